@@ -1,0 +1,1 @@
+"""prsolve beside its peers. Run `python -m benchmarks FOLDER [NAME...]`."""

@@ -1,0 +1,3 @@
+from prsolve.cli import main
+
+main()

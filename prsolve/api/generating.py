@@ -1,0 +1,48 @@
+"""`prsolve.generate`."""
+
+import pkgutil
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from prsolve.core.data import MOST_ITEMS
+from prsolve.core.errors import InputError, one_of
+from prsolve.core.files import PathLike, check_writable
+from prsolve.core.instance import Instance
+from prsolve.core.numbers import fraction
+from prsolve.core.plugins import plugins
+from prsolve.core.solver import typed_options
+
+
+def families() -> dict[str, str]:
+    """Each family's generator, as `module:name`."""
+    return {
+        name: each for problem in plugins("problems").values() for name, each in problem.generators.items()
+    }
+
+
+def generate(
+    family: str,
+    n: int,
+    *,
+    gamma: Any = None,
+    k: int | None = None,
+    seed: int = 0,
+    options: Mapping[str, Any] | None = None,
+    output: PathLike | None = None,
+) -> Instance:
+    """Make an instance of a family. Every problem's name is a family of planted instances."""
+    check_writable(output)
+    if family not in families():
+        raise InputError(f"unknown family {family!r}: choose {one_of(families())}")
+    factor = None if gamma is None else fraction(gamma, "gamma")
+    if not 1 <= n <= MOST_ITEMS or seed < 0 or (factor is not None and factor < 1):
+        raise InputError(f"n must be from 1 to {MOST_ITEMS}, gamma at least 1 and the seed at least 0")
+    generator = pkgutil.resolve_name(families()[family])
+    typed = typed_options(generator, options or {}, f"the family {family}")
+    instance: Instance = generator(n, factor, k, np.random.default_rng(seed), **typed)
+    instance.reading = {}
+    if output is not None:
+        instance.write(output)
+    return instance

@@ -1,0 +1,62 @@
+"""`prsolve.solve`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from prsolve.api.reading import read
+from prsolve.api.running import Progress, check_plottable, common_fields, session, write_extras
+from prsolve.core.budget import DEFAULT_TIME_LIMIT
+from prsolve.core.files import PathLike, check_writable
+from prsolve.core.result import Record, Result
+from prsolve.resilience.ledger import Ledger
+
+
+def solve(
+    source: Any,
+    *,
+    solver: str = "auto",
+    backend: str | None = None,
+    options: Mapping[str, Any] | None = None,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    max_steps: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    start: Any = None,
+    output: PathLike | None = None,
+    certificate: PathLike | None = None,
+    plot: PathLike | None = None,
+    progress: Progress | None = None,
+    **reading: Any,
+) -> Result:
+    """Solve an instance, or anything that `read` takes. At the time limit or Ctrl-C, return the best so far."""
+    check_writable(output, certificate, plot, inputs=(source, reading.get("seeds"), reading.get("hold")))
+    instance = read(source, **reading)
+    check_plottable(instance, plot)
+    if output is not None:
+        instance.check_output(output)
+    with session(
+        instance,
+        solver=solver,
+        backend=backend,
+        options=options,
+        time_limit=time_limit,
+        max_steps=max_steps,
+        seed=seed,
+        threads=threads,
+        start=start,
+        progress=progress,
+    ) as current:
+        outcome = current.solve(current.run)
+        ledger = Ledger(instance, outcome)
+    proof = ledger.proof_of(lambda conclusions: conclusions.optimal or conclusions.bound)
+    result = Result(
+        **common_fields(current, ledger),
+        proof=None if ledger.known.bound is None else proof,
+        steps=outcome.steps,
+        details=Record(outcome.details),
+        trace=current.trace.points,
+    )
+    if output is not None:
+        instance.write_solution(result.raw_solution, output)
+    write_extras(result, certificate, plot)
+    return result

@@ -1,0 +1,106 @@
+"""The certificate file: writing its claims, and holding them to its evidence."""
+
+import json
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from prsolve.check.checker import Checker, Fields, require
+from prsolve.check.facts import UNDECIDED, Conclusions, Facts, Question
+from prsolve.core.errors import Refused
+from prsolve.core.instance import Instance, Solution
+from prsolve.core.numbers import ratio_text
+from prsolve.core.solver import Evidence
+
+FORMAT = "prsolve-certificate"
+VERSION = 1
+
+
+def question_for(
+    instance: Instance, objective: Fraction, gamma: Fraction | None, delta: Fraction | None
+) -> Question:
+    return Question(objective, instance.maximize, instance.tolerance, instance.size, gamma, delta)
+
+
+def claims_of(conclusions: Conclusions) -> dict[str, Any]:
+    """Everything that follows, leaving out what says nothing."""
+    question = conclusions.question
+    claims: dict[str, Any] = {"objective": str(question.objective)}
+    if conclusions.bound is not None:
+        claims["bound"] = str(conclusions.bound)
+    if conclusions.optimal:
+        claims["optimal"] = True
+    if conclusions.lower > 1 or conclusions.upper < math.inf:
+        claims["threshold"] = {"lower": ratio_text(conclusions.lower), "upper": ratio_text(conclusions.upper)}
+    if question.gamma is not None:
+        claims["gamma"] = str(question.gamma)
+    if conclusions.verdict not in (None, UNDECIDED):
+        claims["verdict"] = conclusions.verdict
+    if conclusions.weak not in (None, UNDECIDED):
+        claims["weak"] = {"delta": str(question.delta), "verdict": conclusions.weak}
+    if conclusions.stable is not None and conclusions.fragile is not None:
+        masks = {"stable": conclusions.stable, "fragile": conclusions.fragile}
+        claims["core"] = {name: np.flatnonzero(mask).tolist() for name, mask in masks.items()}
+    return claims
+
+
+def assemble(
+    instance: Instance, solution: Solution, conclusions: Conclusions, evidence: Iterable[Evidence]
+) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "problem": instance.problem,
+        "instance": {"sha256": instance.digest, "reading": getattr(instance, "reading", {})},
+        "claims": claims_of(conclusions),
+        "solution": solution,
+        "evidence": list(evidence),
+    }
+
+
+def dumps(certificate: dict[str, Any]) -> str:
+    def encode(value: object) -> object:
+        return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+    return json.dumps(certificate, default=encode, separators=(",", ":"), allow_nan=False) + "\n"
+
+
+def loads(content: bytes) -> Any:
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise Refused(f"it is not JSON ({error})") from None
+
+
+def header(certificate: object) -> Fields:
+    fields = Fields(certificate)
+    require(fields.content.get("format") == FORMAT, "it is not a prsolve certificate")
+    require(
+        fields.fraction("version") == VERSION, f"this release reads certificates of version {VERSION} only"
+    )
+    return fields
+
+
+def check(certificate: Fields, instance: Instance, checker_type: type[Checker]) -> dict[str, Any]:
+    """The certificate's claims, if they are exactly what its evidence proves about this instance."""
+    require(
+        certificate.text("problem") == instance.problem, f"it is not about the problem {instance.problem}"
+    )
+    require(certificate.part("instance").text("sha256") == instance.digest, "it is about another instance")
+    claims = certificate.part("claims")
+    gamma = claims.fraction("gamma") if "gamma" in claims else None
+    delta = claims.part("weak").fraction("delta") if "weak" in claims else None
+    require(gamma is None or gamma >= 1, "gamma is below 1")
+    require(delta is None or (gamma is not None and 0 <= delta <= 1), "delta needs a gamma, and is a share")
+    checker = checker_type(instance, certificate, gamma)
+    facts = Facts()
+    for evidence in certificate.parts("evidence"):
+        facts = facts.joined(checker.check(evidence), instance.maximize)
+    proven = claims_of(Conclusions(facts, question_for(instance, checker.objective, gamma, delta)))
+    for name in sorted({*claims.content, *proven}):
+        stated = claims.content.get(name)
+        require(stated == proven.get(name), f"the claim {name[:40]!r} is not what the evidence proves")
+    return proven

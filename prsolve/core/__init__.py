@@ -1,0 +1,1 @@
+"""Interfaces that every problem shares. Nothing here knows a problem."""

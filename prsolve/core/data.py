@@ -1,0 +1,90 @@
+"""What a format hands to a problem: the input's content, before any problem has interpreted it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar
+
+from prsolve.core.errors import InputError
+from prsolve.core.names import Names
+from prsolve.core.numbers import Array, Rationals
+
+MOST_ITEMS = 20_000_000
+"""The most vertices, cities or points that a header may declare."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The options that say how an input becomes an instance."""
+
+    problem: str | None = None
+    format: str | None = None
+    columns: list[str] | None = None
+    terminals: Any = None
+    seeds: Any = None
+    hold: Any = None
+    free_unaries: bool = False
+    contrast: float | None = None
+    neighbourhood: int | None = None
+    k: int | None = None
+    distance: str | None = None
+    maximize: bool = False
+
+    def given(self) -> dict[str, Any]:
+        options = {option.name: getattr(self, option.name) for option in fields(self)}
+        return {name: value for name, value in options.items() if value is not None and value is not False}
+
+
+def _unlocated(row: int, cause: str) -> InputError:
+    return InputError(cause)
+
+
+@dataclass(kw_only=True)
+class Data:
+    kind: ClassVar[str]
+    made_for: str | None = None
+    """The problem that this input means, unless the options say otherwise."""
+    notes: dict[str, Any] = field(default_factory=dict)
+    """What the reader chose or skipped; it joins the result's `input`."""
+    fault: Callable[[int, str], InputError] = _unlocated
+    """An error that names the file and line of an edge, point or row."""
+
+
+@dataclass(kw_only=True)
+class GraphData(Data):
+    """Edges as listed: loops, repeats, zeros and negative weights included."""
+
+    kind = "graph"
+    names: Names
+    tails: Array
+    heads: Array
+    weights: Rationals
+    terminals: Array | None = None
+    intervals: tuple[Rationals, Rationals] | None = None
+    held: Array | None = None
+    one_triangle: bool = False
+    """The input is a symmetric matrix, of which each off-diagonal entry stands for two."""
+
+
+@dataclass(kw_only=True)
+class PointData(Data):
+    kind = "points"
+    names: Names
+    coordinates: Array
+    """Finite floats, a row per point."""
+    distance: str | None = None
+    """The distance that the file prescribes, such as TSPLIB's `EUC_2D`."""
+    opening_costs: Rationals | None = None
+    fixed_edges: Array | None = None
+
+
+@dataclass(kw_only=True)
+class MatrixData(Data):
+    """Distances from rows to columns; with opening costs, rows are clients and columns facilities."""
+
+    kind = "matrix"
+    names: Names
+    entries: Rationals
+    column_names: Names | None = None
+    opening_costs: Rationals | None = None
+    fixed_edges: Array | None = None
+    k: int | None = None

@@ -1,0 +1,98 @@
+"""Reading within limits, and writing whole or not at all."""
+
+import gzip
+import os
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from prsolve.core.errors import InputError
+from prsolve.core.numbers import Array
+
+PathLike = str | os.PathLike[str]
+
+MIB = 2**20
+LARGEST_FILE = 4096 * MIB
+LARGEST_UNPACKED = 256 * MIB
+"""An archive may also unpack to no more than 100 times its size, once past 16 MiB."""
+
+
+def read_bytes(path: PathLike, limit: int = LARGEST_FILE) -> bytes:
+    """The content of a file, unpacked if its name ends in `.gz`."""
+    path = Path(path)
+    try:
+        size = path.stat().st_size
+        if size > limit:
+            raise InputError(f"{path}: the file is larger than the limit of {limit // MIB} MiB")
+        if path.suffix.lower() != ".gz":
+            return path.read_bytes()
+        limit = min(limit, LARGEST_UNPACKED, max(16 * MIB, 100 * size))
+        with gzip.open(path) as archive:
+            content = archive.read(limit + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+    if len(content) > limit:
+        raise InputError(f"{path}: it unpacks to more than the limit of {limit // MIB} MiB; unpack it first")
+    return content
+
+
+def suffix_of(path: PathLike) -> str:
+    """The lower-case extension, ignoring a final `.gz`."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def check_writable(*paths: PathLike | None, inputs: tuple[object, ...] = ()) -> None:
+    """Refuse a bad output path before any work is done."""
+    taken = {Path(each).resolve() for each in inputs if isinstance(each, str | os.PathLike)}
+    for path in (Path(each) for each in paths if each is not None):
+        target = path.resolve()
+        if target in taken:
+            raise InputError(f"{path}: writing here would overwrite an input or another output")
+        taken.add(target)
+        if target.is_dir():
+            raise InputError(f"{path}: this is a folder, not a file")
+        if not target.parent.is_dir():
+            raise InputError(f"{path}: its folder does not exist")
+        if not _is_device(path) and not os.access(target.parent, os.W_OK):
+            raise InputError(f"{path}: its folder is not writable")
+
+
+def _is_device(path: Path) -> bool:
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """A scratch path with the same extension, which becomes `path` once the block has succeeded."""
+    if _is_device(Path(path)):
+        yield Path(path)
+        return
+    target = Path(path).resolve()
+    scratch = target.with_name(f".{uuid.uuid4().hex[:12]}{Path(path).suffix}")
+    try:
+        yield scratch
+        if target.exists():
+            scratch.chmod(target.stat().st_mode)
+        scratch.replace(target)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from error
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    """UTF-8, packed if the name ends in `.gz`."""
+    content = text.encode()
+    if Path(path).suffix.lower() == ".gz":
+        content = gzip.compress(content, compresslevel=3, mtime=0)
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def write_array(path: PathLike, array: Array) -> None:
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        np.save(file, array)

@@ -1,0 +1,102 @@
+"""The one interface between problems and everything generic."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from prsolve.core.errors import InputError
+from prsolve.core.files import PathLike, suffix_of, write_array
+from prsolve.core.numbers import Array, Rationals
+
+Solution = Array
+"""Always an integer array: labels, sides or a tour. Only the instance knows what it means."""
+
+
+class Instance(ABC):
+    """A problem's data, in plain NumPy. It is picklable, and never changes once read."""
+
+    problem: str
+    maximize: bool = False
+    item_word: str = "vertex"
+    tolerance: Fraction = Fraction(0)
+    """The relative gap that still counts as optimal."""
+    default_gamma: Fraction | None = None
+    """The γ that `certify` assumes when given none."""
+    input: dict[str, Any]
+    """The summary that results show: sizes, what was merged, columns used. `read` adds the format."""
+    reading: dict[str, Any]
+    """Reading options that rebuild this instance from the same input alone. `read` sets them."""
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """The number of items (vertices, cities, points) that cores and shares count."""
+
+    @abstractmethod
+    def item_names(self, positions: Array) -> list[Any]:
+        """The user's names for some items."""
+
+    @abstractmethod
+    def evaluate(self, solution: Solution) -> Fraction:
+        """The objective in the user's units. Raises `InputError` for an infeasible solution."""
+
+    @abstractmethod
+    def describe(self, solution: Solution) -> Any:
+        """The solution in the user's terms, as the JSON key `solution` holds it."""
+
+    @abstractmethod
+    def parse_solution(self, given: Any) -> Solution:
+        """The inverse of `describe` and of `write_solution` (when `given` is a path)."""
+
+    @abstractmethod
+    def write_solution(self, solution: Solution, path: PathLike) -> None: ...
+
+    @abstractmethod
+    def fingerprint(self) -> Iterable[str | Array | Rationals]:
+        """Everything that defines the instance, in a canonical order."""
+
+    def write(self, path: PathLike) -> None:
+        """Write a file that reads back as this instance."""
+        raise InputError(f"{self.problem} instances cannot be written")
+
+    def check_output(self, path: PathLike) -> None:
+        """Refuse, before any work, a kind of `-o` file that this instance cannot fill."""
+        if suffix_of(path) in (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".svg", ".pdf"):
+            raise InputError(f"{path}: -o writes a table for this input; --plot draws a picture")
+
+    def write_map(self, solution: Solution, values: Array, path: PathLike) -> bool:
+        """For `certify -o`: write labels or a value per item in a shape of its own, if the path asks for one."""
+        if suffix_of(path) != ".npy":
+            return False
+        write_array(path, values)
+        return True
+
+    def self_contained(self) -> dict[str, Any]:
+        """Replacements for reading options that named other files or Python objects."""
+        return {}
+
+    @cached_property
+    def digest(self) -> str:
+        """SHA-256 of the problem's name and the fingerprint; docs/certificates.md gives the layout."""
+        sha = hashlib.sha256()
+        for part in (self.problem, *self.fingerprint()):
+            for chunk in _chunks(part):
+                sha.update(len(chunk).to_bytes(8, "little"))
+                sha.update(chunk)
+        return sha.hexdigest()
+
+
+def _chunks(part: str | Array | Rationals) -> list[bytes]:
+    if isinstance(part, str):
+        return [part.encode()]
+    if isinstance(part, Rationals):
+        canonical = Rationals.reduced(part.units, part.unit)
+        return [str(canonical.unit).encode(), *_chunks(canonical.units)]
+    if part.dtype == object:
+        return [",".join(map(str, part.ravel().tolist())).encode()]
+    return [np.ascontiguousarray(part, "<f8" if part.dtype.kind == "f" else "<i8").tobytes()]

@@ -1,0 +1,62 @@
+"""The user's names for vertices, cities and points."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from prsolve.core.errors import InputError
+from prsolve.core.numbers import Array
+
+
+class Names:
+    """Names by position. Numbered names stay a range or an array until someone asks for them."""
+
+    def __init__(self, values: Sequence[Hashable] | Array, *, from_file: bool = False) -> None:
+        self._values = values
+        self._from_file = from_file
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __getitem__(self, position: int) -> Hashable:
+        return self.at(np.array([position]))[0]
+
+    def at(self, positions: Array) -> list[Any]:
+        """Text for names from a file, and the user's own objects otherwise."""
+        values = self._values
+        if isinstance(values, range):
+            chosen = (positions + values.start).tolist()
+        elif isinstance(values, np.ndarray):
+            chosen = values[positions].tolist()
+        else:
+            chosen = [values[position] for position in positions.tolist()]
+        return list(map(str, chosen)) if self._from_file else chosen
+
+    def all(self) -> list[Any]:
+        return self.at(np.arange(len(self)))
+
+    def texts(self) -> list[str]:
+        return list(map(str, self.all()))
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return dict(zip(self.texts(), range(len(self))))
+
+    def find(self, name: object) -> int | None:
+        """The position of a name, given as itself or as its text."""
+        text = str(name)
+        if isinstance(self._values, range):
+            canonical = text.isascii() and text.isdigit() and len(text) < 19 and str(int(text)) == text
+            return self._values.index(int(text)) if canonical and int(text) in self._values else None
+        return self._positions.get(text)
+
+    def positions(self, names: Iterable[object], what: str) -> Array:
+        """The position of each name; `what` is how an error calls an unknown one."""
+        found = []
+        for name in names:
+            if (position := self.find(name)) is None:
+                raise InputError(f"{what} {str(name)!r} is not in the instance")
+            found.append(position)
+        return np.array(found, np.int64)

@@ -1,0 +1,45 @@
+"""Numbers as people write them."""
+
+import re
+from collections.abc import Callable
+
+from prsolve.core.errors import InputError
+
+_NUMBER = re.compile(r"[-+−]?(\d[\d.,' \u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+_SPACED = re.compile(r"[-+]?\d{1,3}([' \u00a0\u202f]\d{3})+([.,]\d*)?")
+_GROUPED = {
+    ",": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
+    ".": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
+}
+NOT_FINITE = {"nan", "inf", "-inf", "+inf", "infinity", "-infinity", "na", "n/a", "#n/a", "null", "none", "?"}
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def is_count(cell: str) -> bool:
+    return cell.isascii() and cell.isdigit() and len(cell) < 19
+
+
+def with_points(
+    cells: list[str], commas_are_decimal: bool, fault: Callable[[int, str], InputError]
+) -> list[str]:
+    """The cells with decimal points and without grouping. The column as a whole says what a comma means."""
+    cells = [cell.replace("−", "-") for cell in cells]
+    cells = [re.sub(r"[^-+\d.,]", "", cell) if _SPACED.fullmatch(cell) else cell for cell in cells]
+    with_comma = [row for row, cell in enumerate(cells) if "," in cell]
+    if not with_comma:
+        return cells
+    grouping = "."
+    if all(_GROUPED[","].fullmatch(cells[row]) for row in with_comma):
+        if any("." in cell or cell.count(",") > 1 for cell in cells):
+            grouping = ","
+        elif not commas_are_decimal:
+            cell = cells[with_comma[0]]
+            readings = f"{cell.replace(',', '.')} or {cell.replace(',', '')}"
+            raise fault(with_comma[0], f"{cell!r} could mean {readings}; write it one of those ways")
+    for row, cell in enumerate(cells):
+        if grouping in cell and not _GROUPED[grouping].fullmatch(cell):
+            raise fault(row, f"{cell!r} has a decimal point, but other rows have decimal commas")
+    return [cell.replace(grouping, "").replace(",", ".") for cell in cells]

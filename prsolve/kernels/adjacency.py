@@ -1,0 +1,46 @@
+"""Neighbour lists in compressed rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from prsolve.core.numbers import Array
+from prsolve.kernels.jit import kernel
+
+
+class Adjacency(NamedTuple):
+    """Vertex v's arcs are `first[v]` to `first[v + 1] - 1`; every edge gives two."""
+
+    first: Array
+    head: Array
+    sister: Array
+    """The arc in the other direction."""
+    edge: Array
+    arc: Array
+    """For each edge, its arc from tail to head."""
+
+
+def adjacency(size: int, tails: Array, heads: Array) -> Adjacency:
+    per_arc = (np.empty(2 * len(tails), np.int32) for _ in range(3))
+    lists = Adjacency(np.zeros(size + 1, np.int32), *per_arc, np.empty(len(tails), np.int32))  # type: ignore[call-arg]
+    _fill(lists, tails.astype(np.int32, copy=False), heads.astype(np.int32, copy=False))
+    return lists
+
+
+@kernel
+def _fill(lists: Adjacency, tails: Array, heads: Array) -> None:
+    first = lists.first
+    for edge in range(len(tails)):
+        first[tails[edge]] += 1
+        first[heads[edge]] += 1
+    for vertex in range(1, len(first)):
+        first[vertex] += first[vertex - 1]
+    for edge in range(len(tails) - 1, -1, -1):
+        tail, head = tails[edge], heads[edge]
+        first[tail] -= 1
+        first[head] -= 1
+        forward, backward = first[tail], first[head]
+        lists.head[forward], lists.head[backward] = head, tail
+        lists.sister[forward], lists.sister[backward] = backward, forward
+        lists.edge[forward] = lists.edge[backward] = edge
+        lists.arc[edge] = forward

@@ -1,0 +1,1 @@
+"""Linear and conic models, and the back ends that solve them."""

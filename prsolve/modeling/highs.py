@@ -1,0 +1,126 @@
+"""HiGHS, driven directly: scaled costs, no default gap, checked return codes, and a deadline that holds."""
+
+import math
+import threading
+from typing import Any
+
+import highspy
+import numpy as np
+
+from prsolve.core.budget import Budget
+from prsolve.core.errors import InputError, SolverError
+from prsolve.core.files import PathLike, replacing
+from prsolve.core.numbers import Array
+from prsolve.modeling.linear import LinearModel, LinearSolution, bounds_of, cost_scale, file_names
+
+_Status = highspy.HighsModelStatus
+_STATUSES = {_Status.kOptimal: "optimal", _Status.kModelEmpty: "optimal", _Status.kInfeasible: "infeasible"}
+_STOPPED = LinearSolution("stopped", None, None, math.inf, -math.inf)
+_GRACE_SECONDS = 0.25
+_INLINE_ENTRIES = 30_000
+"""An LP with no more entries than this runs on the caller's thread, in short slices."""
+
+
+def _checked(status: Any, action: str) -> None:
+    if status == highspy.HighsStatus.kError:
+        raise SolverError(f"HiGHS could not {action}")
+
+
+class Highs:
+    """A loaded model that can be changed and solved again from its last basis."""
+
+    def __init__(
+        self, model: LinearModel, *, integer: bool = False, scaled: bool = True, **options: Any
+    ) -> None:
+        cost = model.cost
+        self.scale = cost_scale(cost) if scaled else 1.0
+        self.offset = model.offset
+        self.integer = integer and bool(model.integer.any())
+        self.solver = highspy.Highs()
+        """The highspy object itself. Its costs are the model's times `scale`."""
+        self.set_options(**{"output_flag": False, "mip_rel_gap": 0.0, "mip_abs_gap": 0.0, **options})
+        starts, columns, values = model.by_rows()
+        sizes = len(cost), len(starts) - 1, len(values)
+        kinds = (model.integer & integer).astype(np.int32)
+        layout = int(highspy.MatrixFormat.kRowwise), int(highspy.ObjSense.kMinimize), 0.0
+        bounds = *bounds_of(model.variables), *bounds_of(model.constraints)
+        status = self.solver.passModel(
+            *sizes, *layout, cost * self.scale, *bounds, starts, columns, values, kinds
+        )
+        _checked(status, "load the model")
+
+    def set_options(self, **options: Any) -> None:
+        for name, value in options.items():
+            _checked(self.solver.setOptionValue(name, value), f"set the option {name}")
+
+    def add_rows(self, lower: Array, upper: Array, starts: Array, columns: Array, values: Array) -> None:
+        """Rows in compressed form; `starts` has one more entry than there are rows."""
+        indices = starts[:-1].astype(np.int32), columns.astype(np.int32)
+        _checked(self.solver.addRows(len(lower), lower, upper, len(values), *indices, values), "add rows")
+
+    def delete_rows(self, rows: Array) -> None:
+        _checked(self.solver.deleteRows(len(rows), rows.astype(np.int32)), "delete rows")
+
+    def set_bounds(self, columns: Array, lower: Array, upper: Array) -> None:
+        _checked(
+            self.solver.changeColsBounds(len(columns), columns.astype(np.int32), lower, upper), "set bounds"
+        )
+
+    def solve(self, budget: Budget, start: Array | None = None) -> LinearSolution:
+        """Once the budget has run out, this object must not be used again."""
+        if budget.expired:
+            return _STOPPED
+        solver = self.solver
+        if start is not None:
+            solver.setSolution(len(start), np.arange(len(start), dtype=np.int32), start.astype(np.float64))
+        if not self._finished_inline(budget) and not self._finished_on_thread(budget):
+            return _STOPPED
+        status, found, info = (
+            _STATUSES.get(solver.getModelStatus(), "stopped"),
+            solver.getSolution(),
+            solver.getInfo(),
+        )
+        objective = info.objective_function_value / self.scale + self.offset
+        bound = {"optimal": objective, "infeasible": math.inf, "stopped": -math.inf}[status]
+        if self.integer and status == "stopped":
+            bound = info.mip_dual_bound / self.scale + self.offset
+        has_values = found.value_valid or solver.getModelStatus() == _Status.kModelEmpty
+        values = np.array(found.col_value) if has_values else None
+        duals = np.array(found.row_dual) / self.scale if found.dual_valid else None
+        return LinearSolution(status, values, duals, objective, bound)
+
+    def _limit(self, seconds: float) -> None:
+        # For LPs, HiGHS counts the time of all earlier solves against the limit.
+        self.set_options(time_limit=seconds + (0.0 if self.integer else self.solver.getRunTime()))
+
+    def _finished_inline(self, budget: Budget) -> bool:
+        """Cutting-plane loops solve thousands of small LPs, for which a thread would cost too much."""
+        if self.integer or self.solver.getNumNz() > _INLINE_ENTRIES:
+            return False
+        self._limit(min(budget.remaining, 0.5))
+        self.solver.run()
+        return self.solver.getModelStatus() != _Status.kTimeLimit
+
+    def _finished_on_thread(self, budget: Budget) -> bool:
+        """HiGHS ignores Ctrl-C and can overrun its limit, so the caller keeps the clock and may walk away."""
+        self._limit(budget.remaining)
+        worker = threading.Thread(target=self.solver.run, name="prsolve-highs")
+        worker.start()
+        while worker.is_alive() and not budget.expired:
+            worker.join(0.02)
+        if worker.is_alive():
+            self.set_options(time_limit=0.0)
+            worker.join(_GRACE_SECONDS)
+        return not worker.is_alive()
+
+
+def write_model(model: LinearModel, path: PathLike, integer: bool) -> None:
+    if not str(path).lower().endswith((".lp", ".mps")):
+        raise InputError(f"{path}: a model's name must end in .lp or .mps")
+    solver = Highs(model, integer=integer, scaled=False).solver
+    solver.changeObjectiveOffset(model.offset)
+    for name_one, blocks in ((solver.passColName, model.variables), (solver.passRowName, model.constraints)):
+        for position, name in enumerate(file_names(blocks)):
+            name_one(position, name)
+    with replacing(path) as scratch:
+        _checked(solver.writeModel(str(scratch)), "write the model")

@@ -1,0 +1,72 @@
+"""What a problem supplies so that its solutions can be certified."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from prsolve.check.facts import Facts
+from prsolve.core.instance import Solution
+from prsolve.core.numbers import Array, Ratio
+from prsolve.core.solver import Evidence, Outcome, Run
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One step forward. The checker works out what `evidence` proves; `facts` rest on the finder's word."""
+
+    evidence: Evidence | None = None
+    facts: Facts | None = None
+    rival: Solution | None = None
+    """The solution behind an upper bound. If it beats S, the search starts again from it."""
+    witness: Callable[[Ratio], dict[str, Any]] | None = None
+    """Given a factor at which the rival ties or wins: that perturbation in the user's terms.
+
+    Its key `summary` is a sentence for the terminal.
+    """
+
+
+class Margins(ABC):
+    """Bounds on the margin ρ(S) of one solution. Each method yields findings until its budget ends."""
+
+    perturbs = "every weight"
+    first_share = 0.1
+    """The share of the time for the first solve. An optimum that is still open later gets more."""
+
+    def __init__(self, instance: Any, outcome: Outcome, gamma: Fraction | None) -> None:
+        self.instance = instance
+        self.outcome = outcome
+        self.solution = outcome.solution
+        self.gamma = gamma
+
+    @abstractmethod
+    def challenge(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
+        """Look by heuristics for rivals with a ratio below `ratio`, which is infinite at first."""
+
+    @abstractmethod
+    def defend(self, factor: Ratio, strict: bool, run: Run) -> Iterator[Finding]:
+        """Try by relaxation to prove ρ(S) ≥ `factor`, or ρ(S) > `factor` if strict.
+
+        The factor may be below 1, or infinite when no rival is known. A weaker bound is welcome too.
+        """
+
+    def decide(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
+        """One exact step of Dinkelbach's iteration: a rival below `ratio`, or ρ(S) ≥ `ratio`."""
+        return iter(())
+
+    def core(self, run: Run) -> Iterator[Finding]:
+        """The stable and the fragile items at γ."""
+        return iter(())
+
+    def weak(self, allowed: int, run: Run) -> Iterator[Finding]:
+        """Settle whether an optimum of a γ-perturbation can relabel more than `allowed` items."""
+        return iter(())
+
+    def item_margins(self, run: Run) -> Array | None:
+        """For each item, the largest γ at which it is proven to keep its label; 0 if there is none."""
+        return None
+
+    def labels(self) -> list[Any]:
+        """Each item's label, for the table that `certify -o` writes."""
+        return self.solution[: self.instance.size].tolist()

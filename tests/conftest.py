@@ -1,0 +1,55 @@
+import json
+import logging
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from prsolve.cli import main
+
+
+def pytest_addoption(parser):
+    parser.addoption("--instances", type=Path, help="the folder of public instances, for the optional tests")
+
+
+@pytest.fixture
+def instances(request):
+    return request.config.getoption("--instances") or pytest.skip("needs --instances FOLDER")
+
+
+@pytest.fixture(autouse=True)
+def no_refused_evidence(request):
+    """The checker hides a solver's bad evidence from users, so tests must not let it pass."""
+    refusals = []
+    logger = logging.getLogger("prsolve")
+
+    def note(record):
+        if "checker refused" in record.msg:
+            refusals.append(record.getMessage())
+        return True
+
+    logger.addFilter(note)
+    yield refusals
+    logger.removeFilter(note)
+    assert not refusals
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, text):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def cli():
+    """Runs a command in this process; returns its JSON if it was asked for, else click's result."""
+
+    def run(*arguments, status=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return json.loads(result.stdout) if "--json" in arguments and status < 2 else result
+
+    return run
