@@ -1,0 +1,177 @@
+"""Upper bounds on the maximum cut, from untrusted proofs. docs/certificates/maxcut.md states each rule."""
+
+import numpy as np
+
+from prsolve.check.checker import Fields, require
+from prsolve.check.definite import ROUNDOFF, is_sparse_definite
+from prsolve.check.maxcut_graph import MOST_ENUMERATED, Graph, Reducer, contracted, merged, shifted, tied
+from prsolve.core.graph import components
+from prsolve.core.numbers import Array, narrowed, times
+
+MOST_WORK = 2e12
+"""What one item of evidence may cost, in the flops of a dense factorisation: about a minute."""
+LONGEST_CLIQUE = 7
+_MOST_STACKED = 50_000_000
+_WORK_PER_NODE = 5e6
+_WORK_PER_TERM = 1500
+
+Terms = tuple[Array, Array, Array, int]
+"""Tails, heads, weights and a constant: a function of the cut that is never negative."""
+
+
+class Meter:
+    """Counts work before it is done, so that no proof can keep the checker busy for long."""
+
+    def __init__(self) -> None:
+        self.spent = 0.0
+
+    def charge(self, work: float) -> bool:
+        self.spent += work
+        require(self.spent <= MOST_WORK, "the proof takes too much work to check")
+        return True
+
+
+def most_cut(graph: Graph, proof: Fields, around: Array, meter: Meter) -> int:
+    """No cut of the graph weighs more. Rounding, if the proof asks for any, is against the cut `around`."""
+    shift = _whole(proof, "shift", -graph.total.bit_length(), 62)
+    rest, gained = shifted(graph, shift, around), 0
+    reference = rest.value(around)
+    if "removed" in proof:
+        reducer = Reducer(rest)
+        for vertex in proof.indices("removed", (None,), graph.size).tolist():
+            edges = reducer.remove(vertex)
+            require(edges, "a vertex cannot be removed")
+            meter.charge(20 * _WORK_PER_TERM * len(edges or ()))
+        rest, gained = reducer.graph(), reducer.gained
+    trees, parts = proof.parts("trees"), [rest]
+    if "parts" in proof:
+        meter.charge(_WORK_PER_NODE * len(trees))
+        labels = proof.indices("parts", (len(rest.tails),), len(trees))
+        parts = [rest.part(edges)[0] for edges in grouped(labels, len(trees))]
+    require(len(trees) == len(parts), "every part needs one tree")
+    lead = gained + sum(_tree_bound(part, tree, meter) for part, tree in zip(parts, trees)) - reference
+    bound = graph.value(around) + (lead >> shift if shift >= 0 else lead << -shift)
+    return bound - bound % graph.step
+
+
+def grouped(labels: Array, count: int) -> list[Array]:
+    """For each label, the positions that have it, ascending."""
+    ends = np.cumsum(np.bincount(labels, minlength=count))
+    return np.split(np.argsort(labels, kind="stable"), ends[:-1]) if count else []
+
+
+def _whole(fields: Fields, key: str, least: int, most: int) -> int:
+    value = fields.fraction(key) if key in fields else 0
+    require(value.denominator == 1 and least <= value <= most, f"{key} is out of range")
+    return int(value)
+
+
+def _tree_bound(graph: Graph, tree: Fields, meter: Meter) -> int:
+    """Nodes come in preorder; a branch is followed by its case `same side`, and then by `apart`."""
+    pending, bound = [2 * np.arange(graph.size)], 0
+    for node in tree.parts("nodes"):
+        require(pending, "the tree has too many nodes")
+        meter.charge(_WORK_PER_NODE + _WORK_PER_TERM * (graph.size + len(graph.tails)))
+        literals = pending.pop()
+        if "branch" in node:
+            one, other = node.indices("branch", (2,), graph.size).tolist()
+            require(
+                literals[one] >> 1 != literals[other] >> 1, "a branch ties vertices that are tied already"
+            )
+            require(len(pending) * graph.size <= _MOST_STACKED, "the tree is too deep")
+            pending += [tied(literals, one, other, apart) for apart in (1, 0)]
+        else:
+            classes, constant = contracted(literals, graph.tails, graph.heads, graph.weights)
+            bound = max(bound, constant + leaf_bound(classes, node, meter))
+    require(not pending, "the tree leaves a case open")
+    return bound - bound % graph.step
+
+
+def leaf_bound(graph: Graph, leaf: Fields, meter: Meter) -> int:
+    """Add multiples of valid inequalities to the cut, and bound what remains."""
+    shift = _whole(leaf, "shift", 0, 62)
+    terms: list[Terms] = [(graph.tails, graph.heads, times(graph.weights, 2**shift), 0)]
+    for key, expand in (("cycles", _cycle_terms), ("cliques", _clique_terms)):
+        if key in leaf:
+            terms += expand(*_inequalities(leaf.part(key), graph.size), meter)
+    tails, heads, weights = (np.concatenate([term[column] for term in terms]) for column in range(3))
+    rest = merged(graph.size, tails, heads, narrowed(weights))
+    return (sum(term[3] for term in terms) + _remainder_bound(rest, leaf, meter)) >> shift
+
+
+def _inequalities(family: Fields, size: int) -> tuple[Array, Array, Array]:
+    literals = family.indices("literals", (None,), 2 * size)
+    lengths = family.indices("lengths", (None,), len(literals) + 1)
+    multipliers = family.integers("multipliers", (len(lengths),))
+    require(lengths.sum() == len(literals) and (lengths > 0).all(), "the lengths do not fit the literals")
+    require((multipliers >= 0).all(), "a multiplier is negative")
+    return lengths, literals, multipliers
+
+
+def _dot(counts: Array, multipliers: Array) -> int:
+    return int(counts.astype(object) @ multipliers.astype(object))
+
+
+def _cycle_terms(lengths: Array, literals: Array, multipliers: Array, meter: Meter) -> list[Terms]:
+    """A closed walk cannot be cut at exactly its marked steps, if there is an odd number of those."""
+    meter.charge(_WORK_PER_TERM * len(literals))
+    if not len(lengths):
+        return []
+    starts = np.cumsum(lengths) - lengths
+    marks = np.add.reduceat(literals & 1, starts)
+    require((marks % 2 == 1).all(), "a cycle has an even number of marked steps")
+    following = np.arange(1, len(literals) + 1)
+    following[starts + lengths - 1] = starts
+    weights = np.repeat(multipliers, lengths) * (1 - 2 * (literals & 1))
+    return [(literals >> 1, literals[following] >> 1, weights, _dot(marks - 1, multipliers))]
+
+
+def _clique_terms(lengths: Array, literals: Array, multipliers: Array, meter: Meter) -> list[Terms]:
+    """An odd number of spins, some of them negated, cannot add up to 0."""
+    require(((lengths % 2 == 1) & (lengths <= LONGEST_CLIQUE)).all(), "a clique's length is not allowed")
+    meter.charge(3 * _WORK_PER_TERM * len(literals))
+    starts, terms = np.cumsum(lengths) - lengths, []
+    for length in np.unique(lengths).tolist():
+        chosen = lengths == length
+        members, factors = literals[starts[chosen, None] + np.arange(length)], multipliers[chosen]
+        signs, (one, other) = 1 - 2 * (members & 1), np.triu_indices(length, 1)
+        weights = -factors[:, None] * signs[:, one] * signs[:, other]
+        constant = _dot((signs.sum(axis=1) ** 2 - 1) // 4, factors)
+        terms.append(
+            (members[:, one].ravel() >> 1, members[:, other].ravel() >> 1, weights.ravel(), constant)
+        )
+    return terms
+
+
+def _remainder_bound(graph: Graph, leaf: Fields, meter: Meter) -> int:
+    method = leaf.text("method")
+    if method == "signs":
+        return graph.positive_weight
+    if method == "enumeration":
+        require(graph.size <= MOST_ENUMERATED, "there are too many vertices to enumerate")
+        meter.charge(
+            2**graph.size * (100 if graph.weights.dtype != object else 30 * graph.total.bit_length())
+        )
+        return int(graph.every_cut().max())
+    require(graph.total < 2**900, "the weights are too large for floating point")
+    if method == "diagonal":
+        diagonal = leaf.integers("diagonal", (graph.size,))
+        require(_is_definite(diagonal, graph, meter), "the matrix is not proven positive definite")
+        return (2 * int(graph.weights.sum()) + int(diagonal.sum(dtype=object))) // 4
+    require(method == "peak", "the method is unknown")
+    sides = leaf.indices("sides", (graph.size,), 2)
+    gains = graph.gains(sides)
+    free = components(graph.size, graph.tails, graph.heads) != np.arange(graph.size)
+    inner, position = free[graph.tails] & free[graph.heads], np.cumsum(free) - 1
+    grounded = Graph(
+        int(free.sum()), position[graph.tails[inner]], position[graph.heads[inner]], gains[inner]
+    )
+    require(_is_definite(-graph.at_vertices(gains)[free], grounded, meter), "the cut is not proven the peak")
+    return graph.value(sides)
+
+
+def _is_definite(diagonal: Array, graph: Graph, meter: Meter) -> bool:
+    """Whether the diagonal plus the weighted adjacency matrix is positive definite."""
+    diagonal, values = diagonal.astype(np.float64), graph.weights.astype(np.float64)
+    conversion = 4 * ROUNDOFF * (np.abs(diagonal) + graph.at_vertices(np.abs(values)))
+    return is_sparse_definite(diagonal, graph.tails, graph.heads, values, conversion, meter.charge)

@@ -1,0 +1,1 @@
+"""One Max-Cut solver per module."""
