@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from prsolve.core.data import PointData, Reading
+from prsolve.core.distances import distance_named
 from prsolve.core.errors import InputError, one_of
 from prsolve.core.names import Names
 from prsolve.core.numbers import LARGEST_EXPONENT, Array, Rationals, in_range
@@ -52,13 +53,17 @@ def numeric_array(source: Source, array: Array) -> Array:
     return values
 
 
+def _on_a_sphere(reading: Reading) -> bool:
+    return reading.distance is not None and distance_named(reading.distance).radius is not None
+
+
 def _roles(titles: list[str], numeric: list[bool], reading: Reading) -> tuple[list[int], int | None]:
     """The columns that are coordinates unless the user says otherwise, and the one of opening costs."""
     keys = [title_key(title) for title in titles]
     costs = (*OPENING_TITLES, "cost") if reading.problem == "facility" else OPENING_TITLES
     opening = next((keys.index(key) for key in costs if key in keys), None)
     place = [column for names in (_LATITUDES, _LONGITUDES) for column, key in enumerate(keys) if key in names]
-    if len(place) == 2 and (reading.distance == "haversine" or reading.problem == "tsp"):
+    if len(place) == 2 and (reading.problem == "tsp" or _on_a_sphere(reading)):
         return place, opening
     coordinates = [
         column

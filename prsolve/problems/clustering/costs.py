@@ -1,0 +1,228 @@
+"""What it costs to serve a client from a site, from a matrix or from points, without storing all pairs."""
+
+import math
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from prsolve.core.distances import DISTANCES, Distance
+from prsolve.core.errors import InputError
+from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals, joined, magnitude
+
+EPSILON = 2.0**-52
+EXACT_ROOM = 2**53
+STRIP = 2**16
+"""Entries handled at once, so that NumPy's temporaries stay in the cache."""
+_MOST_PRECISE = 10_000
+
+
+def has_memory(bytes_needed: float) -> bool:
+    return bytes_needed <= 0.5 * os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+
+
+def require_memory(bytes_needed: float, method: str) -> None:
+    if not has_memory(bytes_needed):
+        raise InputError(
+            f"{method} would need about {bytes_needed / 2**30:.0f} GB, over half of this machine's memory; "
+            "the solver auto needs far less"
+        )
+
+
+def scaled_points(coordinates: Array) -> tuple[Array, Fraction, bool]:
+    """The points in a unit of their own, and whether they are whole numbers in it, as short decimals are."""
+    sample = coordinates.reshape(-1)[:: max(1, coordinates.size // 61)]
+    if not Rationals.of(sample).tolerance:
+        exact = Rationals.of(coordinates)
+        if not exact.tolerance and magnitude(exact.units) < EXACT_ROOM // 2:
+            return (exact.units - exact.units.min(axis=0)).astype(np.float64), exact.unit, True
+    exponent = math.frexp(max(coordinates.max(), -coordinates.min()))[1]
+    return np.ldexp(coordinates, -exponent), Fraction(2) ** exponent, False
+
+
+class Costs(ABC):
+    """Entries are multiples of `unit`. With an `error` of 0 they are whole numbers, and their sums exact."""
+
+    shape: tuple[int, int]
+    unit: Fraction
+    error: float
+    """A bound on each entry's relative error."""
+    opening: Array
+    """Each site's opening cost; zeros except in facility location."""
+    symmetric: bool
+    tolerance: Fraction
+
+    @abstractmethod
+    def pairs(self, clients: Array, sites: Array) -> Array:
+        """The two index arrays broadcast."""
+
+    def block(self, clients: Array, sites: Array) -> Array:
+        if len(sites) < 16 <= len(clients):
+            return self.pairs(clients[None], sites[:, None]).T
+        return self.pairs(clients[:, None], sites[None])
+
+    def strips(self, clients: Array, sites: Array) -> Iterator[tuple[slice, Array]]:
+        """The block, a few clients at a time."""
+        step = max(1, STRIP // max(len(sites), 1))
+        for start in range(0, len(clients), step):
+            part = slice(start, start + step)
+            yield part, self.block(clients[part], sites)
+
+    @property
+    def clients(self) -> Array:
+        return np.arange(self.shape[0])
+
+    @property
+    def sites(self) -> Array:
+        return np.arange(self.shape[1])
+
+    def matrix(self) -> Array:
+        """Not to be written to."""
+        whole = np.empty(self.shape)
+        for part, block in self.strips(self.clients, self.sites):
+            whole[part] = block
+        return whole
+
+    def nearest(self, centres: Array) -> tuple[Array, Array]:
+        """For each client, the position among `centres` of the cheapest, and its cost."""
+        positions, least = np.empty(self.shape[0], np.int64), np.empty(self.shape[0])
+        for part, block in self.strips(self.clients, centres):
+            positions[part], least[part] = block.argmin(axis=1), block.min(axis=1)
+        return positions, least
+
+    def total(self, assignment: Array) -> Fraction:
+        """What the clients pay, and the sites that serve any."""
+        used = np.flatnonzero(np.bincount(assignment))
+        paid = np.concatenate([self.pairs(self.clients, assignment), self.opening[used]])
+        return Fraction(math.fsum(paid.tolist()) if self.error else int(paid.sum())) * self.unit
+
+    def largest(self, assignment: Array) -> Fraction:
+        return Fraction(self.pairs(self.clients, assignment).max()) * self.unit
+
+    @property
+    def precise(self) -> "Costs":
+        """The same costs without error, in Python integers, if the input is a small matrix."""
+        return self
+
+
+class MatrixCosts(Costs):
+    def __init__(
+        self, entries: Rationals, opening: Rationals | None, power: int, summed: bool = True
+    ) -> None:
+        self.entries, self.power, self._opening = entries, power, opening
+        self.tolerance = max(entries.tolerance, opening.tolerance if opening else Fraction(0))
+        exact = None if self.tolerance else self._in_one_unit()
+        terms = len(entries) + 1 if summed and exact else 1
+        if exact and max(magnitude(exact[0]) ** power * terms, 2 * int(exact[1].sum())) < EXACT_ROOM:
+            self.values, self.opening = exact[0].astype(np.float64), exact[1].astype(np.float64)
+            self.unit, self.error = exact[2] ** power, 0.0
+        else:
+            self.values, self.unit, self.error = (
+                np.ascontiguousarray(entries.floats()),
+                Fraction(1),
+                8 * EPSILON,
+            )
+            self.opening = opening.floats() if opening else np.zeros(self.values.shape[1])
+        self.values = np.ascontiguousarray(self.values if power == 1 else self.values**power)
+        self.shape = self.values.shape[0], self.values.shape[1]
+
+    def _in_one_unit(self) -> tuple[Array, Array, Fraction]:
+        if self._opening is None:
+            return self.entries.units, np.zeros(self.entries.units.shape[1], np.int64), self.entries.unit
+        entries, opening = joined(self.entries, self._opening)
+        return entries.units, opening.units, entries.unit
+
+    @cached_property
+    def symmetric(self) -> bool:  # type: ignore[override]
+        known = self.values if self.error == 0 or self.tolerance else self.entries.units
+        return self._opening is None and np.array_equal(known, known.T)
+
+    def pairs(self, clients: Array, sites: Array) -> Array:
+        return self.values[clients, sites]
+
+    def block(self, clients: Array, sites: Array) -> Array:
+        if 8 * len(sites) < self.shape[1]:
+            return self.pairs(clients[:, None], sites[None])
+        return self.values[clients].take(sites, axis=1)
+
+    def matrix(self) -> Array:
+        return self.values
+
+    def _paid(self, assignment: Array) -> list[int] | None:
+        """In the entries' own unit, where floats are too short and the input is not floats itself."""
+        if self.error == 0 or (self.tolerance and self.values.size > _MOST_PRECISE):
+            return None
+        return [entry**self.power for entry in self.entries.units[self.clients, assignment].tolist()]
+
+    def total(self, assignment: Array) -> Fraction:
+        if (paid := self._paid(assignment)) is None:
+            return super().total(assignment)
+        opened = self._opening.total(np.unique(assignment)) if self._opening else 0
+        return sum(paid) * self.entries.unit**self.power + opened
+
+    def largest(self, assignment: Array) -> Fraction:
+        paid = self._paid(assignment)
+        return super().largest(assignment) if paid is None else max(paid) * self.entries.unit**self.power
+
+    @cached_property
+    def precise(self) -> Costs:
+        if self.error == 0 or self.values.size > _MOST_PRECISE:
+            return self
+        entries, opening, unit = self._in_one_unit()
+        copy: Any = object.__new__(MatrixCosts)
+        vars(copy).update(vars(self), error=0.0, unit=unit**self.power)
+        copy.values, copy.opening = entries.astype(object) ** self.power, opening.astype(object)
+        return copy
+
+
+class PointCosts(Costs):
+    symmetric = True
+
+    def __init__(
+        self,
+        coordinates: Array,
+        distance: Distance,
+        opening: Rationals | None,
+        power: int,
+        summed: bool = True,
+    ) -> None:
+        count, dimensions = coordinates.shape
+        points, unit, whole = coordinates, Fraction(1), distance.rounded
+        if not distance.rounded and not distance.radius:
+            points, unit, whole = scaled_points(coordinates)
+        if distance.name == "sqeuclidean":
+            unit = unit**2
+        self.unit = unit**power
+        if distance.name == "euclidean" and power == 2:
+            distance, power = DISTANCES["sqeuclidean"], 1
+        whole = whole and (distance.name != "euclidean" or dimensions == 1)
+        if distance.name == "euclidean" and dimensions == 1:
+            distance = DISTANCES["manhattan"]
+        self.distance, self.power, self.shape = distance, power, (count, count)
+        self.axes = np.ascontiguousarray(points.T)
+        self.scale, self.opening = 1.0, np.zeros(count)
+        if opening is not None and whole and not opening.tolerance:
+            one, fees = joined(Rationals(np.ones(1, np.int64), self.unit), opening)
+            whole = max(int(one.units[0]), 2 * int(fees.units.sum())) < EXACT_ROOM
+            if whole:
+                self.scale, self.opening, self.unit = float(one.units[0]), fees.units.astype(float), fees.unit
+        if opening is not None and (not whole or opening.tolerance):
+            self.opening, whole = opening.floats() / float(self.unit), False
+        corners = points.min(axis=0), points.max(axis=0)
+        diameter = 2.1e4 if distance.radius else float(distance.between(*corners))
+        whole = whole and diameter < (EXACT_ROOM / self.scale / (2 * count if summed else 2)) ** (1 / power)
+        self.error = 0.0 if whole else 1e-12 if distance.radius else (dimensions + 8) * power * EPSILON
+        self.tolerance = Fraction(0) if whole else FLOAT_TOLERANCE
+
+    def pairs(self, clients: Array, sites: Array) -> Array:
+        one, other = (np.moveaxis(self.axes.take(each, axis=1), 0, -1) for each in (clients, sites))
+        values = self.distance.between(one, other)
+        if self.distance.name == "GEO":
+            values = np.where(clients == sites, 0.0, values)
+        if self.power == 2:
+            values *= values
+        return values if self.scale == 1 else values * self.scale

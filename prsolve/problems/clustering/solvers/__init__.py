@@ -1,0 +1,1 @@
+"""The clustering solvers, a plugin each."""

@@ -1,0 +1,51 @@
+"""Lazy k-means (Manthey): one point changes cluster in each step."""
+
+import numpy as np
+
+from prsolve.core.solver import Outcome, Run, solver
+from prsolve.kernels.jit import kernel
+from prsolve.problems.clustering.descent import Descent, Init, first_centres
+from prsolve.problems.clustering.history import History
+from prsolve.problems.clustering.instance import KMeans
+from prsolve.problems.clustering.lloyd_steps import State, recount, shift_sum, two_nearest
+
+_SLICE = 2**25
+
+
+@kernel
+def _sweep(state: State, point: int, idle: int, looks: int, most: int) -> tuple[int, int, int]:
+    """Look at points in turn. Returns the next point, how many in a row have stayed, and the steps made."""
+    points, centres, labels, counts = state.points, state.centres, state.labels, state.counts
+    made = 0
+    while looks and made < most and idle < len(labels):
+        old = np.int64(labels[point])
+        new = two_nearest(points, point, centres, old)[0]
+        idle += 1
+        if new != old and counts[old] > 1:
+            labels[point], idle, made = new, 0, made + 1
+            for cluster, sign in ((old, -1), (new, 1)):
+                shift_sum(points, point, state.origin, state.sums, cluster, float(sign))
+                counts[cluster] += sign
+            if points.size <= 512:
+                recount(state)
+            for cluster in (old, new):
+                for axis in range(points.shape[1]):
+                    centres[cluster, axis] = state.origin[axis] + state.sums[cluster, axis] / counts[cluster]
+        point, looks = (point + 1) % len(labels), looks - 1
+    return point, idle, made
+
+
+@solver("lazy-lloyd", ("kmeans",), "heuristic")
+def lazy_lloyd(instance: KMeans, run: Run, *, init: Init = "k-means++", trace: bool = False) -> Outcome:
+    """Move one point to a nearer centre, then adjust the two centres. A step is one move."""
+    descent = Descent(instance.coordinates, first_centres(instance, run, init), run, run.start)
+    history = History(descent) if trace else None
+    point = idle = steps = 0
+    limit, looks = 2**62 if run.max_steps is None else run.max_steps, _SLICE // descent.state.centres.size + 1
+    while idle < instance.size and steps < limit and not run.budget.expired:
+        point, idle, made = _sweep(descent.state, point, idle, looks, 1 if history else limit - steps)
+        steps += made
+        if history:
+            history.note()
+    details = {"converged": idle >= instance.size, **(history.details() if history else {})}
+    return Outcome(descent.labels, steps=steps, details=details)
