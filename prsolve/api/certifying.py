@@ -86,6 +86,7 @@ def certify(
         weak=known.weak,
         weak_proof=None if known.weak in (None, UNDECIDED) else ledger.proof_of(lambda each: each.weak),
         perturbs=search.margins.perturbs,
+        details=Record(search.margins.details()),
         witness=witness and Record(witness),
         raw_rival=ledger.witness and ledger.witness.rival,
         audit=None if audited is None else _audit(search),

@@ -42,7 +42,7 @@ def generate(
     generator = pkgutil.resolve_name(families()[family])
     typed = typed_options(generator, options or {}, f"the family {family}")
     instance: Instance = generator(n, factor, k, np.random.default_rng(seed), **typed)
-    instance.reading = {}
+    instance.reading = {"problem": instance.problem}
     if output is not None:
         instance.write(output)
     return instance

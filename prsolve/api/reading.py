@@ -17,7 +17,7 @@ def read(source: Any, **options: Any) -> Instance:
     """Read a file, a NetworkX graph, a SciPy matrix, a NumPy array or a data frame.
 
     The options are the command line's: `problem`, `format`, `terminals`, `seeds`, `k`, `columns`,
-    `distance`, `maximize`, `hold`, `free_unaries`, `contrast` and `neighbourhood`.
+    `distance`, `opening_costs`, `maximize`, `hold`, `free_unaries`, `contrast` and `neighbourhood`.
     """
     if unknown := [name for name in options if name not in READING_OPTIONS]:
         raise InputError(f"unknown option {unknown[0]!r}; a solver's own options go in `options`")
@@ -28,7 +28,7 @@ def read(source: Any, **options: Any) -> Instance:
         return source
     if isinstance(reading.columns, str):
         reading = replace(reading, columns=[title.strip() for title in reading.columns.split(",")])
-    source = Source(source)
+    source = source if isinstance(source, Source) else Source(source)
     problems = _problems_for(reading)
     format_name = reading.format or _format_of(source, reading, problems)
     data = plugin("formats", format_name).read(source, reading)

@@ -1,7 +1,6 @@
 """What `solve` and `certify` share: the run, its progress, and the common part of their results."""
 
 import math
-import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from prsolve.core.budget import Budget
-from prsolve.core.errors import InputError, SolverError
+from prsolve.core.errors import InputError, WrongAnswer
 from prsolve.core.files import PathLike, write_text
 from prsolve.core.instance import Instance
 from prsolve.core.numbers import plain
 from prsolve.core.plugins import Problem, problem_named, solver_named
 from prsolve.core.result import Certification, Record, Result
 from prsolve.core.solver import Outcome, Run, Solver, typed_options
+from prsolve.core.threads import all_cores, blas_threads
 from prsolve.resilience.ledger import Ledger
 
 Progress = Callable[[float, float | None, float | None], None]
@@ -53,10 +53,6 @@ class Session:
     trace: Trace
 
 
-def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @contextmanager
 def session(
     instance: Instance,
@@ -85,7 +81,7 @@ def session(
     budget = Budget(time_limit)
     trace = Trace(budget, instance.maximize, progress)
     run = Run(budget, np.random.default_rng(seed), threads or all_cores(), max_steps, first, backend, trace)
-    with budget.catching_interrupt():
+    with budget.catching_interrupt(), blas_threads(run.threads):
         yield Session(
             problem_named(instance.problem), chosen, partial(_answer, chosen, instance, typed), run, trace
         )
@@ -94,7 +90,7 @@ def session(
 def _answer(solver: Solver, instance: Instance, options: dict[str, Any], run: Run) -> Outcome:
     outcome = solver(instance, run, **options)
     if not isinstance(outcome, Outcome):
-        raise SolverError(f"the solver {solver.name} returned no Outcome")
+        raise WrongAnswer(f"the solver {solver.name} returned no Outcome")
     return outcome
 
 

@@ -8,16 +8,19 @@ from prsolve.check import certificate as certificates
 from prsolve.check.checker import Fields, require
 from prsolve.core.data import Reading
 from prsolve.core.errors import InputError, Refused
-from prsolve.core.files import LARGEST_UNPACKED, MIB, read_bytes
+from prsolve.core.files import MIB, read_bytes, read_start
 from prsolve.core.instance import Instance
 from prsolve.core.plugins import problem_named
 from prsolve.core.result import Record, Verification
 from prsolve.formats.source import Source
 
+_ALWAYS_ALLOWED = 12 * MIB
+"""A larger certificate is parsed only if its instance is large enough to need it."""
 _OPTION_TYPES: dict[str, Any] = {
     **dict.fromkeys(("problem", "format", "distance"), str),
     **dict.fromkeys(("columns", "terminals", "hold"), list),
     **dict.fromkeys(("k", "neighbourhood", "maximize", "free_unaries"), int),
+    "opening_costs": str | list,
     "contrast": int | float,
     "seeds": dict | list,
 }
@@ -30,28 +33,25 @@ def verify(source: Any, certificate: Any, **reading: Any) -> Verification:
     The instance is read with the certificate's own reading options, unless others are given here.
     """
     given = Reading(**reading).given()
-    room = _room_for(source)
+    instance = read(source, **given) if isinstance(source, Instance) else None
     try:
         if isinstance(certificate, str | os.PathLike):
-            certificate = certificates.loads(read_bytes(certificate, room))
+            content = read_start(certificate, _ALWAYS_ALLOWED + 1)
+            if len(content) > _ALWAYS_ALLOWED:
+                instance = instance or _reread(source, certificates.instance_part(content), given)
+                content = read_bytes(certificate, _ALWAYS_ALLOWED + instance.certificate_room)
+            certificate = certificates.loads(content)
         fields = certificates.header(getattr(certificate, "certificate", certificate))
-        instance = read(source, **given) if isinstance(source, Instance) else _reread(source, fields, given)
+        instance = instance or _reread(source, fields.part("instance"), given)
         claims = certificates.check(fields, instance, problem_named(instance.problem).load("checker"))
     except Refused as refusal:
         return Verification(False, Record(), str(refusal))
     return Verification(True, Record(claims), None, Record(instance.input))
 
 
-def _room_for(source: Any) -> int:
-    """The most bytes that a certificate may take, in proportion to the input."""
-    if not isinstance(source, str | os.PathLike):
-        return 4 * LARGEST_UNPACKED
-    content = Source(source).content
-    return min(4 * LARGEST_UNPACKED, 24 * MIB + 500 * len(content))
-
-
-def _reread(source: Any, certificate: Fields, given: dict[str, Any]) -> Instance:
-    stored = dict(certificate.part("instance").part("reading").content)
+def _reread(source: Any, described: Fields, given: dict[str, Any]) -> Instance:
+    source = Source(source)
+    stored = dict(described.part("reading").content)
     for name, value in stored.items():
         known = name in READING_OPTIONS and isinstance(value, _OPTION_TYPES[name])
         require(known, f"its reading option {name[:40]!r} is malformed")
@@ -61,7 +61,7 @@ def _reread(source: Any, certificate: Fields, given: dict[str, Any]) -> Instance
     failures = []
     for options in (stored, {name: value for name, value in stored.items() if name != "format"}):
         try:
-            return read(source, **{"problem": certificate.text("problem"), **options, **given})
-        except (InputError, TypeError, ValueError) as error:
+            return read(source, **{**options, **given})
+        except (InputError, TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
             failures.append(error)
     raise Refused(f"the instance cannot be read as it describes ({failures[0]})")

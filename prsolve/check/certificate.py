@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
@@ -17,6 +18,7 @@ from prsolve.core.solver import Evidence
 
 FORMAT = "prsolve-certificate"
 VERSION = 1
+MOST_EVIDENCE = 32
 
 
 def question_for(
@@ -75,6 +77,16 @@ def loads(content: bytes) -> Any:
         raise Refused(f"it is not JSON ({error})") from None
 
 
+def instance_part(start: bytes) -> Fields:
+    """The member `instance`, from the start of a large certificate."""
+    text = start.decode(errors="replace")
+    found = re.search(r'"instance"\s*:\s*', text)
+    try:
+        return Fields(json.JSONDecoder().raw_decode(text, found.end() if found else len(text))[0])
+    except (ValueError, RecursionError):
+        raise Refused("it is very large, and does not begin by naming its instance") from None
+
+
 def header(certificate: object) -> Fields:
     fields = Fields(certificate)
     require(fields.content.get("format") == FORMAT, "it is not a prsolve certificate")
@@ -97,6 +109,9 @@ def check(certificate: Fields, instance: Instance, checker_type: type[Checker]) 
     require(delta is None or (gamma is not None and 0 <= delta <= 1), "delta needs a gamma, and is a share")
     checker = checker_type(instance, certificate, gamma)
     facts = Facts()
+    require(
+        len(certificate.parts("evidence")) <= MOST_EVIDENCE, "it holds more evidence than any claim needs"
+    )
     for evidence in certificate.parts("evidence"):
         facts = facts.joined(checker.check(evidence), instance.maximize)
     proven = claims_of(Conclusions(facts, question_for(instance, checker.objective, gamma, delta)))

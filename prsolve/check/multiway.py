@@ -1,7 +1,6 @@
-"""Checks for multiway cut, in integer arithmetic. docs/certificates.md states each rule."""
+"""Checks for multiway cut, in integer arithmetic. docs/certificates/multiway.md states each rule."""
 
 import math
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -9,8 +8,10 @@ import numpy as np
 
 from prsolve.check.checker import Checker, Fields, require
 from prsolve.check.facts import Facts
+from prsolve.check.multiway_flows import gap_by_flows, holding
 from prsolve.core.errors import Refused
-from prsolve.core.numbers import INT64_ROOM, Array, Ratio, Rationals, joined, magnitude, narrowed
+from prsolve.core.graph import components
+from prsolve.core.numbers import INT64_ROOM, Array, Ratio, Rationals, joined, magnitude
 
 MOST_ENUMERATED = 2_000_000
 """The limit on labellings times edges."""
@@ -46,23 +47,6 @@ def enumerate_cuts(instance: Any, weights: Rationals) -> tuple[Array, Array]:
     return labellings, weights.units @ (labellings[instance.tails] != labellings[instance.heads])
 
 
-@dataclass(frozen=True)
-class _Balance:
-    """What flows say about a labelling, in their own unit."""
-
-    slack: Array
-    """Per vertex inside, the least height of another label, less the height of its own."""
-    loose: int
-    """What the flows fail to charge to the cut edges."""
-
-    @property
-    def gap(self) -> int:
-        return self.loose - int(self.slack[self.slack < 0].sum())
-
-    def holds(self, least_slack: int) -> bool:
-        return self.loose == 0 and bool((self.slack >= least_slack).all())
-
-
 class MultiwayChecker(Checker):
     def score(self, holder: Fields) -> Fraction:
         self.labels = self._labelling(holder)
@@ -79,57 +63,15 @@ class MultiwayChecker(Checker):
     def _cut(self, labels: Array) -> Array:
         return labels[self.instance.tails] != labels[self.instance.heads]
 
-    def _balance(
-        self, proof: Fields, labels: Array, fixed: Array, inside: Array, low: Rationals, high: Rationals
-    ) -> _Balance:
-        """Flows run on the edges within `inside`; `fixed` vertices keep their labels; the rest is unknown."""
-        tails, heads, k = self.instance.tails, self.instance.heads, self.instance.k
-        unit = proof.fraction("unit")
-        require(unit > 0, "the unit is not positive")
-        in_tail, in_head = inside[tails], inside[heads]
-        inner = np.flatnonzero(in_tail & in_head)
-        flows = proof.integers("flows", (k, len(inner)))
-        used = np.flatnonzero(in_tail | in_head)
-        cautious = self._cut(labels) | ~((in_tail | fixed[tails]) & (in_head | fixed[heads]))
-        up, down = used[cautious[used]], used[~cautious[used]]
-        parts = high[up].ceil(unit), low[down].floor(unit)
-        exact_type: type = np.int64 if sum(int(part.sum()) for part in parts) < INT64_ROOM // 2 else object
-        weights = np.zeros(len(tails), exact_type)
-        weights[up], weights[down] = parts
-        capacity = weights[inner]
-        require(flows.min(initial=0) >= 0 and (flows <= capacity).all(), "a flow exceeds its edge's weight")
-        flows = flows.astype(exact_type, copy=False)
-
-        heights = np.zeros((k, len(labels)), exact_type)
-        inner_tails, inner_heads = tails[inner], heads[inner]
-        for height, flow in zip(heights, flows):
-            np.add.at(height, inner_tails, flow)
-            np.subtract.at(height, inner_heads, flow)
-        for here, there, leaving in ((tails, heads, in_tail & ~in_head), (heads, tails, in_head & ~in_tail)):
-            vertex, other, weight = here[leaving], there[leaving], weights[leaving]
-            label = np.where(fixed[other], labels[other], labels[vertex])
-            np.add.at(
-                heights.reshape(-1), label * len(labels) + vertex, np.where(fixed[other], -weight, weight)
-            )
-        everyone = np.arange(len(labels))
-        own = heights[labels, everyone]
-        heights[labels, everyone] = heights[labels - 1, everyone]  # so that only other labels count
-        slack = heights.min(axis=0) - own
-        crossing = np.flatnonzero(cautious[inner])
-        charged = (
-            flows[labels[inner_tails[crossing]], crossing] - flows[labels[inner_heads[crossing]], crossing]
-        )
-        return _Balance(narrowed(slack[inside]), int((capacity[crossing] - charged).sum()))
-
     def _least_cost(self, proof: Fields, weights: Rationals) -> tuple[Fraction, bool]:
         """A lower bound on every cut under these weights, and whether S is proven the only best one."""
         if "flows" not in proof:
             require(can_enumerate(self.instance), "the instance is too large to enumerate")
             costs = enumerate_cuts(self.instance, weights)[1]
             return int(costs.min()) * weights.unit, (costs <= weights.units[self.cut].sum()).sum() == 1
-        balance = self._balance(proof, self.labels, self.pinned, ~self.pinned, weights, weights)
-        bound = weights.total(self.cut) - balance.gap * proof.fraction("unit")
-        return max(math.ceil(bound / weights.unit), 0) * weights.unit, balance.holds(1)
+        gap, bonus, unit = gap_by_flows(self.instance, self.labels, weights, proof)
+        bound = weights.total(self.cut) - gap * unit
+        return max(math.ceil(bound / weights.unit), 0) * weights.unit, gap < bonus
 
     def check_bound(self, evidence: Fields) -> Facts:
         return Facts(bound=self._least_cost(evidence, self.instance.weights)[0] + self.instance.offset)
@@ -181,33 +123,29 @@ class MultiwayChecker(Checker):
         if gamma is None:
             raise Refused("a core needs a gamma")
         top = corner(instance, np.ones(len(self.cut), bool), gamma)
-        stable = self.pinned | self._partial(evidence, self.labels, self.pinned, instance.low, top, 1)
-        seen, fragile, moved = np.where(stable, self.labels, -1), np.zeros(len(stable), bool), 0
+        stable = self.pinned | holding(instance, self.labels, self.pinned, instance.low, top, 1, evidence)
+        seen, fragile = np.where(stable, self.labels, -1), np.zeros(len(stable), bool)
+        # Pieces that only stable vertices join can each take their own perturbation.
+        loose = ~(stable[instance.tails] | stable[instance.heads])
+        pieces = components(len(stable), instance.tails[loose], instance.heads[loose])
+        moved = np.zeros(len(stable), np.int64)
         for witness in evidence.parts("witnesses"):
-            labels = self._labelling(witness)
-            require((labels == self.labels)[stable].all(), "a witness moves a stable vertex")
+            labels, vertices = self.labels.copy(), witness.indices("vertices", (None,), len(stable))
+            labels[vertices] = witness.indices("labels", (len(vertices),), instance.k)
             raised = np.zeros(len(self.cut), bool)
             raised[witness.indices("raised", (None,), len(raised))] = True
             weights = corner(instance, raised, gamma)
-            proven = self._partial(witness, labels, stable, weights, weights, 0)
+            proven = holding(instance, labels, stable, weights, weights, 0, witness)
             fragile |= proven & (seen >= 0) & (seen != labels)
             seen = np.where(proven, labels, seen)
-            moved = max(moved, int((proven & (labels != self.labels)).sum()))
+            moved = np.maximum(
+                moved, np.bincount(pieces[proven & (labels != self.labels)], minlength=len(moved))
+            )
         whole = gamma if stable.all() else Fraction(0)
         size = instance.size
-        return Facts(margin_above=whole, stable=stable[:size], fragile=fragile[:size], moves_at_least=moved)
-
-    def _partial(
-        self, proof: Fields, labels: Array, fixed: Array, low: Rationals, high: Rationals, least_slack: int
-    ) -> Array:
-        """The vertices that take these labels in every optimum (slack 1) or in some optimum (slack 0)."""
-        inside = np.zeros(len(labels), bool)
-        inside[proof.indices("vertices", (None,), len(labels))] = True
-        require(not (inside & fixed).any(), "a fixed vertex is listed")
-        require(
-            self._balance(proof, labels, fixed, inside, low, high).holds(least_slack), "a vertex can move"
+        return Facts(
+            margin_above=whole, stable=stable[:size], fragile=fragile[:size], moves_at_least=int(moved.sum())
         )
-        return inside
 
 
 def rival_ratio(instance: Any, cut: Array, other: Array) -> Ratio:

@@ -36,6 +36,7 @@ reading = group(
     click.option("-k", type=int, help="The number of clusters."),
     click.option("--columns", metavar="A,B", help="The columns to use, by title or by number from 1."),
     click.option("--distance", metavar="D", help="The distance between points."),
+    click.option("--opening-costs", metavar="X", help="What opening a facility at a point costs."),
     click.option("--maximize", is_flag=True, help="Maximise a QUBO or an Ising model."),
     click.option("--hold", metavar="FILE", help="Rows of u,v: the edges whose weights are certain."),
     click.option("--free-unaries", is_flag=True, help="Perturb a Potts model's unary costs too."),

@@ -27,6 +27,7 @@ class Reading:
     neighbourhood: int | None = None
     k: int | None = None
     distance: str | None = None
+    opening_costs: Any = None
     maximize: bool = False
 
     def given(self) -> dict[str, Any]:

@@ -8,7 +8,11 @@ class InputError(ValueError):
 
 
 class SolverError(RuntimeError):
-    """A solver or its back end failed, or returned something that does not hold."""
+    """A solver or its back end failed."""
+
+
+class WrongAnswer(SolverError):
+    """A solver returned something that does not hold."""
 
 
 class Refused(Exception):

@@ -21,23 +21,32 @@ LARGEST_UNPACKED = 256 * MIB
 """An archive may also unpack to no more than 100 times its size, once past 16 MiB."""
 
 
-def read_bytes(path: PathLike, limit: int = LARGEST_FILE) -> bytes:
-    """The content of a file, unpacked if its name ends in `.gz`."""
-    path = Path(path)
+def read_start(path: PathLike, size: int) -> bytes:
+    """Up to `size` bytes of a file, unpacked if its name ends in `.gz`."""
     try:
-        size = path.stat().st_size
-        if size > limit:
-            raise InputError(f"{path}: the file is larger than the limit of {limit // MIB} MiB")
-        if path.suffix.lower() != ".gz":
-            return path.read_bytes()
-        limit = min(limit, LARGEST_UNPACKED, max(16 * MIB, 100 * size))
-        with gzip.open(path) as archive:
-            content = archive.read(limit + 1)
+        with gzip.open(path) if _is_packed(path) else open(path, "rb") as file:
+            return file.read(size)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
-    if len(content) > limit:
-        raise InputError(f"{path}: it unpacks to more than the limit of {limit // MIB} MiB; unpack it first")
+
+
+def read_bytes(path: PathLike, limit: int = LARGEST_FILE) -> bytes:
+    """The whole content, or an error if it exceeds the limit."""
+    size = os.path.getsize(path) if os.path.isfile(path) else None
+    if size is None:  # a pipe, or nothing at all
+        limit = min(limit, LARGEST_UNPACKED)
+    elif _is_packed(path):
+        limit = min(limit, LARGEST_UNPACKED, max(16 * MIB, 100 * size))
+    elif size <= limit:
+        return read_start(path, -1)
+    if (size or 0) > limit or len(content := read_start(path, limit + 1)) > limit:
+        remedy = "; unpack it first" if _is_packed(path) else ""
+        raise InputError(f"{path}: its content is larger than the limit of {limit // MIB} MiB{remedy}")
     return content
+
+
+def _is_packed(path: PathLike) -> bool:
+    return Path(path).suffix.lower() == ".gz"
 
 
 def suffix_of(path: PathLike) -> str:
@@ -87,7 +96,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
 def write_text(path: PathLike, text: str) -> None:
     """UTF-8, packed if the name ends in `.gz`."""
     content = text.encode()
-    if Path(path).suffix.lower() == ".gz":
+    if _is_packed(path):
         content = gzip.compress(content, compresslevel=3, mtime=0)
     with replacing(path) as scratch:
         scratch.write_bytes(content)

@@ -1,6 +1,7 @@
 """From edges as listed to a simple undirected graph."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,19 @@ def _mirrored(keys: Array, weights: Rationals, forward: Array, backward: Array) 
     units = np.unique(weights.units, return_inverse=True)[1] if weights.wide else weights.units
     there, back = (rows[np.lexsort((units[rows], keys[rows]))] for rows in (forward, backward))
     return bool((keys[there] == keys[back]).all() and (units[there] == units[back]).all())
+
+
+def grid_edges(shape: tuple[int, ...], reach: int = 1) -> tuple[Array, Array, Array]:
+    """The pairs of cells that differ by one step along up to `reach` axes, and along how many."""
+    cells = np.arange(np.prod(shape)).reshape(shape)
+    windows = {-1: slice(1, None), 0: slice(None), 1: slice(None, -1)}
+    parts = []
+    for steps in product((0, 1, -1), repeat=len(shape)):
+        if steps > (0,) * len(shape) and (axes := np.count_nonzero(steps)) <= reach:
+            tails, heads = (cells[tuple(windows[sign * step] for step in steps)].ravel() for sign in (1, -1))
+            parts.append((tails, heads, np.full(len(tails), axes)))
+    tails, heads, lengths = map(np.concatenate, zip(*parts))
+    return tails, heads, lengths
 
 
 def components(size: int, tails: Array, heads: Array) -> Array:

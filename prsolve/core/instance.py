@@ -80,6 +80,11 @@ class Instance(ABC):
         """Replacements for reading options that named other files or Python objects."""
         return {}
 
+    @property
+    def certificate_room(self) -> int:
+        """How many bytes a certificate may take beyond what any instance is allowed."""
+        return 2000 * self.size + min(2000 * self.size**2, 2**28)
+
     @cached_property
     def digest(self) -> str:
         """SHA-256 of the problem's name and the fingerprint; docs/certificates.md gives the layout."""

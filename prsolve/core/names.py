@@ -1,5 +1,6 @@
 """The user's names for vertices, cities and points."""
 
+import math
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
@@ -40,6 +41,10 @@ class Names:
     def texts(self) -> list[str]:
         return list(map(str, self.all()))
 
+    def spelled(self) -> str:
+        """All the names as one text, for hashing."""
+        return "\n".join(self.texts())
+
     @cached_property
     def _positions(self) -> dict[str, int]:
         return dict(zip(self.texts(), range(len(self))))
@@ -60,3 +65,21 @@ class Names:
                 raise InputError(f"{what} {str(name)!r} is not in the instance")
             found.append(position)
         return np.array(found, np.int64)
+
+
+class GridNames(Names):
+    """Pixels and voxels, named by their indices: `row,column`."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        super().__init__(range(math.prod(shape)))
+        self.shape = shape
+
+    def at(self, positions: Array) -> list[Any]:
+        indices = (axis.tolist() for axis in np.unravel_index(positions, self.shape))
+        return list(map(",".join(["{}"] * len(self.shape)).format, *indices))
+
+    def spelled(self) -> str:
+        return "grid " + " ".join(map(str, self.shape))
+
+    def find(self, name: object) -> int | None:
+        return self._positions.get(str(name))

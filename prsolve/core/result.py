@@ -67,6 +67,7 @@ class _Answer(_Keyed):
     relaxation: Record | None
     fractional: Any = field(repr=False)
     """The relaxation's own solution, where the solver has one."""
+    details: Record = field(repr=False)
     interrupted: bool = field(repr=False)
     make_certificate: Callable[[], dict[str, Any]] = field(repr=False)
 
@@ -95,7 +96,6 @@ class Result(_Answer):
         *("relaxation", "details", "interrupted", "input", "solution"),
     )
     steps: int | None
-    details: Record = field(repr=False)
     trace: list[tuple[float, float | None, float | None]] = field(repr=False)
     """Seconds, best objective and best bound, each time one of them improved."""
 
@@ -104,7 +104,17 @@ class Result(_Answer):
 class Certification(_Answer):
     KEYS = (
         *("problem", "solver", "gamma", "verdict", "proof", "threshold", "weak", "weak_proof", "shares"),
-        *("status", "objective", "bound", "seconds", "relaxation", "audit", "perturbs", "interrupted"),
+        *(
+            "status",
+            "objective",
+            "bound",
+            "seconds",
+            "relaxation",
+            "audit",
+            "perturbs",
+            "details",
+            "interrupted",
+        ),
         *("input", "witness", "core", "solution"),
     )
     gamma: int | float | None

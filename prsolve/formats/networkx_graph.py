@@ -1,6 +1,5 @@
 """NetworkX graphs. Edges may carry `weight`, `lo` and `hi`, and `fixed`."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
-from prsolve.core.numbers import Rationals, fraction
+from prsolve.formats.edges import exact_weights
 from prsolve.formats.source import CERTAIN, NO, Format, Source
 
 
@@ -36,7 +35,7 @@ def from_networkx(graph: Any, source: Source, reading: Reading) -> GraphData:
         names=Names(nodes),
         tails=np.array(tails, np.int64),
         heads=np.array(heads, np.int64),
-        weights=_exact(weights, fault),
+        weights=exact_weights(weights, fault),
         fault=fault,
         notes={"weight_attribute": key},
     )
@@ -44,28 +43,11 @@ def from_networkx(graph: Any, source: Source, reading: Reading) -> GraphData:
         lo, hi = (
             [each.get(keys[end], own) for each, own in zip(attributes, weights)] for end in ("lo", "hi")
         )
-        data.intervals = _exact(lo, fault), _exact(hi, fault)
+        data.intervals = exact_weights(lo, fault), exact_weights(hi, fault)
         data.weights = data.weights if key else data.intervals[0]
     if "fixed" in keys:
         data.held = np.array([bool(each.get(keys["fixed"])) for each in attributes], bool)
     return data
-
-
-def _exact(values: list[Any], fault: Callable[[int, str], InputError]) -> Rationals:
-    array = np.array(values, dtype=object)
-    if set(map(type, values)) <= {int, float, np.float64, np.int64} and all(
-        abs(each) < 2**53 for each in values
-    ):
-        array = array.astype(np.float64)
-    try:
-        return Rationals.of(array)
-    except InputError as error:
-        for row, value in enumerate(values):
-            try:
-                fraction(value, "the weight")
-            except InputError as cause:
-                raise fault(row, str(cause)) from None
-        raise error
 
 
 NETWORKX = Format(

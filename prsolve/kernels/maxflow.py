@@ -106,8 +106,8 @@ def _relabel_all(graph: Adjacency, flow: Flow) -> int:
 
 
 @kernel
-def stranded(graph: Adjacency, flow: Flow) -> Array:
-    """After a maximal flow, the least source side of a minimum cut. It is a view of the queue."""
+def stranded(graph: Adjacency, flow: Flow) -> int:
+    """After a maximal flow, put the least source side of a minimum cut in the queue, and count it."""
     residual, excess, seen, queue = flow
     back = 0
     for vertex in range(len(excess)):
@@ -124,4 +124,4 @@ def stranded(graph: Adjacency, flow: Flow) -> Array:
                 seen[other] = 1
                 queue[back] = other
                 back += 1
-    return queue[:back]
+    return back

@@ -40,6 +40,8 @@ def layout(size: int, tails: Array, heads: Array, strengths: Array) -> Array:
 
 def draw_edges(axes: Any, positions: Array, tails: Array, heads: Array, **style: Any) -> None:
     step = -(-len(tails) // MOST_DRAWN_EDGES) or 1
+    if isinstance(style.get("colors"), np.ndarray):
+        style["colors"] = style["colors"][::step]
     segments = np.stack([positions[tails[::step]], positions[heads[::step]]], axis=1)
     axes.add_collection(LineCollection(list(segments), rasterized=len(segments) > 2000, **style))
 

@@ -97,7 +97,7 @@ def rows_of(result: Result | Certification) -> Rows:
     effort = f"{result.solver}, {result.seconds:.3g} s" + (", interrupted" if result.interrupted else "")
     if isinstance(result, Result):
         effort += "" if result.steps is None else f", {result.steps} steps"
-        rows += [("details", details)] if (details := listing(result.details)) else []
+    rows += [("details", details)] if (details := listing(result.details)) else []
     return [*rows, ("solver", effort), ("input", listing(result.input))]
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from prsolve.check import certificate
 from prsolve.check.checker import Checker, Fields
 from prsolve.check.facts import Conclusions, Facts
-from prsolve.core.errors import InputError, Refused, SolverError
+from prsolve.core.errors import InputError, Refused, WrongAnswer
 from prsolve.core.instance import Instance
 from prsolve.core.numbers import FLOAT_TOLERANCE
 from prsolve.core.plugins import problem_named
@@ -34,7 +34,7 @@ class Ledger:
         try:
             objective = instance.evaluate(self.solution)
         except InputError as error:
-            raise SolverError(f"the solver's answer is infeasible: {error}") from error
+            raise WrongAnswer(f"the solver's answer is infeasible: {error}") from error
         self.question = certificate.question_for(instance, objective, gamma, delta)
         self.witness: Finding | None = None
         self._witness_ratio: Any = None
@@ -104,7 +104,7 @@ class Ledger:
                 self.instance, Fields({"solution": self.solution}), self.question.gamma
             )
         if self._checker.objective != self.question.objective:
-            raise SolverError("the checker and the instance score the solution differently")
+            raise WrongAnswer("the checker and the instance score the solution differently")
         facts = self._checker.check(Fields(evidence))
         self._checked = self._checked.joined(facts, self.instance.maximize)
         self._accepted = self._essential([*self._accepted, (evidence, facts)])
@@ -113,7 +113,7 @@ class Ledger:
     def _plausible(self, bound: Fraction) -> Fraction:
         objective = self.question.objective
         if not self.is_beaten_by(bound) and abs(bound - objective) > FLOAT_TOLERANCE * abs(objective):
-            raise SolverError(f"the solver's bound {float(bound)} is beaten by its own solution")
+            raise WrongAnswer(f"the solver's bound {float(bound)} is beaten by its own solution")
         return bound if self.is_beaten_by(bound) else objective
 
     def _essential(self, accepted: list[tuple[Evidence, Facts]]) -> list[tuple[Evidence, Facts]]:

@@ -9,7 +9,7 @@ from typing import Any
 from prsolve.check.facts import Facts
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio
-from prsolve.core.solver import Evidence, Outcome, Run
+from prsolve.core.solver import Evidence, Outcome, Relaxation, Run
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,14 @@ class Margins(ABC):
     def item_margins(self, run: Run) -> Array | None:
         """For each item, the largest γ at which it is proven to keep its label; 0 if there is none."""
         return None
+
+    def relaxation(self, known: Relaxation | None, run: Run) -> Relaxation | None:
+        """A chance to settle the relaxation's integrality, where the solve had no need to."""
+        return known
+
+    def details(self) -> dict[str, Any]:
+        """Further figures for the result."""
+        return {}
 
     def labels(self) -> list[Any]:
         """Each item's label, for the table that `certify -o` writes."""

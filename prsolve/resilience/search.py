@@ -43,6 +43,11 @@ class Search:
     def run(self, run: Run, with_item_margins: bool = False) -> None:
         """Afterwards `ledger` holds what is known."""
         self._search(run.part(0.5) if with_item_margins else run)
+        outcome, briefly = self.ledger.outcome, run.part(0.5, LEAST_REFINING_SECONDS).inner()
+        if not run.budget.expired:
+            self.ledger.outcome = replace(
+                outcome, relaxation=self.margins.relaxation(outcome.relaxation, briefly)
+            )
         if with_item_margins:
             known, found = self.ledger.known, self.margins.item_margins(run.inner())
             whole = (

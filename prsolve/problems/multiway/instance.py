@@ -42,12 +42,14 @@ class MultiwayCut(Instance):
     """Each weight's interval before γ stretches it; the weight itself unless the user gave one."""
     held: Array
     """The edges that γ leaves alone."""
+    shape: tuple[int, ...]
+    """How the user's vertices are laid out: a list, or a grid."""
     offset: Fraction = Fraction(0)
     perturbs: str = "every edge weight"
     input: dict[str, Any] = field(default_factory=dict)
     resolved_options: dict[str, Any] = field(default_factory=dict)
     picture: Any = None
-    """The `PictureData` and its scribble colours, if the vertices are pixels."""
+    """The `Picture`, if the vertices are pixels."""
 
     def __post_init__(self) -> None:
         self.tolerance = self.weights.tolerance
@@ -93,10 +95,10 @@ class MultiwayCut(Instance):
         return self.weights.total(self.cut(solution)) + self.offset
 
     def spread(self, values: Array, fill: float) -> Array:
-        """A value per item as an array over all the user's vertices, in the picture's shape if there is one."""
+        """A value per item as an array over all the user's vertices, in their shape."""
         full = np.full(len(self.names), fill, values.dtype)
         full[self.kept] = values[: self.size]
-        return full if self.picture is None else full.reshape(self.picture.shape)
+        return full.reshape(self.shape)
 
     def describe(self, solution: Solution) -> dict[Any, Any]:
         labels = [*self.labels, None]
@@ -163,8 +165,12 @@ class MultiwayCut(Instance):
     def self_contained(self) -> dict[str, Any]:
         return self.resolved_options
 
+    @property
+    def certificate_room(self) -> int:
+        return min(10_000 * self.k * len(self.tails), 2**29) + 200 * self.k * (len(self.tails) + self.size)
+
     def fingerprint(self) -> Iterable[str | Array | Rationals]:
-        yield from (f"{len(self.names)} {self.k} {self.offset}", "\n".join(self.names.texts()), self.kept)
+        yield from (f"{len(self.names)} {self.k} {self.offset}", self.names.spelled(), self.kept)
         yield from (self.pinned, self.tails, self.heads, self.weights, np.flatnonzero(self.held))
         if self.has_intervals:
             yield from (self.low, self.high)

@@ -1,7 +1,6 @@
 """The form that solvers work on: free vertices only, a cost per label, and int64 weights."""
 
 import math
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -36,40 +35,17 @@ class Network(NamedTuple):
             adjacency(costs.shape[1], tails, heads), tails, heads, weights, np.ascontiguousarray(costs)
         )
 
+    @property
+    def small(self) -> bool:
+        """Whether the simplex method, which is the more precise, is as quick as any."""
+        return len(self.costs) * (self.costs.shape[1] + len(self.tails)) <= 1500
+
+    def shares(self, labels: Array) -> Array:
+        return labels[:, None] == np.arange(len(self.costs))
+
     def cost(self, labels: Array) -> int:
         unary = self.costs[labels, np.arange(len(labels))].sum()
         return int(unary + self.weights[labels[self.tails] != labels[self.heads]].sum())
-
-
-@dataclass(frozen=True)
-class Rounded:
-    """Weights as int64 multiples of `unit`."""
-
-    units: Array
-    unit: Fraction
-    step: int
-    """Every cut costs a multiple of this many units."""
-    exact: bool
-
-
-def rounded(weights: Rationals, upward: Array | None = None, cap: Fraction | None = None) -> Rounded:
-    """The weights in a fine unit. If that cannot be exact, they round down, except those marked upward.
-
-    A weight above `cap` is lowered to it, which leaves more digits for the small ones.
-    """
-    if cap is not None and (weights.wide or weights.units.sum() > ROOM // FINEST):
-        limit = math.ceil(cap / weights.unit) + 1
-        if weights.units.max(initial=0) > limit:
-            weights = Rationals(np.minimum(weights.units, limit), weights.unit)
-    total = max(int(weights.units.sum()), 1)
-    if total <= ROOM:
-        step = min(FINEST, 1 << (ROOM // total).bit_length() - 1)
-        return Rounded(weights.units.astype(np.int64) * step, weights.unit / step, step, True)
-    unit = weights.unit * (1 << (total // ROOM).bit_length())
-    units = (
-        weights.floor(unit) if upward is None else np.where(upward, weights.ceil(unit), weights.floor(unit))
-    )
-    return Rounded(units.astype(np.int64), unit, 1, False)
 
 
 class Frame:
@@ -89,15 +65,28 @@ class Frame:
         self.graph = adjacency(len(self.free), self.tails, self.heads)
         self.anchors = np.flatnonzero(free_tail != free_head)
         """The edges from a free vertex to a fixed one."""
+        between = np.flatnonzero(~(free_tail | free_head))
+        self._forced = between[self.pinned[instance.tails[between]] != self.pinned[instance.heads[between]]]
         tails, heads = instance.tails[self.anchors], instance.heads[self.anchors]
         anchored = np.where(free_tail[self.anchors], tails, heads)
         self._anchor_slots = self.pinned[tails + heads - anchored] * len(self.free) + number[anchored]
 
-    def network(self, units: Array) -> Network:
-        """It differs from the instance's cut by a constant."""
+    def pulls(self, units: Array) -> Array:
+        """For each label and free vertex, the weight of the vertex's edges to that label's fixed ones."""
         pulls = np.zeros((self.instance.k, len(self.free)), np.int64)
         np.add.at(pulls.reshape(-1), self._anchor_slots, units[self.anchors])
-        return Network(self.graph, self.tails, self.heads, units[self.inner], pulls.max(axis=0) - pulls)
+        return pulls
+
+    def network(self, units: Array) -> tuple[Network, int]:
+        """With these weights, a cut costs what the network says plus the constant returned."""
+        pulls = self.pulls(units)
+        strongest = pulls.max(axis=0)
+        constant = int(units[self._forced].sum() + units[self.anchors].sum() - strongest.sum())
+        return Network(self.graph, self.tails, self.heads, units[self.inner], strongest - pulls), constant
+
+    def shares(self, labels: Array, dtype: type = np.float32) -> Array:
+        """A cut as a point of the LP: a row per vertex of the instance."""
+        return (self.solution(labels)[:, None] == np.arange(self.instance.k)).astype(dtype)
 
     def labels(self, solution: Solution) -> Array:
         return solution[self.free].astype(np.int32)
@@ -108,6 +97,59 @@ class Frame:
         return solution
 
 
-def flow_evidence(flows: Array, unit: Fraction) -> Evidence:
-    """Flows as a certificate holds them: from 0 up on each edge."""
-    return {"unit": unit, "flows": flows - flows.min(axis=0)}
+class Task:
+    """A frame with weights, as int64 multiples of a fine `unit`.
+
+    Weights that need more digits round down, or up where `upward` says so. Those above `cap` are first
+    lowered to it, which leaves more digits for the small ones. Each of the `challenged` labels costs a tiny
+    bonus more, so that they stay optimal only if nothing ties with them.
+    """
+
+    def __init__(
+        self,
+        frame: Frame,
+        weights: Rationals,
+        upward: Array | None = None,
+        cap: Fraction | None = None,
+        challenged: Array | None = None,
+    ) -> None:
+        if cap is not None and int(weights.units.sum()) > ROOM // FINEST:
+            limit = math.ceil(cap / weights.unit) + 1
+            if weights.units.max() > limit:
+                weights = Rationals(np.minimum(weights.units, limit), weights.unit)
+        self.frame = frame
+        self.unit = unit_for(weights)
+        self.exact = self.unit <= weights.unit
+        self.step = max(int(weights.unit / self.unit), 1)
+        """Every cut costs a multiple of this many units."""
+        units = weights.floor(self.unit)
+        if upward is not None and not self.exact:
+            units = np.where(upward, weights.ceil(self.unit), units)
+        self.units = units.astype(np.int64, copy=False)
+        self.network, self.constant = frame.network(self.units)
+        self.bonus = 0
+        if challenged is not None:
+            self.step = self.bonus = max(self.step >> len(challenged).bit_length(), 1)
+            self.network.costs[challenged, np.arange(len(challenged))] += self.bonus
+
+    def value(self, cost: float) -> Fraction:
+        """A network cost as the instance's objective."""
+        return (Fraction(cost) + self.constant) * self.unit + self.frame.instance.offset
+
+    def evidence(self, flows: Array, shorten: bool = True) -> Evidence:
+        """Flows as a certificate holds them: from 0 up on each edge, in the coarsest unit that does."""
+        flows = flows - flows.min(axis=0)
+        bits = int(np.bitwise_or.reduce(flows, axis=None)) | (self.step if shorten else 1)
+        divisor = bits & -bits
+        flows >>= divisor.bit_length() - 1
+        return {
+            "unit": self.unit * divisor,
+            "flows": flows,
+            **({"bonus": self.bonus // divisor} if self.bonus else {}),
+        }
+
+
+def unit_for(weights: Rationals) -> Fraction:
+    """The finest power-of-two part or multiple of the weights' unit that keeps their sum within ROOM."""
+    spare_bits = ROOM.bit_length() - 1 - int(weights.units.sum()).bit_length()
+    return weights.unit / min(Fraction(2) ** spare_bits, Fraction(FINEST))

@@ -1,17 +1,23 @@
 """The default path."""
 
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.multiway.engine import optimise
+from prsolve.problems.multiway.bounds import Bounds
+from prsolve.problems.multiway.engine import prove
 from prsolve.problems.multiway.instance import MultiwayCut
-from prsolve.problems.multiway.network import Frame, flow_evidence, rounded
+from prsolve.problems.multiway.solving import exactly, relaxation_of, rounded_up, task_and_start
 
 
 @solver("auto", ("multiway",), "exact")
 def auto(instance: MultiwayCut, run: Run) -> Outcome:
-    """Expansion, a proof by flows, and HiGHS on what is left."""
-    frame, weights = Frame(instance), rounded(instance.weights)
-    start = None if run.start is None else frame.labels(run.start)
-    found = optimise(frame.network(weights.units), weights.step, start, run, branch=True)
-    solution = frame.solution(found.labels)
-    evidence = {"kind": "bound", **flow_evidence(found.flows, weights.unit)}
-    return Outcome(solution, (evidence,), instance.evaluate(solution) - found.trusted_gap * weights.unit)
+    """Expansion, a proof by flows or a first-order method, and branching on what is left."""
+    task, start = task_and_start(instance, run)
+    bounds = Bounds(task, run, start, instance.tolerance)
+    point = prove(bounds, branch=True)
+    outcome = Outcome(
+        task.frame.solution(bounds.labels),
+        ({"kind": "bound", **bounds.evidence()},),
+        rounded_up(task, bounds.trusted_bound),
+        relaxation_of(bounds, point),
+        bounds.moves,
+    )
+    return outcome if task.exact and bounds.gap < task.step else exactly(instance, outcome)

@@ -3,14 +3,13 @@
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.multiway.flows import duals_for, expand
 from prsolve.problems.multiway.instance import MultiwayCut
-from prsolve.problems.multiway.network import Frame, rounded
+from prsolve.problems.multiway.solving import task_and_start
 
 
 @solver("expansion", ("multiway",), "heuristic")
 def expansion(instance: MultiwayCut, run: Run) -> Outcome:
     """Let one label at a time take over the best set of vertices, until none can."""
-    frame = Frame(instance)
-    network = frame.network(rounded(instance.weights).units)
-    duals = duals_for(network, network.costs.argmin(axis=0) if run.start is None else frame.labels(run.start))
-    steps = expand(network, duals, run.budget)
-    return Outcome(frame.solution(duals.labels), steps=steps)
+    task, start = task_and_start(instance, run)
+    duals = duals_for(task.network, start)
+    steps = expand(task.network, duals, run.budget, run.max_steps, lambda cost: run.report(task.value(cost)))
+    return Outcome(task.frame.solution(duals.labels), steps=steps)

@@ -1,0 +1,113 @@
+"""Scribble pictures: which pixels carry which label, without the fringes of anti-aliased strokes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from prsolve.core.graph import components, grid_edges
+from prsolve.core.numbers import Array
+from prsolve.formats.picture import PictureData, is_picture, read_picture
+from prsolve.formats.source import Source
+
+_LITERAL_UP_TO = 32
+"""Grey values no higher than this are label numbers, not shades."""
+_FAINT = 0.12
+_ALIKE = 0.16
+"""In a picture with fringes, colours this close (as shares of the brightest) are one label."""
+
+Scribbles = dict[str, Any]
+"""`shape`, and `pixels`: each label's flat positions. Certificates hold this as it is."""
+
+
+def read_scribbles(given: Any, picture: PictureData) -> Scribbles:
+    source = Source(given)
+    scribbles = dict(given) if isinstance(given, Mapping) else _from_picture(source, picture)
+    pixels, shape = picture.pixels, tuple(scribbles.get("shape", ()))
+    fitting = {True: [pixels.shape[:-1]], False: [pixels.shape], None: [pixels.shape, pixels.shape[:-1]]}
+    if shape not in fitting[picture.coloured] or not 2 <= len(shape) <= 3:
+        raise source.error(
+            None, f"the scribbles have shape {shape}, but the picture has {fitting[picture.coloured][0]}"
+        )
+    return scribbles
+
+
+def _from_picture(source: Source, picture: PictureData) -> Scribbles:
+    drawn = read_picture(source)
+    values, coloured = drawn.pixels, drawn.coloured
+    if coloured is None:
+        coloured = values.ndim > 2 and values.shape[-1] in (3, 4) and values.ndim >= picture.pixels.ndim
+    if not is_picture(source) and not coloured and ((values < 0) | (values != np.floor(values))).any():
+        raise source.error(None, "an array of seeds holds whole numbers: 0 for no label, and labels from 1")
+    if values.dtype.kind == "f" and coloured and values.max() <= 1:
+        values = np.rint(values * 255)
+    shape = values.shape[:-1] if coloured else values.shape
+    colours = values.reshape(np.prod(shape), -1).astype(np.int64)
+    marked = colours[:, :3].any(axis=1)
+    if colours.shape[1] == 4:
+        opaque = 2 * colours[:, 3] > colours[:, 3].max()
+        black_is_ink = (opaque & ~marked).sum() < (~opaque).sum()
+        marked, colours = opaque if black_is_ink else opaque & marked, colours[:, :3]
+    if marked.all() and is_picture(source):
+        raise source.error(None, "every pixel has a colour; make the unlabelled ones transparent or black")
+    if (colours[marked] == colours[marked, :1]).all():
+        colours = colours[:, :1]
+    positions = np.flatnonzero(marked)
+    codes = colours[positions] @ (256 ** np.arange(colours.shape[1])[::-1])
+    literal = colours.shape[1] == 1 and (not is_picture(source) or codes.max(initial=0) <= _LITERAL_UP_TO)
+    if not literal and len(positions):
+        codes = _without_fringes(shape, marked, colours[positions], codes)
+    spell = str if colours.shape[1] == 1 else "#{:06x}".format
+    labels = np.unique(codes[codes >= 0]).tolist()
+    return {
+        "shape": list(shape),
+        "pixels": {spell(code): positions[codes == code].tolist() for code in labels},
+    }
+
+
+def _without_fringes(shape: tuple[int, ...], marked: Array, colours: Array, codes: Array) -> Array:
+    """Each marked pixel's label colour, or -1.
+
+    A piece of one colour is a stroke's body if it holds a 2 × 2 block or touches no other colour; other pieces
+    are fringes. A stroke too thin to have a body takes the colour of its brightest pixel.
+    """
+    tails, heads, _ = grid_edges(shape, len(shape))
+    number, count = np.cumsum(marked) - 1, len(codes)
+    tails, heads = (number[ends[marked[tails] & marked[heads]]] for ends in (tails, heads))
+    same = codes[tails] == codes[heads]
+    pieces, strokes = components(count, tails[same], heads[same]), components(count, tails, heads)
+    grid = np.full(marked.shape, -1)
+    grid[marked] = codes
+    grid, blocks = grid.reshape(shape), np.zeros(shape, bool)
+    corner = grid[..., :-1, :-1]
+    blocks[..., :-1, :-1] = (
+        (corner == grid[..., 1:, :-1]) & (corner == grid[..., :-1, 1:]) & (corner == grid[..., 1:, 1:])
+    )
+    touching = np.isin(pieces, pieces[np.r_[tails[~same], heads[~same]]])
+    body = ~touching | np.isin(pieces, pieces[blocks.ravel()[marked]])
+    if body.all():
+        return codes
+
+    brightness = colours.max(axis=1)
+    faint = (brightness > 0) & (brightness < _FAINT * brightness.max())
+    brightest = np.zeros(count, np.int64)
+    order = np.argsort(brightness, kind="stable")
+    brightest[strokes[order]] = order
+    peak = brightest[strokes]
+    # Lossy compression leaves flat patches in the halo of a stroke, too.
+    body &= ~faint & (3 * brightness > brightness[peak] - 1) | (body & (brightness == 0))
+    thin = ~np.isin(strokes, strokes[body]) & ~faint & (2 * brightness > brightness[peak])
+    model = np.where(thin, peak, np.arange(count))
+    result, chosen = np.full(count, -1), []
+    kinds, firsts, sizes = np.unique(codes[model[body | thin]], return_index=True, return_counts=True)
+    samples = colours[model[body | thin][firsts]]
+    for kind in np.argsort(-sizes, kind="stable"):
+        near = (
+            each
+            for each in chosen
+            if np.abs(samples[each] - samples[kind]).max() <= _ALIKE * brightness.max()
+        )
+        if (label := next(near, None)) is None:
+            chosen.append(label := kind)
+        result[(body | thin) & (codes[model] == kinds[kind])] = kinds[label]
+    return result

@@ -1,0 +1,124 @@
+"""Perturbations whose proven optima disagree, on the vertices outside the core.
+
+To move some vertices to a label, reward that move under the cut's worst perturbation. The cut that results
+gets its own kindest perturbation, which is then solved without the reward.
+"""
+
+import numpy as np
+
+from prsolve.core.budget import Budget
+from prsolve.core.graph import components
+from prsolve.core.instance import Solution
+from prsolve.core.numbers import Array
+from prsolve.core.solver import Evidence, Run
+from prsolve.problems.multiway.core import Box, core_evidence
+from prsolve.problems.multiway.flows import duals_for, expand, route
+from prsolve.problems.multiway.network import Frame
+from prsolve.problems.multiway.persistency import Persistency, fresh_persistency, prune
+
+REWARDS = (0.0, 0.001, 0.03, 0.3, 0.0001, 0.1, 1.0, 0.01)
+"""As shares of how far a vertex's edges can change. Small ones move large regions, and large ones small."""
+MOST_STORED_FLOWS = 12_000_000
+UNSEEN = -1
+
+
+class Witnesses:
+    def __init__(self, frame: Frame, solution: Solution, core: Persistency, box: Box) -> None:
+        pinned = frame.pinned.copy()
+        pinned[frame.free[core.holds]] = core.labels[core.holds]
+        self.instance, self.box = frame.instance, box
+        self.frame = frame = Frame(self.instance, pinned)
+        self.cut, self.labels = self.instance.cut(solution), frame.labels(solution)
+        self.possible = core.possible[:, ~core.holds]
+        self.worst, _ = frame.network(np.where(self.cut, box.high, box.low))
+        ends = np.r_[self.instance.tails, self.instance.heads]
+        self.leeway = np.bincount(ends, np.tile(box.high - box.low, 2), len(pinned))[frame.free]
+        self.pieces = components(len(self.labels), frame.tails, frame.heads)
+        self.seen = np.full(len(self.labels), UNSEEN)
+        self.fragile = np.zeros(len(self.labels), bool)
+        self.moved = np.zeros(len(self.labels), np.int64)
+        """Per piece, the most vertices that one witness moves."""
+        self.found: list[Evidence] = []
+        self._stored = 0
+        self._high_down = box.top.floor(box.unit).astype(np.int64)
+        self._low_up = box.bottom.ceil(box.unit).astype(np.int64)
+
+    def search(self, run: Run) -> None:
+        """Go on until a whole round of rewards finds next to nothing new."""
+        for raised in (np.zeros_like(self.cut), self.cut):
+            self._attempt(raised, self.labels, False, run.budget)
+        while (before := int((~self.fragile).sum())) and self._round(False, run):
+            if before - (~self.fragile).sum() <= self.instance.size // 1000:
+                break
+
+    def move_more_than(self, allowed: int, run: Run) -> bool:
+        """Look for optima that move many vertices at once."""
+        self._round(True, run)
+        return bool(self.moved.sum() > allowed)
+
+    def _round(self, for_count: bool, run: Run) -> bool:
+        for reward in REWARDS:
+            for label, possible in enumerate(self.possible):
+                if run.budget.expired or self._stored > MOST_STORED_FLOWS:
+                    return False
+                wanted = possible & (self.labels != label) & (for_count | ~self.fragile)
+                if wanted.any():
+                    rewards = wanted * (
+                        1 + reward * self.leeway * run.rng.exponential(size=len(wanted)).clip(0, 4)
+                    )
+                    lured = self._lure(label, rewards.astype(np.int64), run.budget)
+                    if (wanted & (lured != self.labels)).any():
+                        self._attempt(
+                            ~self.instance.cut(self.frame.solution(lured)), lured, for_count, run.budget
+                        )
+        return True
+
+    def _lure(self, label: int, rewards: Array, budget: Budget) -> Array:
+        network = self.worst._replace(costs=self.worst.costs.copy())
+        network.costs[label] -= rewards
+        duals = duals_for(network, self.labels)
+        if (movers := route(network, duals, label, False, budget)) is not None:
+            duals.labels[movers] = label
+        return duals.labels
+
+    def _attempt(self, raised: Array, start: Array, for_count: bool, budget: Budget) -> None:
+        frame, box = self.frame, self.box
+        if budget.expired or not len(start):
+            return
+        units = np.where(raised, box.high, box.low)
+        biased, _ = frame.network(units)
+        # Ties are broken toward labels that would tell something.
+        stale = self.labels if for_count else np.maximum(self.seen, 0)
+        biased.costs[stale, np.arange(len(start))] += for_count | (~self.fragile & (self.seen != UNSEEN))
+        duals = duals_for(biased, start)
+        expand(biased, duals, budget)
+        labels = duals.labels
+        if budget.expired or not self._telling(labels, np.ones(len(labels), bool), for_count).any():
+            return
+        lower, upper = np.where(raised, self._high_down, box.low), np.where(raised, box.high, self._low_up)
+        network, _ = frame.network(np.where(self.instance.cut(frame.solution(labels)), upper, lower))
+        state = fresh_persistency(network, labels, duals.flows)
+        prune(network, upper[frame.inner], state, 0, budget)
+        wanted = np.isin(self.pieces, self.pieces[self._telling(labels, state.holds, for_count)])
+        if not wanted.any():
+            return
+        proven = state.holds & wanted
+        self.fragile |= proven & (self.seen != UNSEEN) & (self.seen != labels)
+        self.seen = np.where(proven, labels, self.seen)
+        self.moved = np.maximum(self.moved, self._moved(labels, proven))
+        evidence = core_evidence(frame, state, box, wanted)
+        listed = np.zeros(len(frame.pinned), bool)
+        listed[evidence["vertices"]] = True
+        touched = listed[self.instance.tails] | listed[self.instance.heads]
+        self.found.append(
+            {**evidence, "labels": labels[listed[frame.free]], "raised": np.flatnonzero(raised & touched)}
+        )
+        self._stored += evidence["flows"].size
+
+    def _moved(self, labels: Array, proven: Array) -> Array:
+        return np.bincount(self.pieces[proven & (labels != self.labels)], minlength=len(labels))
+
+    def _telling(self, labels: Array, proven: Array, for_count: bool) -> Array:
+        if for_count:
+            return (self._moved(labels, proven) > self.moved)[self.pieces]
+        return proven & ~self.fragile & (labels != self.seen)

@@ -1,0 +1,103 @@
+"""A picture and its scribbles as a multiway cut, and the label picture that comes out."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from prsolve.core.data import GraphData, Reading
+from prsolve.core.errors import InputError, one_of
+from prsolve.core.files import PathLike, replacing, suffix_of
+from prsolve.core.graph import grid_edges
+from prsolve.core.names import GridNames
+from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals
+from prsolve.formats.picture import is_picture, read_picture
+from prsolve.formats.scribbles import read_scribbles
+from prsolve.formats.source import Source
+from prsolve.problems.multiway.assembling import assemble
+from prsolve.problems.multiway.instance import FREE, MultiwayCut
+
+_NEIGHBOURHOODS = {2: {4: 1, 8: 2}, 3: {6: 1, 18: 2, 26: 3}}
+_WEIGHT_SCALE = 10**7
+"""Nine digits for the heaviest weight: far finer than a grey level, and small enough for exact int64 flows."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    pixels: Array
+    """The last axis holds the channels."""
+    colours: Array
+    """Each label's scribble colour: one grey value, or red, green and blue."""
+
+    def can_write(self, path: PathLike) -> bool:
+        """Only lossless files keep labels, and only a TIFF a volume."""
+        return suffix_of(path) in (".tif", ".tiff", *([".png"] if self.pixels.ndim == 3 else []))
+
+    def write_labels(self, labels: Array, path: PathLike) -> None:
+        from PIL import Image
+
+        painted = self.colours.astype(np.min_scalar_type(self.colours.max()))[labels]
+        painted = painted[..., 0] if painted.shape[-1] == 1 else painted
+        first, *others = map(Image.fromarray, painted if labels.ndim == 3 else [painted])
+        with replacing(path) as scratch:
+            first.save(scratch, **({"save_all": True, "append_images": others} if others else {}))
+
+    def labels_in(self, source: Source, labels: list[str]) -> Array | None:
+        """The names of the labels that a label picture or array shows."""
+        if not is_picture(source):
+            return source.array
+        drawn = read_picture(source)
+        colours = drawn.pixels if drawn.coloured else drawn.pixels[..., None]
+        matches = [(colours[..., : len(colour)] == colour).all(axis=-1) for colour in self.colours]
+        return np.array([*labels, ""])[np.argmax([*matches, np.ones_like(matches[0])], axis=0)]
+
+
+def build(data: Any, reading: Reading) -> MultiwayCut:
+    if reading.seeds is None:
+        raise InputError("a picture needs --seeds: a scribble picture of the same size")
+    scribbles = read_scribbles(reading.seeds, data)
+    shape = tuple(scribbles["shape"])
+    pixels = data.pixels.reshape(*shape, -1)[..., : 3 if data.coloured else None]
+    choices = _NEIGHBOURHOODS[len(shape)]
+    neighbourhood = min(choices) if reading.neighbourhood is None else reading.neighbourhood
+    contrast = 1.0 if reading.contrast is None else reading.contrast
+    if neighbourhood not in choices or not 0 <= contrast < math.inf:
+        raise InputError(f"--neighbourhood must be {one_of(map(str, choices))}, and --contrast at least 0")
+    tails, heads, squared_lengths = grid_edges(shape, choices[neighbourhood])
+    weights = _weights(pixels.reshape(-1, pixels.shape[-1]), tails, heads, contrast) / np.sqrt(
+        squared_lengths
+    )
+    units = np.rint(weights * _WEIGHT_SCALE).astype(np.int64)
+
+    labels, pinned = list(scribbles["pixels"]), np.full(math.prod(shape), FREE)
+    for label, positions in enumerate(scribbles["pixels"].values()):
+        pinned[positions] = label
+    graph = GraphData(
+        names=GridNames(shape), tails=tails, heads=heads, weights=Rationals(units, Fraction(1, _WEIGHT_SCALE))
+    )
+    instance = assemble(graph, labels, pinned, reading.hold)
+    colours = [list(bytes.fromhex(label[1:])) if label.startswith("#") else [int(label)] for label in labels]
+    instance.shape, instance.picture, instance.tolerance = (
+        shape,
+        Picture(pixels, np.array(colours)),
+        FLOAT_TOLERANCE,
+    )
+    instance.resolved_options["seeds"] = scribbles
+    instance.input.update(shape=list(shape), labels=labels, neighbourhood=neighbourhood, contrast=contrast)
+    return instance
+
+
+def _weights(values: Array, tails: Array, heads: Array, contrast: float) -> Array:
+    """1 + 99·exp(-contrast·d² / (2·mean d²)), by basic operations only, so that every machine gets the same bits."""
+    squares = np.zeros(len(tails))
+    for channel in values.T:
+        steps = channel[tails].astype(np.float64) - channel[heads]
+        squares += steps * steps
+    total = float(np.cumsum(squares)[-1]) if len(squares) else 0.0
+    part = np.minimum(squares * (contrast * len(squares) / (2 * total) if total else 0.0), 60) / 4096
+    decay = 1 - part * (1 - part / 2 * (1 - part / 3 * (1 - part / 4)))
+    for _ in range(12):
+        decay *= decay
+    return 1 + 99 * decay
