@@ -35,10 +35,13 @@ class Entry:
     value: str
     body: str
 
-    def rows(self, source: Source, widths: tuple[int, ...]) -> Table:
+    def rows(self, source: Source, widths: tuple[int, ...] | None) -> Table:
+        """With no `widths`, rows of any one width from 2."""
         lines = (self.value + self.body).split("\n")
         numbers = [number for number, line in enumerate(lines, self.line) if line.strip()]
-        return fixed_table([lines[number - self.line] for number in numbers], numbers, source.error, widths)
+        lines = [lines[number - self.line] for number in numbers]
+        widths = widths or (max(2, len("".join(lines[:1]).split())),)
+        return fixed_table(lines, numbers, source.error, widths)
 
     def tokens(self, source: Source) -> Table:
         """One row per number, however the lines wrap."""
@@ -119,13 +122,13 @@ def _miscounted(source: Source, entries: dict[str, Entry], section: Entry, cause
 
 
 def _points(source: Source, entries: dict[str, Entry], weight_type: str, reading: Reading) -> PointData:
-    known = [name for name, each in DISTANCES.items() if each.rounded]
+    known = {name.upper(): each for name, each in DISTANCES.items()}
     if weight_type not in known and reading.distance is None:
         line = _section(source, entries, "EDGE_WEIGHT_TYPE").line
         raise source.error(line, f"EDGE_WEIGHT_TYPE must be {one_of([*known, 'EXPLICIT'])}")
     section = _section(source, entries, "NODE_COORD_SECTION")
-    dimensions = DISTANCES[weight_type].dimensions if weight_type in known else None
-    table = section.rows(source, (dimensions + 1,) if dimensions else (3, 4))
+    dimensions = known[weight_type].dimensions if weight_type in known else None
+    table = section.rows(source, (dimensions + 1,) if dimensions else None)
     size = _dimension(source, entries) if "DIMENSION" in entries else max(len(table), 1)
     if len(table) != size:
         raise _miscounted(source, entries, section, f"{size} cities are declared, but {len(table)} follow")
@@ -137,7 +140,7 @@ def _points(source: Source, entries: dict[str, Entry], weight_type: str, reading
     return PointData(
         names=Names(range(1, size + 1), from_file=True),
         coordinates=table.floats(range(1, table.width), "coordinate")[rows],
-        distance=weight_type if weight_type in known else None,
+        distance=known[weight_type].name if weight_type in known else None,
         fault=lambda city, cause: table.fault(rows[city], cause),
     )
 
@@ -192,7 +195,7 @@ def points_text(coordinates: Array, distance: str, fixed_edges: Array) -> str:
         for city, point in enumerate(coordinates.tolist(), 1)
     )
     section = "\n".join(["NODE_COORD_SECTION", *rows])
-    return _text(len(coordinates), f"EDGE_WEIGHT_TYPE: {distance}", section, fixed_edges)
+    return _text(len(coordinates), f"EDGE_WEIGHT_TYPE: {distance.upper()}", section, fixed_edges)
 
 
 def matrix_text(entries: Rationals, fixed_edges: Array) -> str:

@@ -1,0 +1,218 @@
+"""Lengths and neighbour lists as the local searches see them."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from prsolve.core.budget import Budget
+from prsolve.core.numbers import Array
+from prsolve.kernels.jit import kernel
+from prsolve.kernels.neighbours import ANYWHERE, kd_tree, keep_least, nearest
+from prsolve.problems.tsp.instance import Tsp
+
+ROUNDED_PLANE, PLANE, MATRIX, EUCLIDEAN, SQUARED, MANHATTAN, MAXIMUM, ATT, SPHERE = range(9)
+UNROUNDED, NEAREST, UPWARD, NEXT = range(4)
+_RULES = {
+    "euclidean": (EUCLIDEAN, UNROUNDED),
+    "sqeuclidean": (SQUARED, UNROUNDED),
+    "manhattan": (MANHATTAN, UNROUNDED),
+    "great-circle": (SPHERE, UNROUNDED),
+    "EUC": (EUCLIDEAN, NEAREST),
+    "MAN": (MANHATTAN, NEAREST),
+    "MAX": (MAXIMUM, NEAREST),
+    "CEIL": (EUCLIDEAN, UPWARD),
+    "ATT": (ATT, UPWARD),
+    "GEO": (SPHERE, NEXT),
+}
+NEAREST_COUNT = 8
+PER_QUADRANT = 1
+
+
+class Geometry(NamedTuple):
+    table: Array
+    """A row per city: its coordinates, or its lengths."""
+    special: Array
+    """Empty, or for each city two others and then the lengths that replace those edges' own."""
+    kind: int
+    rounding: int
+    radius: float
+
+
+class Candidates(NamedTuple):
+    """Each city's row is sorted by length, and padded with the city itself at an infinite length."""
+
+    cities: Array
+    lengths: Array
+
+
+@kernel(_nrt=False, forceinline=True)
+def length(geometry: Geometry, one: int, other: int) -> float:
+    table, a, b = geometry.table, np.uint32(one), np.uint32(other)
+    if geometry.kind > PLANE or len(geometry.special):
+        return _any_length(geometry, np.int64(one), np.int64(other))
+    across, along = table[a, 0] - table[b, 0], table[a, 1] - table[b, 1]
+    straight = np.sqrt(across * across + along * along)
+    return np.floor(straight + 0.5) if geometry.kind == ROUNDED_PLANE else straight
+
+
+@kernel(_nrt=False)
+def _any_length(geometry: Geometry, one: int, other: int) -> float:
+    table, special, kind = geometry.table, geometry.special, geometry.kind
+    if len(special):
+        if special[one, 0] == other:
+            return special[one, 2]
+        if special[one, 1] == other:
+            return special[one, 3]
+    if kind == MATRIX:
+        return table[one, other]
+    total = 0.0
+    for axis in range(table.shape[1]):
+        gap = abs(table[one, axis] - table[other, axis])
+        total = (
+            total + gap if kind == MANHATTAN else max(total, gap) if kind == MAXIMUM else total + gap * gap
+        )
+    if kind <= EUCLIDEAN:
+        total = np.sqrt(total)
+    elif kind == ATT:
+        total = np.sqrt(total / 10)
+    elif kind == SPHERE:
+        total = 2 * geometry.radius * np.arcsin(min(np.sqrt(total) / (2 * geometry.radius), 1.0))
+    if geometry.rounding == UNROUNDED:
+        return total
+    if geometry.rounding == UPWARD:
+        return np.ceil(total)
+    return np.floor(total + (0.5 if geometry.rounding == NEAREST else 1.0))
+
+
+class Landscape:
+    """An instance with its cities renumbered so that neighbours are close in memory."""
+
+    def __init__(self, instance: Tsp, budget: Budget) -> None:
+        self.instance, self.budget, self.size = instance, budget, instance.size
+        rule, plain = instance.distance, np.empty((0, 4))
+        if rule is None:
+            self.cities, self.tree = np.arange(self.size), None
+            self.plain = Geometry(instance.float_matrix, plain, MATRIX, UNROUNDED, 0.0)
+        else:
+            points = rule.embedded(instance.points)
+            self.tree = kd_tree(points if points.shape[1] > 1 else np.c_[points, np.zeros(self.size)])
+            self.cities = self.tree.order
+            kind, rounding = _RULES[rule.name.partition("_")[0]]
+            if kind == EUCLIDEAN and self.tree.points.shape[1] == 2 and rounding != UPWARD:
+                kind = ROUNDED_PLANE if rounding == NEAREST else PLANE
+            self.plain = Geometry(self.tree.points, plain, kind, rounding, rule.radius or 0.0)
+        self.numbers = np.empty(self.size, np.int32)
+        self.numbers[self.cities] = np.arange(self.size)
+        self.fixed = self.numbers[instance.fixed_edges]
+        self.geometry = self.stretched(np.empty(0, np.int32), 1.0) if len(self.fixed) else self.plain
+
+    def stretched(self, tour: Array, factor: float) -> Geometry:
+        """With a tour's edges times a factor. A fixed edge is so short that no search gives it up."""
+        special = np.full((self.size, 4), -1.0)
+        for side, partners in enumerate((np.roll(tour, 1), np.roll(tour, -1))):
+            special[tour, side] = partners
+            special[tour, 2 + side] = factor * lengths_of(self.plain, tour, partners)
+        if len(self.fixed):
+            table = self.plain.table
+            corners = self.plain._replace(table=np.array([table.min(axis=0), table.max(axis=0)]))
+            across = 4 * self.plain.radius + lengths_of(corners, np.array([0]), np.array([1]))[0]
+            bonus = np.ceil(self.size * max(factor, 1) * (across if self.tree else table.max())) + 1
+            for city, partner in np.r_[self.fixed, self.fixed[:, ::-1]].tolist():
+                side = int(special[city, 0] not in (-1, partner))
+                special[city, side], special[city, 2 + side] = partner, -bonus
+        return self.plain._replace(special=special)
+
+    def solution(self, tour: Array) -> Array:
+        """In the instance's numbers, from its first city toward the lower of that city's neighbours."""
+        cities = self.cities[tour]
+        cities = np.roll(cities, -int(cities.argmin()))
+        return np.r_[cities[:1], cities[:0:-1]] if cities[-1] < cities[1 % self.size] else cities
+
+    def nearest(self, count: int, among: Array | None = None, quadrant: int = ANYWHERE) -> Array:
+        """The nearest others of each city, or of some among themselves. -1 pads, also once time is up."""
+        size = self.size if among is None else len(among)
+        found = np.full((size, count), -1, np.int32)
+        cities = np.arange(size, dtype=np.int32) if among is None else among.astype(np.int32)
+        tree, table = self.tree, self.plain.table
+        if tree is not None and among is not None:
+            tree = kd_tree(table[among])
+            cities = cities[tree.order]
+        rows = max(1, 20_000_000 // (min(size, 4 ** min(table.shape[1], 12) * 8) * min(table.shape[1], 64)))
+        rows = min(rows, 30_000)
+        for first in range(0, size, rows):
+            if first and self.budget.expired:
+                break
+            last = min(first + rows, size)
+            if tree is None:
+                _nearest_in_matrix(table, cities, found, first, last, np.empty(count))
+            else:
+                nearest(tree, found, first, last, self.instance.distance.norm, quadrant)  # type: ignore[union-attr]
+        if among is None:
+            return found
+        found = np.where(found < 0, -1, cities[found])
+        return found if tree is None else found[np.argsort(tree.order)]
+
+    @cached_property
+    def closest(self) -> Array:
+        return self.nearest(NEAREST_COUNT)
+
+    @cached_property
+    def listed(self) -> Array:
+        """The nearest cities, and the nearest in each direction, so that clusters are joined too."""
+        if self.tree is None:
+            return self.nearest(NEAREST_COUNT + 4 * PER_QUADRANT)
+        return np.hstack([self.closest, *(self.nearest(PER_QUADRANT, quadrant=each) for each in range(4))])
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        return candidates_of(self.geometry, self.listed)
+
+
+def candidates_of(geometry: Geometry, listed: Array) -> Candidates:
+    """From rows of cities in any order, with repeats and padding."""
+    cities = np.arange(len(listed), dtype=np.int32).repeat(listed.shape[1]).reshape(listed.shape)
+    candidates = Candidates(cities, np.full(listed.shape, np.inf))
+    _sort_rows(geometry, np.ascontiguousarray(listed, np.int32), candidates)
+    return candidates
+
+
+def lengths_of(geometry: Geometry, tails: Array, heads: Array) -> Array:
+    found = np.empty(len(tails))
+    _measure(geometry, tails.astype(np.int32), heads.astype(np.int32), found)
+    return found
+
+
+@kernel(_nrt=False)
+def _measure(geometry: Geometry, tails: Array, heads: Array, found: Array) -> None:
+    for edge in range(len(tails)):
+        found[edge] = length(geometry, tails[edge], heads[edge])
+
+
+@kernel(_nrt=False)
+def _sort_rows(geometry: Geometry, listed: Array, candidates: Candidates) -> None:
+    for city in range(len(listed)):
+        for slot in range(listed.shape[1]):
+            other = listed[city, slot]
+            fresh = other >= 0 and other != city
+            for earlier in range(slot):
+                fresh &= listed[city, earlier] != other
+            if fresh:
+                keep_least(
+                    candidates.cities[city], candidates.lengths[city], other, length(geometry, city, other)
+                )
+
+
+@kernel(_nrt=False)
+def _nearest_in_matrix(
+    table: Array, cities: Array, found: Array, first: int, last: int, reach: Array
+) -> None:
+    """Each row starts after its own city, so that ties do not all go to the same few."""
+    size = len(cities)
+    for row in range(first, last):
+        for slot in range(len(reach)):
+            reach[slot] = np.inf
+        for ahead in range(row + 1, row + size):
+            column = ahead - size if ahead >= size else ahead
+            if table[cities[row], cities[column]] < reach[-1]:
+                keep_least(found[row], reach, column, table[cities[row], cities[column]])

@@ -1,0 +1,148 @@
+"""The 2-opt heuristic, as smoothed analysis studies it."""
+
+import math
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from prsolve.core.numbers import Array
+from prsolve.core.solver import Outcome, Run, solver
+from prsolve.kernels.jit import kernel
+from prsolve.problems.tsp.geometry import Candidates, Geometry, Landscape, candidates_of, length
+from prsolve.problems.tsp.instance import Tsp
+from prsolve.problems.tsp.starts import Init, first_tour
+from prsolve.problems.tsp.tours import Tour, beside, draw, random_state, reverse, tour_of, wrapped
+
+FIRST, BEST, RANDOM, LEAST = range(4)
+_PIVOTS = {"first": FIRST, "best": BEST, "random": RANDOM, "least": LEAST}
+_CITY, _QUIET, _FOUND, _WORK = range(4)
+_WORK_PER_SLICE = 4_000_000
+_STEPS_PER_SLICE = 4096
+_FULL_LISTS_UP_TO = 300
+
+
+class _Scan(NamedTuple):
+    """A pass over the cities, which can be resumed."""
+
+    counts: Array
+    """The next city, the cities passed since the last step, the improving steps seen, and the work done."""
+    move: Array
+    gain: Array
+    """The step chosen so far."""
+    random: Array
+
+
+@solver("two-opt", ("tsp",), "heuristic")
+def two_opt(
+    instance: Tsp,
+    run: Run,
+    *,
+    pivot: Literal["first", "best", "random", "least"] = "first",
+    init: Init = "greedy",
+    trace: bool = False,
+) -> Outcome:
+    """Exchange two edges for two shorter ones, until no such step is left."""
+    land = Landscape(instance, run.budget)
+    tour = tour_of(first_tour(land, init, run))
+    start = land.cities[tour.order]
+    run.report(objective=instance.evaluate(start))
+    near = candidates_of(land.plain, land.nearest(land.size if land.size <= _FULL_LISTS_UP_TO else 16))
+    scan = _Scan(np.zeros(4, np.int64), np.zeros(4, np.int64), np.zeros(1), random_state(run.rng))
+    steps, limit = 0, math.inf if run.max_steps is None else run.max_steps
+    all_gains, all_moves = [np.empty(0)], [np.empty((0, 4), np.int64)]
+    finished = land.size < 4
+    while not finished and steps < limit and not run.budget.expired:
+        room = int(min(_STEPS_PER_SLICE, limit - steps))
+        gains, moves = np.empty(room), np.empty((room, 4), np.int64)
+        taken = _descend(land.geometry, near, tour, _PIVOTS[pivot], scan, gains, moves)
+        steps += taken
+        finished = bool(scan.counts[_QUIET] >= land.size)
+        if trace:
+            all_gains.append(gains[:taken])
+            all_moves.append(moves[:taken])
+        if land.size <= 100_000:
+            run.report(objective=instance.evaluate(land.cities[tour.order]))
+    details: dict[str, Any] = {"local_optimum": finished}
+    if trace:
+        details["gains"] = np.concatenate(all_gains) * float(instance.unit)
+        details["moves"] = land.cities[np.concatenate(all_moves)]
+        details["start"] = start
+    return Outcome(land.solution(tour.order), steps=steps, details=details)
+
+
+@kernel(_nrt=False)
+def _descend(
+    geometry: Geometry, near: Candidates, tour: Tour, pivot: int, scan: _Scan, gains: Array, moves: Array
+) -> int:
+    """Take steps until a whole pass finds none, the log is full or the slice is over."""
+    size, counts, taken = len(tour.order), scan.counts, 0
+    counts[_WORK] = 0
+    while counts[_QUIET] < size and taken < len(gains) and counts[_WORK] < _WORK_PER_SLICE:
+        for direction in (1, -1):
+            _look_from(geometry, near, tour, counts[_CITY], direction, pivot, scan)
+        if pivot != FIRST or not counts[_FOUND]:
+            counts[_CITY] = wrapped(counts[_CITY] + 1, size)
+            counts[_QUIET] += 1
+        if counts[_FOUND] and (pivot == FIRST or counts[_QUIET] == size):
+            first = tour.place[scan.move[1]]
+            count = wrapped(tour.place[scan.move[2]] - first, size) + 1
+            if 2 * count > size:
+                first, count = tour.place[scan.move[3]], size - count
+            reverse(tour, np.int64(first), count)
+            gains[taken] = scan.gain[0]
+            for each in range(4):
+                moves[taken, each] = scan.move[each]
+            taken += 1
+            counts[_QUIET] = counts[_FOUND] = 0
+            counts[_WORK] += count
+    return taken
+
+
+@kernel(_nrt=False)
+def _look_from(
+    geometry: Geometry, near: Candidates, tour: Tour, city: int, direction: int, pivot: int, scan: _Scan
+) -> None:
+    """Offer the steps that give a city a shorter edge than the one to its neighbour in a direction.
+
+    Every improving step is one of these. Where the neighbour list is too short, all cities are tried.
+    """
+    size, listed, counts = len(tour.order), near.cities.shape[1], scan.counts
+    neighbour = beside(tour, city, direction)
+    leaving = length(geometry, city, neighbour)
+    covered = listed >= size or leaving <= near.lengths[city, listed - 1] < np.inf
+    for slot in range(listed + (0 if covered else size)):
+        if pivot == FIRST and counts[_FOUND]:
+            return
+        counts[_WORK] += 1
+        if slot < listed:
+            other, entering = near.cities[city, slot], near.lengths[city, slot]
+            if not covered and pivot != FIRST:
+                continue
+            if entering >= leaving:
+                if covered:
+                    return
+                continue
+        else:
+            other = slot - listed
+            entering = length(geometry, city, other)
+            if entering >= leaving or other == city:
+                continue
+        opposite = beside(tour, other, direction)
+        if other == neighbour or opposite == city:
+            continue
+        also_leaving, also_entering = length(geometry, other, opposite), length(geometry, neighbour, opposite)
+        # Rounding is monotone, so a step that passes this test shortens the tour in exact arithmetic too.
+        gain = (leaving + also_leaving) - (entering + also_entering)
+        if gain <= 0:
+            continue
+        move = (city, neighbour, other, opposite) if direction == 1 else (opposite, other, neighbour, city)
+        if pivot == RANDOM and (move[0] > move[2] or (direction == -1 and also_entering < also_leaving)):
+            continue  # each step is drawn from one of its four cities only
+        counts[_FOUND] += 1
+        if pivot == RANDOM:
+            chosen = draw(scan.random, counts[_FOUND]) == 0
+        else:
+            chosen = counts[_FOUND] == 1 or (gain > scan.gain[0] if pivot == BEST else gain < scan.gain[0])
+        if chosen:
+            scan.gain[0] = gain
+            scan.move[0], scan.move[1], scan.move[2], scan.move[3] = move
