@@ -1,0 +1,1 @@
+"""Checks for the clustering problems. docs/certificates/clustering.md states each rule."""
