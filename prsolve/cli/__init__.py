@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from prsolve.cli import commands
+from prsolve.cli import commands, studies
 from prsolve.core.errors import InputError, SolverError
 
 FAILED, BAD_INPUT, INTERRUPTED = 3, 2, 130
@@ -30,5 +30,5 @@ def main() -> None:
     """Solve multiway cut, Max-Cut, TSP and clustering, and prove how far the answer can be trusted."""
 
 
-for _command in commands.COMMANDS:
+for _command in (*commands.COMMANDS, *studies.COMMANDS):
     main.add_command(_command)

@@ -1,0 +1,63 @@
+"""Flip on weights of bounded density."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from prsolve.core.errors import InputError
+from prsolve.core.numbers import Rationals
+from prsolve.core.result import Result
+from prsolve.core.smoothing import (
+    Measures,
+    Smoothing,
+    WorstCaseBound,
+    at_most_one,
+    least_positive,
+    with_bounded_density,
+)
+from prsolve.problems.maxcut.instance import MaxCut
+
+MOST_LISTED_STEPS = 2**21
+
+
+class CutSmoothing(Smoothing):
+    searches = {"flip": {"trace": True}}
+    noises = ("phi",)
+    worst_starts = {"flip-exponential": "alternating"}
+
+    def scaled(self, instance: MaxCut, noise: str, distance: str | None) -> MaxCut:
+        if distance is not None:
+            raise InputError("--distance does not apply to maxcut")
+        return replace(instance, weights=at_most_one(instance.weights))
+
+    def perturbed(self, scaled: MaxCut, noise: str, amount: float, rng: np.random.Generator) -> MaxCut:
+        weights = with_bounded_density(scaled.weights, -1, amount, rng)
+        kept = weights.units != 0
+        nonzero = Rationals.reduced(weights.units[kept], weights.unit)
+        return MaxCut(scaled.names, scaled.tails[kept], scaled.heads[kept], nonzero)
+
+    def measure(self, result: Result) -> Measures:
+        return {"smallest_improvement": least_positive(np.array(result.details.gains))}
+
+    def delta_min(self, instance: MaxCut) -> float | None:
+        """A flip gains a sum of its vertex's weights, each with a sign that the neighbour's side sets."""
+        ends, units = np.r_[instance.tails, instance.heads], np.tile(instance.weights.units, 2)
+        degrees = np.bincount(ends, minlength=1)
+        if degrees.max() > 62 or np.exp2(degrees).sum() > MOST_LISTED_STEPS:
+            return None
+        units, firsts = units[np.argsort(ends, kind="stable")], np.cumsum(degrees) - degrees
+        least = []
+        for degree in np.unique(degrees[degrees > 0]):
+            gains = units[firsts[degrees == degree], None]
+            for edge in range(1, degree):
+                weights = units[firsts[degrees == degree] + edge, None]
+                gains = np.hstack([gains + weights, gains - weights])
+            least.append(np.abs(gains[gains != 0]).min())
+        return float(int(min(least)) * instance.weights.unit) if least else None
+
+    def bounds(self, scaled: MaxCut, search: str, noise: str) -> list[WorstCaseBound]:
+        formula = "O(2^Δ n² m φ), or n³ φ at a fixed degree Δ"
+        return [WorstCaseBound("steps", formula, "Exercise 1.9", 3, 1)]
+
+
+SMOOTHING = CutSmoothing()

@@ -1,0 +1,105 @@
+"""Solvers with their options, as a study names and runs them."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from prsolve.api.solving import solve
+from prsolve.core.errors import InputError, WrongAnswer, one_of
+from prsolve.core.instance import Instance
+from prsolve.core.result import Result
+from prsolve.core.solver import Solver, typed_options
+
+WARM_UP_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Contender:
+    label: str
+    """As the user wrote it, such as `flip:pivot=best`."""
+    solver: Solver
+    options: dict[str, Any]
+
+
+def listed(given: Any) -> list[Any]:
+    """`"a,b"`, a single value or several, without repeats."""
+    if isinstance(given, str):
+        given = [part.strip() for part in given.split(",") if part.strip()]
+    return list(dict.fromkeys(given)) if isinstance(given, Iterable) else [given]
+
+
+def name_in(label: str) -> str:
+    return label.partition(":")[0]
+
+
+def contender(label: str, solver: Solver, shared: Mapping[str, Any]) -> Contender:
+    """The label's own options must exist; the shared ones apply where they do."""
+    own = label.split(":")[1:]
+    if any("=" not in pair for pair in own):
+        raise InputError(f"write {label!r} as SOLVER:KEY=VALUE")
+    given = {key: value for key, value in shared.items() if has_option(solver, key)}
+    given.update(pair.split("=", 1) for pair in own)
+    return Contender(label, solver, typed_options(solver.function, given, f"the solver {solver.name}"))
+
+
+def has_option(solver: Solver, key: str) -> bool:
+    return key.replace("-", "_") in solver.options
+
+
+def check_options_apply(options: Mapping[str, Any], field: Iterable[Contender]) -> None:
+    known = sorted({name for each in field for name in each.solver.options})
+    for key in options:
+        if key.replace("-", "_") not in known:
+            hint = f"choose {one_of(known)}" if known else "they have none"
+            raise InputError(f"none of these solvers has an option {key!r}: {hint}")
+
+
+def with_warm_up(time_limit: float) -> float:
+    return time_limit + min(time_limit, WARM_UP_SECONDS)
+
+
+def check_limits(repeats: int, time_limit: float, max_steps: int | None, seed: int) -> None:
+    if not time_limit > 0:
+        raise InputError("the time limit must be above 0 seconds")
+    if not 1 <= repeats <= 1_000_000:
+        raise InputError("repeats must be from 1 to 1000000")
+    if seed < 0 or (max_steps or 0) < 0:
+        raise InputError("the seed and max-steps must be at least 0")
+
+
+class _Refusals(logging.Handler):
+    """`solve` drops evidence that the checker refuses, and only logs it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.messages: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if "checker refused" in record.getMessage():
+            self.messages.append(record.getMessage())
+
+
+_warmed_up: set[tuple[str, str]] = set()
+
+
+def warm_solve(load: Callable[[], Instance], instance: Instance, **arguments: Any) -> Result:
+    """`solve` in a trial's process. The first time there, an untimed run loads the solver's code."""
+    run = partial(solve, **arguments)
+    path = instance.problem, repr([arguments.get(name) for name in ("solver", "backend", "options")])
+    refusals, logger = _Refusals(), logging.getLogger("prsolve")
+    logger.addHandler(refusals)
+    try:
+        if path not in _warmed_up:
+            _warmed_up.add(path)
+            with suppress(Exception):
+                run(load(), time_limit=min(arguments["time_limit"], WARM_UP_SECONDS))
+            refusals.messages.clear()
+        result = run(instance)
+    finally:
+        logger.removeHandler(refusals)
+    if refusals.messages:
+        raise WrongAnswer(refusals.messages[0])
+    return result

@@ -1,0 +1,147 @@
+"""The file in which finished trials are saved as they come. docs/compare.md specifies it."""
+
+import json
+import logging
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from prsolve.core.errors import InputError
+from prsolve.core.files import PathLike, read_bytes
+from prsolve.core.result import jsonable
+from prsolve.studies.execution import Placement, Progress, Trial, run_trials
+
+VERSION = 1
+_REFRESH_SECONDS = 0.5
+
+
+class Journal:
+    """JSON lines: a header with the settings, then records, of which the last with a given key counts."""
+
+    def __init__(self, study: str, settings: dict[str, Any]) -> None:
+        self.format, self.settings = f"prsolve-{study}", jsonable(settings)
+        self.records: dict[tuple[Any, ...], dict[str, Any]] = {}
+        self._file: BinaryIO | None = None
+
+    @classmethod
+    def read(cls, study: str, path: PathLike) -> "Journal":
+        """A last line without its end was cut off by a kill, and does not count."""
+        lines = read_bytes(path).split(b"\n")[:-1]
+        header = _parsed(lines[0]) if lines else {}
+        journal = cls(study, header.get("settings", {}))
+        if header.get("format") != journal.format or not isinstance(header.get("settings"), dict):
+            raise InputError(f"{path}: this is not a store of `prsolve {study}`")
+        if header.get("version") != VERSION:
+            raise InputError(f"{path}: its format is of version {header.get('version')}; upgrade prsolve")
+        for number, line in enumerate(lines[1:], 2):
+            if line.strip():
+                record = _parsed(line)
+                key = record.pop("key", None)
+                if not (isinstance(key, list) and key and all(isinstance(part, str | int) for part in key)):
+                    raise InputError(f"{path}, line {number}: this record is damaged; delete the line")
+                journal.records[tuple(key)] = record
+        return journal
+
+    @contextmanager
+    def saved_in(self, path: Path, *, disposable: bool) -> Iterator[None]:
+        """Take over what the file holds, and append to it."""
+        if path.suffix.lower() == ".gz":
+            raise InputError(f"{path}: a store grows line by line, so it cannot be packed")
+        kept = 0
+        if path.is_file() and path.stat().st_size:
+            stored = self.read(self.format.removeprefix("prsolve-"), path)
+            changed = [name for name, value in self.settings.items() if stored.settings.get(name) != value]
+            if not changed:
+                self.records, kept = stored.records, path.read_bytes().rfind(b"\n") + 1
+            elif disposable:
+                logging.getLogger("prsolve").info("Starting afresh, since %s has changed.", changed[0])
+            else:
+                name, then = changed[0], stored.settings.get(changed[0])
+                raise InputError(
+                    f"{path}: its runs had {name} {then}, not {self.settings[name]}; use another"
+                )
+        try:
+            self._file = path.open("ab")
+            self._file.truncate(kept)
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from error
+        with self._file:
+            if not kept:
+                self._write({"format": self.format, "version": VERSION, "settings": self.settings})
+            yield
+
+    def add(self, key: tuple[Any, ...], record: dict[str, Any]) -> None:
+        if self.records.get(key) != record:
+            self.records[key] = record
+            self._write({"key": key, **record})
+
+    def _write(self, line: dict[str, Any]) -> None:
+        if self._file is not None:
+            try:
+                self._file.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
+                self._file.flush()
+            except OSError as error:
+                raise InputError(f"{self._file.name}: {error.strerror}") from error
+
+
+def _parsed(line: bytes) -> dict[str, Any]:
+    try:
+        content = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return content if isinstance(content, dict) else {}
+
+
+def _is_regular(path: PathLike) -> bool:
+    """A file or nothing yet, as opposed to a pipe or a device."""
+    return not os.path.lexists(path) or (os.path.isfile(path) and not os.fspath(path).startswith("/dev/"))
+
+
+@contextmanager
+def saving(
+    journal: Journal, store: PathLike | None, *outputs: PathLike | None
+) -> Iterator[Callable[[], None]]:
+    """Without a store, save beside the first output. The block calls what it is given once all is written."""
+    beside = [Path(each) for each in outputs if each and _is_regular(each)]
+    if store is None and not beside:
+        yield lambda: None
+        return
+    path = Path(store) if store is not None else beside[0].with_name(beside[0].name + ".partial")
+    finished: list[bool] = []
+    with journal.saved_in(path, disposable=store is None):
+        yield lambda: finished.append(True)
+    if finished and store is None:
+        path.unlink(missing_ok=True)
+
+
+def complete(
+    journal: Journal,
+    trials: Sequence[Trial],
+    placement: Placement,
+    progress: Progress | None,
+    so_far: Callable[[], Any],
+    csv: PathLike | None,
+    finish: Callable[[Trial, dict[str, Any]], None] | None = None,
+) -> bool:
+    """Run the trials that the journal lacks, and keep the CSV file up to date where that costs little."""
+    missing = [trial for trial in trials if trial.key not in journal.records]
+    shown = before = len(journal.records)
+    due = 0.0
+    if len(missing) < len(trials):
+        logging.getLogger("prsolve").info("Resuming: %d of %d runs are left.", len(missing), len(trials))
+
+    def tick() -> None:
+        nonlocal shown, due
+        if progress:
+            progress(len(trials) - len(missing) + len(journal.records) - before, len(trials))
+        if csv and _is_regular(csv) and shown < len(journal.records) and (started := time.monotonic()) > due:
+            so_far().write_csv(csv)
+            shown = len(journal.records)
+            due = started + max(_REFRESH_SECONDS, 100 * (time.monotonic() - started))
+
+    return run_trials(
+        missing, placement, finish or (lambda trial, record: journal.add(trial.key, record)), tick
+    )

@@ -1,0 +1,212 @@
+"""`prsolve.smooth`."""
+
+import inspect
+import math
+import os
+import pkgutil
+import typing
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Executor
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+from prsolve.api.generating import families, generate
+from prsolve.api.reading import flag, read
+from prsolve.core.budget import DEFAULT_TIME_LIMIT
+from prsolve.core.data import Reading
+from prsolve.core.errors import InputError, one_of
+from prsolve.core.files import PathLike, check_writable
+from prsolve.core.instance import Instance
+from prsolve.core.numbers import fraction
+from prsolve.core.plugins import plugins, problem_named, solver_named
+from prsolve.core.smoothing import Smoothing
+from prsolve.core.solver import Solver
+from prsolve.studies import contenders, smooth_trials
+from prsolve.studies.cases import is_path, text_of
+from prsolve.studies.contenders import Contender, listed
+from prsolve.studies.execution import Placement, Progress, Trial
+from prsolve.studies.journal import Journal, complete, saving
+from prsolve.studies.smoothed import Plan, SmoothedAnalysis
+
+DEFAULT_REPEATS = 10
+DEFAULT_BOUND_TIME = 0.5
+
+
+def smooth(
+    source: Any,
+    *,
+    sigma: Any = None,
+    phi: Any = None,
+    n: Any = None,
+    gamma: Any = None,
+    solver: Any = None,
+    pivot: Any = None,
+    init: Any = None,
+    repeats: int = DEFAULT_REPEATS,
+    starts: int = 1,
+    bound_time: float = DEFAULT_BOUND_TIME,
+    options: Mapping[str, Any] | None = None,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    max_steps: int | None = None,
+    seed: int = 0,
+    threads: int = 1,
+    jobs: int | None = None,
+    scheduler: str | Executor | None = None,
+    store: PathLike | None = None,
+    csv: PathLike | None = None,
+    html: PathLike | None = None,
+    progress: Progress | None = None,
+    **reading: Any,
+) -> SmoothedAnalysis:
+    """Measure local search on random perturbations of an instance, or of a family at each size in `n`.
+
+    `sigma` is Gaussian noise on points and `phi` bounds the density of weights. These, `n`, `solver`, `pivot`
+    and `init` take one value or several. `bound_time` is the seconds spent on each instance's optimum.
+    """
+    check_writable(store, csv, html, inputs=(source,))
+    contenders.check_limits(repeats, time_limit, max_steps, seed)
+    if starts < 1 or not bound_time >= 0:
+        raise InputError("starts must be at least 1, and the bound time at least 0")
+    placement = Placement(jobs, scheduler, threads)
+    noise, amounts = _noise(sigma, phi)
+    family = (
+        source if isinstance(source, str) and source in families() and not os.path.isfile(source) else None
+    )
+    for_solvers = dict(options or {})
+    if family:
+        originals = _generated(family, n, gamma, seed, for_solvers, reading)
+    else:
+        originals = [_read(source, n, gamma, reading)]
+    problem = originals[0].problem
+    smoothing = _smoothing_of(problem, noise)
+    by_size = {each.size: smoothing.scaled(each, noise, reading.get("distance")) for each in originals}
+    scaled = [by_size[size] for size in sorted(by_size)]
+    for amount in amounts:
+        smoothing.perturbed(scaled[0], noise, amount, smooth_trials.Draw(noise, amount, seed, 0).rng(0))
+    if init is None and "init" not in for_solvers:
+        init = smoothing.worst_starts.get(family or "")
+    searches = _searches(problem, smoothing, solver, {"pivot": pivot, "init": init}, for_solvers)
+    name = text_of(source) if is_path(source) else problem
+    plan = Plan(name, smoothing, scaled, noise, amounts, searches, repeats)
+
+    limits = {"time_limit": float(time_limit), "max_steps": max_steps, "threads": threads}
+    journal = Journal(
+        "smooth", {**limits, "noise": noise, "seed": seed, "starts": starts, "bound_time": float(bound_time)}
+    )
+    trials = list(_trials(plan, seed, starts, bound_time, limits))
+    with saving(journal, store, csv, html) as saved:
+        finished = complete(
+            journal, trials, placement, progress, lambda: SmoothedAnalysis(plan, journal), csv
+        )
+        analysis = SmoothedAnalysis(plan, journal, interrupted=not finished)
+        if csv is not None:
+            analysis.write_csv(csv)
+        if html is not None:
+            analysis.write_html(html)
+        if finished:
+            saved()
+    return analysis
+
+
+def _noise(sigma: Any, phi: Any) -> tuple[str, list[float]]:
+    """From the least noise to the most. σ = 0 and φ = ∞ leave the instance as it is."""
+    noise, given = ("sigma", sigma) if phi is None else ("phi", phi)
+    if (sigma is None) == (phi is None) or not listed(given):
+        raise InputError("give either --sigma, for noise on points, or --phi, for noise on weights")
+    unbounded = noise == "phi"
+    amounts = {
+        math.inf if unbounded and str(each).lower() == "inf" else float(fraction(each, noise))
+        for each in listed(given)
+    }
+    if noise == "sigma" and not 0 <= min(amounts) <= max(amounts) <= 1e6:
+        raise InputError("sigma must be from 0 to 1e6; the points lie in the unit cube")
+    return noise, sorted(amounts, reverse=unbounded)
+
+
+def _generated(
+    family: str, sizes: Any, gamma: Any, seed: int, options: dict[str, Any], reading: dict[str, Any]
+) -> list[Instance]:
+    """One adversary's instance per size. The options that the family has are taken out of `options`."""
+    if sizes is None or not listed(sizes):
+        raise InputError(f"the family {family} needs its sizes, as in -n 50,100,200")
+    for option in set(reading) - {"k", "distance"}:
+        if option not in vars(Reading()) or reading[option] not in (None, False):
+            raise InputError(f"{flag(option)} does not apply to a family")
+    if not all(str(size).isdecimal() for size in listed(sizes)):
+        raise InputError(f"-n takes whole numbers, not {sizes!r}")
+    parameters = inspect.signature(pkgutil.resolve_name(families()[family])).parameters
+    own = {key: options.pop(key) for key in list(options) if key.replace("-", "_") in parameters}
+    return [
+        generate(family, int(size), gamma=gamma, k=reading.get("k"), seed=seed, options=own)
+        for size in listed(sizes)
+    ]
+
+
+def _read(source: Any, sizes: Any, gamma: Any, reading: dict[str, Any]) -> Instance:
+    if is_path(source) and not os.path.exists(source):
+        smoothed = (each for each in plugins("problems").values() if each.smoothing)
+        choices = one_of(family for each in smoothed for family in each.generators)
+        raise InputError(f"{source}: no such file or family; the families are {choices}")
+    if sizes is not None or gamma is not None:
+        raise InputError("-n and --gamma apply to a family; an instance has its own")
+    if isinstance(source, Instance):
+        reading = {name: value for name, value in reading.items() if name != "distance"}
+    return read(source, **reading)
+
+
+def _smoothing_of(problem: str, noise: str) -> Smoothing:
+    if problem_named(problem).smoothing is None:
+        choices = one_of(name for name, each in plugins("problems").items() if each.smoothing)
+        raise InputError(f"smooth takes {choices}, not {problem}")
+    smoothing: Smoothing = problem_named(problem).load("smoothing")
+    if noise not in smoothing.noises:
+        raise InputError(f"{problem} is perturbed with --{one_of(smoothing.noises)}, not --{noise}")
+    return smoothing
+
+
+def _searches(
+    problem: str, smoothing: Smoothing, labels: Any, rules: dict[str, Any], options: dict[str, Any]
+) -> list[Contender]:
+    """Each solver under each pivot rule and start that it has."""
+    found = []
+    for label in list(smoothing.searches)[:1] if labels is None else listed(labels):
+        if (name := contenders.name_in(label)) not in smoothing.searches:
+            raise InputError(
+                f"smooth does not study {name!r} on {problem}: choose {one_of(smoothing.searches)}"
+            )
+        solver = solver_named(name, problem)
+        choices = {key: _choices(solver, key, given) for key, given in rules.items() if key in solver.options}
+        for values in product(*choices.values()):
+            chosen = {key: value for key, value in zip(choices, values) if value is not None}
+            each = contenders.contender(label, solver, {**options, **chosen})
+            defaults = {key: solver.options[key] for key in choices}
+            found.append(replace(each, options={**defaults, **each.options, **smoothing.searches[name]}))
+    contenders.check_options_apply({**options, **{key: 0 for key, given in rules.items() if given}}, found)
+    if not found:
+        raise InputError("no solver, pivot rule or start is named")
+    return list({Plan.key_of(each): each for each in found}.values())
+
+
+def _choices(solver: Solver, option: str, given: Any) -> list[Any]:
+    if listed(given) != ["all"]:
+        return listed(given)
+    return list(typing.get_args(typing.get_type_hints(solver.function)[option]))
+
+
+def _trials(plan: Plan, seed: int, starts: int, bound_time: float, limits: dict[str, Any]) -> Iterator[Trial]:
+    for instance, amount in product(plan.instances, plan.amounts):
+        draws = [smooth_trials.Draw(plan.noise, amount, seed, repeat) for repeat in range(plan.repeats)]
+        for each, draw in product(plan.searches, draws):
+            arguments = {**limits, "solver": each.solver.name, "options": each.options}
+            seconds = starts * contenders.with_warm_up(limits["time_limit"])
+            key = plan.key(instance, amount, each, draw.repeat)
+            yield Trial(
+                key, instance, smooth_trials.search, {**arguments, "draw": draw, "starts": starts}, seconds
+            )
+        for draw in draws if bound_time else ():
+            arguments = {"draw": draw, "time_limit": bound_time, "threads": limits["threads"]}
+            key = plan.key(instance, amount, None, draw.repeat)
+            yield Trial(
+                key, instance, smooth_trials.reference, arguments, contenders.with_warm_up(bound_time)
+            )

@@ -1,0 +1,128 @@
+"""A smoothed analysis in tables and in words."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from prsolve.core.result import Record
+from prsolve.report.tables import Column, Listing, short
+from prsolve.studies.contenders import Contender
+from prsolve.studies.findings import counted
+
+if TYPE_CHECKING:
+    from prsolve.studies.smoothed import SmoothedAnalysis
+
+SYMBOLS = {"sigma": "σ", "phi": "φ", "1/sigma": "1/σ", "n": "n"}
+_TITLES = {
+    "delta_min": "Δmin",
+    "smallest_improvement": "least gain",
+    "smallest_linked_improvement": "least pair gain",
+}
+
+
+def title_of(measure: str) -> str:
+    return _TITLES.get(measure, measure.replace("_", " "))
+
+
+def name_of(search: Contender) -> str:
+    rules = (f"{rule} {search.options[rule]}" for rule in ("pivot", "init") if rule in search.options)
+    return ", ".join([search.label, *rules])
+
+
+def _four_digits(value: float) -> str:
+    return f"{value:#.4g}" if value < 1000 else short(value)
+
+
+def _interval(low: float | None, high: float | None) -> str | None:
+    return None if low is None or high is None else f"{low:.2f} to {high:.2f}"
+
+
+def measure_columns(analysis: "SmoothedAnalysis") -> list[Column]:
+    """Those after the steps and the ratio."""
+    shown = ("steps", "ratio", "ratio_to_best", "seconds")
+    return [Column(key, title_of(key), short) for key in analysis.measures if key not in shown]
+
+
+def listings(analysis: "SmoothedAnalysis") -> list[tuple[str, Listing]]:
+    plan = analysis.plan
+    columns = [
+        *(Column("n", "n"), Column(plan.noise, SYMBOLS[plan.noise]), Column("steps", "steps", short)),
+        *(Column("radius", "±", short), Column("most_steps", "most"), Column("ratio", "ratio", _four_digits)),
+        *(Column("worst_ratio", "worst", _four_digits), Column("reference_is", "over", str)),
+        *measure_columns(analysis),
+        *(Column("stopped", "stopped"), Column("failed", "failed")),
+    ]
+    tables = [
+        (f"{plan.name}: {name_of(search)}", Listing(columns, list(map(_shown, cells))))
+        for search in plan.searches
+        if (cells := analysis.summary_of(search))
+    ]
+    fit_columns = [
+        *(Column(key, key, str) for key in ("solver", "pivot", "init")),
+        *(Column("title", "measure", str), Column("symbol", "in", str)),
+        *(Column("exponent", "exponent", "{:.2f}".format), Column("interval", "95% interval", str)),
+        Column("worst_case_bound", "upper bound on the worst case", str),
+    ]
+    fits = [
+        {
+            **fit,
+            "title": title_of(fit.measure),
+            "symbol": SYMBOLS[fit.variable],
+            "interval": _interval(fit.low, fit.high),
+        }
+        for fit in analysis.fits
+    ]
+    return tables + [("Fitted exponents", Listing(fit_columns, fits))] * bool(fits)
+
+
+def _shown(cell: Record) -> Record:
+    radius = None if cell.get("steps_high") is None else cell.steps_high - cell.steps
+    return Record(cell, radius=radius, stopped=cell.stopped or None, failed=cell.failed or None)
+
+
+def findings(analysis: "SmoothedAnalysis") -> list[str]:
+    told = [
+        sentence for search in analysis.plan.searches if (sentence := " ".join(_of_search(analysis, search)))
+    ]
+    if stopped := sum(row.status == "stopped" for row in analysis.rows):
+        told.append(
+            f"{counted(stopped, 'run')} stopped at the limit, short of a local optimum. "
+            "Their steps are lower bounds, and their cells are left out of the fits."
+        )
+    notes = Counter((row.solver, row.status) for row in analysis.rows if row.note)
+    for (solver, status), count in notes.items():
+        note = next(
+            row.note for row in analysis.rows if row.note and (row.solver, row.status) == (solver, status)
+        )
+        told.append(f"{solver}, {counted(count, 'run')} ({status}): {note}")
+    return told
+
+
+def _of_search(analysis: "SmoothedAnalysis", search: Contender) -> Iterator[str]:
+    plan, symbol = analysis.plan, SYMBOLS[analysis.plan.noise]
+    cells = [cell for cell in analysis.summary_of(search) if cell.get("steps") is not None]
+    if not cells:
+        return
+    largest = [cell for cell in cells if cell.n == cells[-1].n]
+    ends = [
+        f"{'at least ' * bool(cell.stopped)}{short(cell.steps)} at {symbol} = {cell[plan.noise]:g}"
+        for cell in ([largest[0], largest[-1]] if len(largest) > 1 else largest)
+    ]
+    yield f"{name_of(search)}: for n = {largest[0].n}, the mean number of steps is {' and '.join(ends)}."
+    if fits := [fit for fit in analysis.fits_of(search) if fit.measure == "steps"]:
+        powers = (
+            f"{'(1/σ)' if fit.variable == '1/sigma' else SYMBOLS[fit.variable]}^{fit.exponent:.2f}"
+            for fit in fits
+        )
+        bound = fits[0].worst_case_bound
+        yield (
+            f"It fits {' · '.join(powers)}"
+            + f"; the upper bound on the worst case is {bound}" * bool(bound)
+            + "."
+        )
+    if rated := [cell for cell in cells if cell.worst_ratio is not None]:
+        worst = max(rated, key=lambda cell: cell.worst_ratio)
+        what = "the optimum" if worst.reference_is == "optimum" else "a bound on the optimum"
+        where = f"n = {worst.n}, {symbol} = {worst[plan.noise]:g}"
+        factor = _four_digits(worst.worst_ratio)
+        yield f"The worst local optimum found is a factor of {factor} from {what} ({where})."
