@@ -26,7 +26,7 @@ _RULES = {
     "GEO": (SPHERE, NEXT),
 }
 NEAREST_COUNT = 8
-PER_QUADRANT = 1
+PER_QUADRANT = 2
 
 
 class Geometry(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.tsp_lengths import exact_sum
+from prsolve.check.tsp_lengths import exact_sum, following_in, in_tour
 from prsolve.core.distances import Distance
 from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, suffix_of, write_text
@@ -58,6 +58,12 @@ class Tsp(Instance):
         assert self.matrix is not None
         return np.ascontiguousarray(self.matrix.units if self.exact else self.matrix.floats(), np.float64)
 
+    @cached_property
+    def has_whole_points(self) -> bool:
+        """Whether the distance is Euclidean, between points with whole coordinates."""
+        euclidean = self.distance is not None and self.distance.name == "euclidean"
+        return euclidean and bool((self.points == np.floor(self.points)).all())
+
     def lengths(self, tails: Array, heads: Array) -> Array:
         """In units, between cities that broadcast: int64 if `exact`, and floats otherwise."""
         if self.distance is not None:
@@ -74,12 +80,10 @@ class Tsp(Instance):
 
     def evaluate(self, solution: Solution) -> Fraction:
         cities = np.arange(self.size)
-        if solution.dtype.kind not in "iu" or not np.array_equal(np.sort(solution, axis=None), cities):
+        if solution.dtype.kind not in "iu" or not np.array_equal(np.sort(solution), cities):
             raise InputError("a tour visits every city once")
-        following = np.empty(self.size, np.int64)
-        following[solution] = np.roll(solution, -1)
-        tails, heads = self.fixed_edges.T
-        if (missed := (following[tails] != heads) & (following[heads] != tails)).any():
+        following = following_in(solution)
+        if (missed := ~in_tour(following, *self.fixed_edges.T)).any():
             one, other = self.item_names(self.fixed_edges[missed.argmax()])
             raise InputError(f"the tour leaves out the fixed edge {one}-{other}")
         return self.total(cities, following)

@@ -1,0 +1,29 @@
+"""The Lin-Kernighan heuristic, with kicks and with crossings between its tours."""
+
+from prsolve.core.errors import InputError
+from prsolve.core.solver import Outcome, Run, solver
+from prsolve.problems.tsp.geometry import Landscape
+from prsolve.problems.tsp.improving import Improver
+from prsolve.problems.tsp.instance import Tsp
+from prsolve.problems.tsp.starts import Init, first_tour
+
+MOST_CITIES_HELD = 200_000_000
+
+
+@solver("lin-kernighan", ("tsp",), "heuristic")
+def lin_kernighan(
+    instance: Tsp, run: Run, *, init: Init = "greedy", kicks: int | None = None, population: int | None = None
+) -> Outcome:
+    """Chains of 3-opt moves; then crossings between such tours, and local kicks."""
+    if (kicks or 0) < 0 or (population is not None and population < 1):
+        raise InputError("kicks must be at least 0, and the population at least 1")
+    if (population or 1) > min(100_000, MOST_CITIES_HELD // instance.size):
+        raise InputError(f"a population of {population} tours would not fit in memory")
+    land = Landscape(instance, run.budget)
+    improver = Improver(land, first_tour(land, init, run), run)
+    if kicks == 0 and population in (None, 1):
+        finished = improver.descend(thorough=True)
+        return Outcome(improver.solution, steps=improver.steps, details={"local_optimum": finished})
+    improver.descend()
+    improver.search(population, kicks)
+    return Outcome(improver.solution, steps=improver.steps)

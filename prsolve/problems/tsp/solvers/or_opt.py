@@ -1,0 +1,16 @@
+"""Or-opt, for stretches of any length."""
+
+from prsolve.core.solver import Outcome, Run, solver
+from prsolve.problems.tsp.geometry import Landscape
+from prsolve.problems.tsp.improving import Improver
+from prsolve.problems.tsp.instance import Tsp
+from prsolve.problems.tsp.starts import Init, first_tour
+
+
+@solver("or-opt", ("tsp",), "heuristic")
+def or_opt(instance: Tsp, run: Run, *, init: Init = "greedy") -> Outcome:
+    """Reverse a stretch of the tour, or move it elsewhere, until no such step among neighbours is left."""
+    land = Landscape(instance, run.budget)
+    improver = Improver(land, first_tour(land, init, run), run)
+    finished = improver.descend(1, thorough=True)
+    return Outcome(improver.solution, steps=improver.steps, details={"local_optimum": finished})
