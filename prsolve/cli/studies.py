@@ -67,6 +67,7 @@ def compare(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
 @click.option("--solver", "--solvers", metavar="A,B", help="The searches.  [default: flip, two-opt or lloyd]")
 @click.option("--pivot", metavar="LIST", help="Pivot rules, or all.")
 @click.option("--init", metavar="LIST", help="Kinds of start, or all.")
+@click.option("--start", metavar="FILE", help="A solution to start every run from.")
 @click.option("--repeats", type=int, metavar="N", help="Perturbations per size and noise.  [default: 10]")
 @click.option("--starts", type=int, metavar="N", help="Runs per perturbation.  [default: 1]")
 @click.option(

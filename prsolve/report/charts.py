@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
-
-from prsolve.report.tables import short
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#8c564b", "#999933")
 _MARKERS = "os^Dv<>P"
@@ -36,7 +34,7 @@ class Line:
 
 def chart(lines: Iterable[Line], x_title: str, y_title: str, **settings: Any) -> Figure:
     """Logarithmic in x. The settings go to `Axes.set`."""
-    figure = Figure(figsize=(6.2, 4.3), dpi=100, layout="constrained")
+    figure = Figure(figsize=(5.6, 4.2), dpi=100, layout="constrained")
     axes = figure.add_subplot()
     axes.set(xlabel=x_title, ylabel=y_title, **{"xscale": "log", **settings})
     axes.grid(color="#e3e7ec", linewidth=0.7)
@@ -51,7 +49,7 @@ def chart(lines: Iterable[Line], x_title: str, y_title: str, **settings: Any) ->
         if line.label:
             handles[line.label] = handle
     if handles:
-        columns = max(1, min(4, 80 // (max(map(len, handles)) + 8)))
+        columns = max(1, min(4, 76 // (max(map(len, handles)) + 8)))
         key = figure.legend(
             handles.values(), handles, loc="outside lower center", ncols=columns, frameon=False, fontsize=9
         )
@@ -64,5 +62,8 @@ def plain_ticks(axis: Any, ticks: Sequence[float] | None = None, unit: str = "")
     """`0.1` and `20` in place of powers of ten."""
     if ticks is not None:
         axis.set_ticks(ticks)
-        axis.set_minor_formatter(NullFormatter())
-    axis.set_major_formatter(FuncFormatter(lambda value, _: short(value) + unit))
+        axis.set_ticks([], minor=True)
+    elif axis.get_scale() == "log" and (ends := axis.get_view_interval())[1] < 100 * ends[0]:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)) if ends[1] > 5 * ends[0] else MaxNLocator(6))
+    axis.set_minor_formatter(NullFormatter())
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.5g}{unit}"))

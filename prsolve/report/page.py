@@ -29,7 +29,7 @@ th button { all: unset; cursor: pointer } th button:focus-visible { outline: 2px
 th[aria-sort=ascending]::after { content: " ▲" } th[aria-sort=descending]::after { content: " ▼" }
 tbody tr:nth-child(even) { background: #f3f5f8 }
 .figures { display: grid; gap: 1rem; grid-template-columns: repeat(auto-fill, minmax(min(100%, 460px), 1fr)) }
-.figures.small { grid-template-columns: repeat(auto-fill, minmax(min(100%, 270px), 1fr)) }
+.figures.small { grid-template-columns: repeat(auto-fill, minmax(min(100%, 340px), 1fr)) }
 figure { margin: 0 } img { width: 100% } figcaption { font-size: 13px }
 summary { cursor: pointer; font-weight: 600; margin-top: 2rem }
 """

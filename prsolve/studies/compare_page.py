@@ -57,7 +57,7 @@ def compare_page(comparison: "Comparison") -> Page:
         pictures = list(_convergence(board, solvers)) if position < MOST_CHARTED else []
         if position < MOST_DRAWN and board.name in comparison.instances:
             pictures += _solutions(board, comparison.instances[board.name])
-        page.figures(pictures)
+        page.figures(pictures, small=len(pictures) > 2)
     page.table(comparison.run_listing(), folded_as="Every run")
     return page
 
@@ -72,7 +72,11 @@ def _profile(
         shares = [100 * count / len(own) for count in range(len(finite) + 1)]
         position = solvers.index(solver)
         # Unequal widths keep lines that coincide visible.
-        style = {**_STEPS, "color": colour(position), "linewidth": 1.2 + 2.4 * (1 - position / len(solvers))}
+        style = {
+            **_STEPS,
+            "color": colour(position),
+            "linewidth": 1.2 + 4 * (1 - (position + 1) / len(solvers)),
+        }
         lines.append(Line(solver, [least, *finite, most], [*shares, shares[-1]], style))
     return lines
 
@@ -128,7 +132,10 @@ def _convergence(board: Scoreboard, solvers: Sequence[str]) -> Iterator[str]:
         position = solvers.index(solver)
         timed = [record for row, record in runs if row.status in ANSWERED and row.seconds]
         for record in timed[:_MOST_CURVES]:
-            points = [*record.get("trace", ()), (record["seconds"], record["objective"], record.get("bound"))]
+            points: list[Any] = [
+                *record.get("trace", ()),
+                (record["seconds"], record["objective"], record.get("bound")),
+            ]
             for column, label, dashes in ((1, solver, "-"), (2, None, "--")):
                 seen = [point for point in points if point[column] is not None]
                 times = [max(point[0], 1e-6) for point in seen]
@@ -149,20 +156,18 @@ def _solutions(board: Scoreboard, instance: Instance) -> Iterator[str]:
     """The best solution, and the best that the weakest solver found if that is worse."""
     if problem_named(instance.problem).plot is None:
         return
-    kept = [
-        min(having, key=lambda run: board.sign * run[0].objective)
-        for runs in board.by_solver.values()
-        if (
-            having := [
-                (row, record) for row, record in runs if "solution" in record and row.status in ANSWERED
-            ]
-        )
-    ]
-    kept.sort(key=lambda run: board.sign * run[0].objective)
+    bests: dict[str, tuple[Record, Mapping[str, Any]]] = {}
+    runs = [(row, entry.record) for row, entry in zip(board.rows, board.entries) if row.status in ANSWERED]
+    for row, record in sorted(
+        runs, key=lambda run: (board.sign * run[0].objective, run[0].status != "optimal")
+    ):
+        if "solution" in record:
+            bests.setdefault(row.solver, (row, record))
+    kept = list(bests.values())
     shown = kept[:1] + [run for run in kept[-1:] if board.beats(kept[0][0].objective, run[0].objective)]
     for (row, record), which in zip(shown, ("The best solution", "The weakest solver's best solution")):
         figure = figure_of(_as_result(instance, row, record))
-        figure.set(size_inches=(6.2, 4.8), dpi=110)
+        figure.set(size_inches=(5.4, 4.3), dpi=120)
         yield picture(figure, f"{which}, from {row.solver}.", "png")
 
 

@@ -41,7 +41,7 @@ def contender(label: str, solver: Solver, shared: Mapping[str, Any]) -> Contende
     if any("=" not in pair for pair in own):
         raise InputError(f"write {label!r} as SOLVER:KEY=VALUE")
     given = {key: value for key, value in shared.items() if has_option(solver, key)}
-    given.update(pair.split("=", 1) for pair in own)
+    given.update(pair.partition("=")[::2] for pair in own)
     return Contender(label, solver, typed_options(solver.function, given, f"the solver {solver.name}"))
 
 
@@ -87,7 +87,7 @@ _warmed_up: set[tuple[str, str]] = set()
 
 def warm_solve(load: Callable[[], Instance], instance: Instance, **arguments: Any) -> Result:
     """`solve` in a trial's process. The first time there, an untimed run loads the solver's code."""
-    run = partial(solve, **arguments)
+    run: Callable[..., Result] = partial(solve, **arguments)
     path = instance.problem, repr([arguments.get(name) for name in ("solver", "backend", "options")])
     refusals, logger = _Refusals(), logging.getLogger("prsolve")
     logger.addHandler(refusals)

@@ -39,19 +39,28 @@ def mean_of(values: Sequence[float]) -> Estimate:
     return Estimate(statistics.fmean(values), variance, len(values) - 1)
 
 
-def exponents(factors: Array, means: Sequence[Estimate]) -> list[Estimate | None]:
-    """The exponent of each column of `factors` in a power law through positive means, where it can be told.
+class PowerLaw(NamedTuple):
+    exponents: list[Estimate | None]
+    """One per factor; None where it cannot be told."""
+    misfit: float
+    """The largest factor between a mean and the law."""
 
-    Least squares on logarithms. The means' own variances carry over by the delta method, with
-    Welch-Satterthwaite degrees of freedom, so an interval covers sampling error and not a poor fit.
+
+def power_law(factors: Array, means: Sequence[Estimate]) -> PowerLaw:
+    """Least squares on the logarithms of positive means, with a column of `factors` per variable.
+
+    The means' own variances carry over by the delta method, with Welch-Satterthwaite degrees of freedom,
+    so an interval covers sampling error and not a poor fit.
     """
     varying = [column for column in range(factors.shape[1]) if len(set(factors[:, column])) > 1]
     design = np.column_stack([np.ones(len(factors)), np.log(factors[:, varying])])
     found: list[Estimate | None] = [None] * factors.shape[1]
-    if varying and np.linalg.matrix_rank(design) == design.shape[1]:
-        for column, weights in zip(varying, np.linalg.pinv(design)[1:]):
-            found[column] = _weighted_logs(weights, means)
-    return found
+    if not varying or np.linalg.matrix_rank(design) < design.shape[1]:
+        return PowerLaw(found, 1.0)
+    inverse, logs = np.linalg.pinv(design), np.log([mean.value for mean in means])
+    for column, weights in zip(varying, inverse[1:]):
+        found[column] = _weighted_logs(weights, means)
+    return PowerLaw(found, float(np.exp(np.abs(design @ (inverse @ logs) - logs).max())))
 
 
 def _weighted_logs(weights: Array, means: Sequence[Estimate]) -> Estimate:

@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
 
-from prsolve.api.running import all_cores
 from prsolve.core.budget import Budget
 from prsolve.core.errors import InputError, SolverError
 from prsolve.core.instance import Instance
+from prsolve.core.threads import all_cores
 from prsolve.studies import child
 from prsolve.studies.workers import BATCH_SECONDS, Order, Reply, run_batch
 

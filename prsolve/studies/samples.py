@@ -92,7 +92,7 @@ class _Reader:
                 yield _Sample(where, solution, name, fields.get("seconds"), fields.get("count"))
 
     def _records(self, source: Source, case: str | None) -> Iterator[tuple[str, dict[str, Any]]]:
-        items = source.value
+        items: Any = source.value
         if source.is_from("dimod"):
             items = [{"solution": dict(each.sample), "count": each.num_occurrences} for each in items.data()]
         elif source.is_from("pandas"):

@@ -20,6 +20,7 @@ from prsolve.core.files import PathLike, check_writable
 from prsolve.core.instance import Instance
 from prsolve.core.numbers import fraction
 from prsolve.core.plugins import plugins, problem_named, solver_named
+from prsolve.core.result import jsonable
 from prsolve.core.smoothing import Smoothing
 from prsolve.core.solver import Solver
 from prsolve.studies import contenders, smooth_trials
@@ -31,6 +32,8 @@ from prsolve.studies.smoothed import Plan, SmoothedAnalysis
 
 DEFAULT_REPEATS = 10
 DEFAULT_BOUND_TIME = 0.5
+DEFAULT_MAX_STEPS = 2_000_000
+"""Every step is recorded, and an exponential run would fill the memory before its time was up."""
 
 
 def smooth(
@@ -43,6 +46,7 @@ def smooth(
     solver: Any = None,
     pivot: Any = None,
     init: Any = None,
+    start: Any = None,
     repeats: int = DEFAULT_REPEATS,
     starts: int = 1,
     bound_time: float = DEFAULT_BOUND_TIME,
@@ -64,7 +68,7 @@ def smooth(
     `sigma` is Gaussian noise on points and `phi` bounds the density of weights. These, `n`, `solver`, `pivot`
     and `init` take one value or several. `bound_time` is the seconds spent on each instance's optimum.
     """
-    check_writable(store, csv, html, inputs=(source,))
+    check_writable(store, csv, html, inputs=(source, start))
     contenders.check_limits(repeats, time_limit, max_steps, seed)
     if starts < 1 or not bound_time >= 0:
         raise InputError("starts must be at least 1, and the bound time at least 0")
@@ -84,13 +88,18 @@ def smooth(
     scaled = [by_size[size] for size in sorted(by_size)]
     for amount in amounts:
         smoothing.perturbed(scaled[0], noise, amount, smooth_trials.Draw(noise, amount, seed, 0).rng(0))
+    if start is not None and (init is not None or len(originals) > 1):
+        raise InputError("--start takes the place of --init, and fits one size only")
+    first = None if start is None else jsonable(originals[0].describe(originals[0].parse_solution(start)))
     if init is None and "init" not in for_solvers:
         init = smoothing.worst_starts.get(family or "")
-    searches = _searches(problem, smoothing, solver, {"pivot": pivot, "init": init}, for_solvers)
+    rules = {"pivot": pivot, "init": init} if start is None else {"pivot": pivot}
+    searches = _searches(problem, smoothing, solver, rules, for_solvers)
     name = text_of(source) if is_path(source) else problem
     plan = Plan(name, smoothing, scaled, noise, amounts, searches, repeats)
 
-    limits = {"time_limit": float(time_limit), "max_steps": max_steps, "threads": threads}
+    max_steps = DEFAULT_MAX_STEPS if max_steps is None else max_steps
+    limits = {"time_limit": float(time_limit), "max_steps": max_steps, "threads": threads, "start": first}
     journal = Journal(
         "smooth", {**limits, "noise": noise, "seed": seed, "starts": starts, "bound_time": float(bound_time)}
     )
@@ -191,7 +200,8 @@ def _searches(
 def _choices(solver: Solver, option: str, given: Any) -> list[Any]:
     if listed(given) != ["all"]:
         return listed(given)
-    return list(typing.get_args(typing.get_type_hints(solver.function)[option]))
+    choices = typing.get_args(typing.get_type_hints(solver.function)[option])
+    return [choice for choice in choices if choice != "given"]
 
 
 def _trials(plan: Plan, seed: int, starts: int, bound_time: float, limits: dict[str, Any]) -> Iterator[Trial]:

@@ -13,7 +13,7 @@ from prsolve.report.page import Page, picture
 from prsolve.report.summary import listing
 from prsolve.report.tables import Column, Listing, short
 from prsolve.studies.contenders import Contender
-from prsolve.studies.smooth_report import SYMBOLS, measure_columns, name_of, title_of
+from prsolve.studies.smooth_report import SYMBOLS, measure_columns, name_of, noise_column, title_of
 
 if TYPE_CHECKING:
     from prsolve.studies.smoothed import Plan, SmoothedAnalysis
@@ -27,7 +27,7 @@ _CHARTED = {
 _KEY = (
     "Values are means over the perturbations, and ± and the bands are 95% confidence intervals. The bounds "
     "are from Manthey's “Smoothed Analysis of Local Search”. They are upper bounds on the worst case over "
-    "all instances, starts and pivot rules, with no stated constant: each is drawn through a measured point, "
+    "all instances, starts and pivot rules, with no stated constant: each is drawn just above the means, "
     "so only its slope has meaning."
 )
 
@@ -49,7 +49,7 @@ def smooth_page(analysis: "SmoothedAnalysis") -> Page:
         if position < len(studied):
             page.figures(_of_search(analysis, studied[position]))
     columns = [
-        *(Column("n", "n"), Column(plan.noise, SYMBOLS[plan.noise]), Column("repeat", "repeat")),
+        *(Column("n", "n"), noise_column(plan.noise), Column("repeat", "repeat")),
         *(Column(key, key, str) for key in ("solver", "pivot", "init", "status")),
         *(Column("steps", "steps", short), Column("objective", "objective"), Column("ratio", "ratio")),
         *(*measure_columns(analysis), Column("note", "note", str)),
@@ -75,35 +75,32 @@ def _line(
     return Line(label, [_x(plan, cell, by_size) for cell in shown], means, style, (lows, highs))
 
 
-def _guides(bounds: Sequence[WorstCaseBound], lines: Sequence[Line], by_size: bool) -> Iterator[Line]:
-    anchor = max(lines, key=lambda line: (-line.xs[0], line.ys[0]))
-    xs = np.geomspace(anchor.xs[0], max(line.xs[-1] for line in lines), 200)
+def _guides(
+    plan: "Plan", bounds: Sequence[WorstCaseBound], cells: Sequence[Record], by_size: bool
+) -> Iterator[Line]:
+    """Each bound's slope, as low as it can lie above the perturbed instances' means."""
+    noisy = [cell for cell in cells if math.isfinite(plan.density(cell[plan.noise]))]
     for bound in bounds:
-        if (exponent := bound.n_exponent if by_size else bound.noise_exponent) is not None:
-            label = f"upper bound on the worst case: {bound.formula}, slope only"
-            ys = anchor.ys[0] * np.exp(np.minimum(exponent * np.log(xs / xs[0]), 200))
-            yield Line(
-                label, xs.tolist(), ys.tolist(), {"color": BOUND_COLOUR, "linestyle": "--"}, is_guide=True
-            )
+        exponent = bound.n_exponent if by_size else bound.noise_exponent
+        points = [(_x(plan, cell, by_size), cell[bound.measure]) for cell in noisy if cell.get(bound.measure)]
+        if exponent is not None and points:
+            log_xs, log_ys = np.log(points).T
+            grid = np.linspace(log_xs.min(), log_xs.max(), 200)
+            ys = np.exp(np.minimum((log_ys - exponent * log_xs).max() + exponent * grid, 200))
+            label = f"slope of the upper bound on the worst case, {bound.formula}"
+            style = {"color": BOUND_COLOUR, "linestyle": "--"}
+            yield Line(label, np.exp(grid).tolist(), ys.tolist(), style, is_guide=True)
 
 
-def _picture(
-    plan: "Plan",
-    lines: Sequence[Line],
-    bounds: Sequence[WorstCaseBound],
-    measure: str,
-    by_size: bool,
-    where: str = "",
-) -> Iterator[str]:
-    lines = [line for line in lines if line.xs]
-    if any(len(line.xs) > 1 for line in lines):
+def _picture(plan: "Plan", lines: Sequence[Line], measure: str, by_size: bool, remark: str) -> Iterator[str]:
+    measured = [line for line in lines if line.xs and not line.is_guide]
+    if any(len(line.xs) > 1 for line in measured):
         x_title = "n" if by_size else plan.density_name
-        figure = chart([*lines, *_guides(bounds, lines, by_size)], x_title, title_of(measure), yscale="log")
-        ticks = sorted({x for line in lines for x in line.xs})
+        figure = chart([line for line in lines if line.xs], x_title, title_of(measure), yscale="log")
+        ticks = sorted({x for line in measured for x in line.xs})
         plain_ticks(figure.axes[0].xaxis, ticks[:: -(-len(ticks) // 8)])
         plain_ticks(figure.axes[0].yaxis)
-        sources = "".join(f" The bound is {bound.source}." for bound in bounds)
-        yield picture(figure, f"{_CHARTED[measure]}, against {x_title}{where}.{sources}")
+        yield picture(figure, f"{_CHARTED[measure]}, against {x_title}{remark}.")
 
 
 def _of_search(analysis: "SmoothedAnalysis", search: Contender) -> Iterator[str]:
@@ -117,22 +114,18 @@ def _of_search(analysis: "SmoothedAnalysis", search: Contender) -> Iterator[str]
                 _line(plan, group, measure, by_size, f"{SYMBOLS[key]} = {value:g}", position)
                 for position, (value, group) in enumerate(groups.items())
             ]
-            yield from _picture(plan, lines, plan.bounds(search, measure), measure, by_size)
+            bounds = plan.bounds(search, measure)
+            guides = list(_guides(plan, bounds, cells, by_size))
+            remark = f". The bound is that of {bounds[0].source}" if guides else ""
+            yield from _picture(plan, [*lines, *guides], measure, by_size, remark)
 
 
 def _side_by_side(analysis: "SmoothedAnalysis", searches: Sequence[Contender]) -> Iterator[str]:
     plan = analysis.plan
-    fixed = ((True, plan.noise, plan.amounts[0]), (False, "n", plan.instances[-1].size))
-    for by_size, key, value in fixed:
-        lines = [
-            _line(
-                plan,
-                [c for c in analysis.summary_of(each) if c[key] == value],
-                "steps",
-                by_size,
-                name_of(each),
-                i,
-            )
-            for i, each in enumerate(searches)
-        ]
-        yield from _picture(plan, lines, [], "steps", by_size, f", at {SYMBOLS[key]} = {value:g}")
+    middle = plan.amounts[len(plan.amounts) // 2]
+    for by_size, key, value in (True, plan.noise, middle), (False, "n", plan.instances[-1].size):
+        lines = []
+        for position, search in enumerate(searches):
+            cells = [cell for cell in analysis.summary_of(search) if cell[key] == value]
+            lines.append(_line(plan, cells, "steps", by_size, name_of(search), position))
+        yield from _picture(plan, lines, "steps", by_size, f", at {SYMBOLS[key]} = {value:g}")

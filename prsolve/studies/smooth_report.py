@@ -12,6 +12,7 @@ from prsolve.studies.findings import counted
 if TYPE_CHECKING:
     from prsolve.studies.smoothed import SmoothedAnalysis
 
+_POOR_FIT = 1.5
 SYMBOLS = {"sigma": "σ", "phi": "φ", "1/sigma": "1/σ", "n": "n"}
 _TITLES = {
     "delta_min": "Δmin",
@@ -37,6 +38,10 @@ def _interval(low: float | None, high: float | None) -> str | None:
     return None if low is None or high is None else f"{low:.2f} to {high:.2f}"
 
 
+def noise_column(noise: str) -> Column:
+    return Column(noise, SYMBOLS[noise], "{:g}".format)
+
+
 def measure_columns(analysis: "SmoothedAnalysis") -> list[Column]:
     """Those after the steps and the ratio."""
     shown = ("steps", "ratio", "ratio_to_best", "seconds")
@@ -46,7 +51,7 @@ def measure_columns(analysis: "SmoothedAnalysis") -> list[Column]:
 def listings(analysis: "SmoothedAnalysis") -> list[tuple[str, Listing]]:
     plan = analysis.plan
     columns = [
-        *(Column("n", "n"), Column(plan.noise, SYMBOLS[plan.noise]), Column("steps", "steps", short)),
+        *(Column("n", "n"), noise_column(plan.noise), Column("steps", "steps", short)),
         *(Column("radius", "±", short), Column("most_steps", "most"), Column("ratio", "ratio", _four_digits)),
         *(Column("worst_ratio", "worst", _four_digits), Column("reference_is", "over", str)),
         *measure_columns(analysis),
@@ -61,6 +66,7 @@ def listings(analysis: "SmoothedAnalysis") -> list[tuple[str, Listing]]:
         *(Column(key, key, str) for key in ("solver", "pivot", "init")),
         *(Column("title", "measure", str), Column("symbol", "in", str)),
         *(Column("exponent", "exponent", "{:.2f}".format), Column("interval", "95% interval", str)),
+        Column("misfit", "misfit", "×{:.2f}".format),
         Column("worst_case_bound", "upper bound on the worst case", str),
     ]
     fits = [
@@ -114,12 +120,13 @@ def _of_search(analysis: "SmoothedAnalysis", search: Contender) -> Iterator[str]
             f"{'(1/σ)' if fit.variable == '1/sigma' else SYMBOLS[fit.variable]}^{fit.exponent:.2f}"
             for fit in fits
         )
-        bound = fits[0].worst_case_bound
-        yield (
-            f"It fits {' · '.join(powers)}"
-            + f"; the upper bound on the worst case is {bound}" * bool(bound)
-            + "."
-        )
+        law, misfit = " · ".join(powers), fits[0].misfit
+        if misfit > _POOR_FIT:
+            yield f"It follows no power law: the nearest, {law}, is off by a factor of up to {short(misfit)}."
+        else:
+            yield f"It grows as {law}."
+        if bound := fits[0].worst_case_bound:
+            yield f"The upper bound on the worst case is {bound}."
     if rated := [cell for cell in cells if cell.worst_ratio is not None]:
         worst = max(rated, key=lambda cell: cell.worst_ratio)
         what = "the optimum" if worst.reference_is == "optimum" else "a bound on the optimum"

@@ -41,8 +41,9 @@ def search(load: Callable[[], Instance], draw: Draw, starts: int, **arguments: A
     """One local search, from several starts."""
     perturbed = _Perturbed(load(), draw)
     results = [perturbed.solve(**arguments) for _ in range(starts)]
-    most_steps = arguments["max_steps"] if arguments["max_steps"] is not None else np.inf
-    stopped = any(each.seconds >= arguments["time_limit"] or each.steps >= most_steps for each in results)
+    stopped = any(
+        each.seconds >= arguments["time_limit"] or each.steps >= arguments["max_steps"] for each in results
+    )
     objectives = sorted((each.objective for each in results), reverse=perturbed.instance.maximize)
     measures = [
         {"steps": each.steps, "seconds": each.seconds, **perturbed.smoothing.measure(each)}

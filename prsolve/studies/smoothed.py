@@ -16,7 +16,7 @@ from prsolve.core.result import Record, jsonable
 from prsolve.core.smoothing import Smoothing, WorstCaseBound
 from prsolve.report.tables import write_records
 from prsolve.studies.contenders import Contender
-from prsolve.studies.estimates import exponents, mean_of
+from prsolve.studies.estimates import mean_of, power_law
 from prsolve.studies.journal import Journal
 from prsolve.studies.scoring import present
 
@@ -76,6 +76,7 @@ class SmoothedAnalysis:
     def __init__(self, plan: Plan, journal: Journal, interrupted: bool = False) -> None:
         self.plan, self.interrupted = plan, interrupted
         self.settings = Record(journal.settings, repeats=plan.repeats)
+        self.settings["start"] = self.settings.start and "given"
         self._cells = [
             (search, rows)
             for search, instance, amount in product(plan.searches, plan.instances, plan.amounts)
@@ -167,12 +168,11 @@ class SmoothedAnalysis:
                 if math.isfinite(density := plan.density(rows[0][plan.noise])) or not noisy
                 if (values := present(rows, measure)) and (mean := mean_of(values)).value > 0
             ]
-            found = exponents(np.array([at for at, _ in points]).reshape(-1, 2), [mean for _, mean in points])
+            law = power_law(np.array([at for at, _ in points]).reshape(-1, 2), [mean for _, mean in points])
             bound = next(iter(plan.bounds(search, measure)), None)
             limits = (bound.n_exponent, bound.noise_exponent) if bound else (None, None)
-            for variable, estimate, limit in zip(
-                ("n", "1/sigma" if plan.noise == "sigma" else "phi"), found, limits
-            ):
+            variables = "n", "1/sigma" if plan.noise == "sigma" else "phi"
+            for variable, estimate, limit in zip(variables, law.exponents, limits):
                 if estimate:
                     low, high = estimate.interval
                     yield Record(
@@ -182,8 +182,9 @@ class SmoothedAnalysis:
                         exponent=estimate.value,
                         low=low,
                         high=high,
+                        misfit=law.misfit,
                         worst_case_exponent=limit,
-                        worst_case_bound=bound and f"{bound.formula}, {bound.source}",
+                        worst_case_bound=bound and f"{bound.formula} ({bound.source})",
                     )
 
     @cached_property

@@ -42,13 +42,13 @@ def _setup(threads: int) -> dict[str, str]:
 class _Worker:
     def __init__(self, setup: dict[str, str]) -> None:
         self.setup, self.idle_since = setup, time.monotonic()
-        # In a session of its own, Ctrl-C reaches the parent alone.
+        # In a process group of its own, so that Ctrl-C reaches the parent alone.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", child.__name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, **setup},
-            start_new_session=True,
+            process_group=0,
         )
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies: queue.SimpleQueue = queue.SimpleQueue()

@@ -56,8 +56,7 @@ class CutSmoothing(Smoothing):
         return float(int(min(least)) * instance.weights.unit) if least else None
 
     def bounds(self, scaled: MaxCut, search: str, noise: str) -> list[WorstCaseBound]:
-        formula = "O(2^Δ n² m φ), or n³ φ at a fixed degree Δ"
-        return [WorstCaseBound("steps", formula, "Exercise 1.9", 3, 1)]
+        return [WorstCaseBound("steps", "O(2^Δ n³ Δ φ) at degree Δ", "Exercise 1.9", 3, 1)]
 
 
 SMOOTHING = CutSmoothing()

@@ -1,0 +1,87 @@
+"""The pages, in a real browser."""
+
+import csv
+import shutil
+
+import pytest
+
+import prsolve
+
+HOSTILE = '=1+1 <img src=x onerror="document.title=1"> $x^$ & 東京'
+QUIET = (
+    "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
+)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or pytest.skip("needs chromium on the PATH")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium, args=QUIET.split())
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page, and holds it to loading nothing else and to drawing all its pictures without error."""
+
+    def visit(path):
+        page = browser.new_page(viewport={"width": 420, "height": 800})
+        requests, errors = [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("console", lambda message: errors.append(message.text))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(path.as_uri())
+        assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+        assert not errors
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 300)")
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        return page
+
+    return visit
+
+
+@pytest.fixture(scope="module")
+def written(folder, tmp_path_factory):
+    place = tmp_path_factory.mktemp("page")
+    samples = place / f"{HOSTILE}.csv"
+    prsolve.solve(folder / "fractional.stp", solver="isolating-cuts", output=samples)
+    outputs = {"csv": place / "rows.csv", "html": place / "page.html"}
+    sources = {HOSTILE: folder / "fractional.stp"}
+    prsolve.compare(sources, solvers="ckr-lp,flip", samples=samples, jobs=1, **outputs)
+    return outputs
+
+
+def test_names_stay_text_in_the_csv(written):
+    last = list(csv.DictReader(written["csv"].read_text(encoding="utf-8").splitlines()))[-1]
+    assert (last["instance"], last["solver"]) == (f"'{HOSTILE}", f"'{HOSTILE}.csv")
+
+
+def test_the_page_of_a_comparison(written, visit):
+    page = visit(written["html"])
+    assert page.title() == "3 solvers on 1 instance"
+    assert page.locator("h3").inner_text().startswith(HOSTILE)
+    assert "the relaxation was fractional" in page.locator("li").first.inner_text()
+    captions = [caption.split()[0] for caption in page.locator("figcaption").all_inner_texts()]
+    assert captions == ["Speed:", "Quality:", "Convergence:", "The", "The"]
+    assert page.locator("img").count() == 5
+
+    table = page.locator("table").first
+    for first in ("160", "200"):
+        table.get_by_role("button", name="best", exact=True).click()
+        assert table.locator("tbody td").nth(2).inner_text() == first
+    assert table.locator("tbody td").first.inner_text() == f"{HOSTILE}.csv"
+    page.get_by_text("Every run").click()
+    assert page.locator("details tbody tr:visible").count() == 7
+
+
+def test_the_page_of_a_smoothed_analysis(visit, tmp_path):
+    sweep = {"n": [10, 20], "sigma": [0.01, 0.1], "repeats": 3, "bound_time": 0, "jobs": 1}
+    prsolve.smooth("tsp-uniform", distance="sqeuclidean", html=tmp_path / "page.html", **sweep)
+    page = visit(tmp_path / "page.html")
+    assert "The upper bound on the worst case is O(n⁴/σ²)" in page.locator("li").first.inner_text()
+    assert page.locator("img").count() == 4
+    chart = page.evaluate("atob(document.images[0].src.split(',')[1])")
+    assert "upper bound on the worst case" in chart
