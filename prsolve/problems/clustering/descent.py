@@ -1,7 +1,6 @@
 """The k-means method on one set of centres, and its starts."""
 
 import math
-import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -11,6 +10,7 @@ import numpy as np
 
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
+from prsolve.core.threads import blas_threads
 from prsolve.problems.clustering import lloyd_steps as steps
 from prsolve.problems.clustering.instance import KMeans
 from prsolve.problems.clustering.seeding import plus_plus
@@ -28,33 +28,6 @@ _FEW_NUMBERS = 512
 _MOST_ITERATIONS = 1_000_000
 
 
-class _OneBlasThread:
-    """The setting is process-wide, so concurrent solves share one limit and the last to leave lifts it."""
-
-    def __init__(self) -> None:
-        self._lock, self._users, self._limits = threading.Lock(), 0, ExitStack()
-
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        import scipy.linalg  # noqa: F401 - it loads the BLAS that the kernels call
-        from threadpoolctl import threadpool_limits
-
-        with self._lock:
-            self._users += 1
-            if self._users == 1:
-                self._limits.enter_context(threadpool_limits(1, "blas"))
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    self._limits.close()
-
-
-_BLAS = _OneBlasThread()
-
-
 def first_centres(instance: KMeans, run: Run, init: Init) -> Array:
     if run.start is not None:
         return instance.means(run.start)
@@ -65,7 +38,7 @@ def first_centres(instance: KMeans, run: Run, init: Init) -> Array:
 
 
 class Descent:
-    """Centres at the means of their clusters. `guess` is any labelling; a good one speeds the first search."""
+    """Centres at the means of their clusters. A good `guess` at the labels speeds the first search."""
 
     def __init__(self, points: Array, centres: Array, run: Run, guess: Array | None = None) -> None:
         size, (k, dimensions) = len(points), centres.shape
@@ -112,11 +85,18 @@ class Descent:
     def cost(self) -> float:
         return float(self.squares().sum())
 
+    def fresh_margins(self) -> Array:
+        """For each point, about how much farther its second nearest centre is than the nearest."""
+        self.state.margins[:], self.state.spent[:] = -np.inf, 0.0
+        with self._resources() as pool:
+            self._propose(self.state, pool)
+        return np.maximum(self.state.margins, 0)
+
     @contextmanager
     def _resources(self) -> Iterator[ThreadPoolExecutor | None]:
         with ExitStack() as stack:
-            if not self.state.neighbours.size and self.state.block * self.state.centres.size > _SMALL_PRODUCT:
-                stack.enter_context(_BLAS.held())
+            if self._threaded and self.state.block * self.state.centres.size > _SMALL_PRODUCT:
+                stack.enter_context(blas_threads(1))
             yield stack.enter_context(ThreadPoolExecutor(self.run.threads)) if self._threaded else None
 
     def _propose(self, state: steps.State, pool: ThreadPoolExecutor | None) -> None:

@@ -20,6 +20,7 @@ from prsolve.formats.table import csv_text
 from prsolve.problems.clustering.costs import EXACT_ROOM, STRIP, Costs, MatrixCosts, PointCosts, scaled_points
 from prsolve.problems.clustering.labels import cluster_numbers, read_labels, write_labels
 
+SITED = ("kmeans-discrete", "kmedian", "kcenter", "facility")
 MOST_EXACT_COORDINATES = 50_000
 """Beyond this many numbers, free k-means takes its input as binary floats."""
 
@@ -181,7 +182,7 @@ class Sited(Clustering):
     problem: str
     names: Names
     site_names: Names
-    k: int | None
+    k: Any
     coordinates: Array | None = None
     distance: Distance = DISTANCES["euclidean"]
     entries: Rationals | None = None

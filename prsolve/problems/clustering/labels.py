@@ -75,9 +75,9 @@ def _by_name(
 ) -> Labelling:
     if table is not None and len(table) == len(names) and (column := table.find(*_LABEL_TITLES)) is not None:
         # Rows that do not name the points, such as the data with a column added, are in the points' order.
-        if column == 0 or {unguarded(cell) for cell in table.texts(0)} != set(names.texts()):
-            if table.find("point", "name") is None:
-                return Labelling(fault, table.texts(column))
+        named = column != 0 and set(map(unguarded, table.texts(0))) == set(names.texts())
+        if not named and table.find("point", "name") is None:
+            return Labelling(fault, table.texts(column))
     pairs = read_pairs(source.name if source.is_file else source.value, names, "point")
     rows = np.full(len(names), -1)
     rows[pairs.positions] = np.arange(len(pairs.positions))
@@ -99,9 +99,9 @@ def cluster_numbers(found: Labelling, k: int) -> Array:
             raise found.fault("a point has no label")
         if np.strings.isdecimal(labels).all() and labels.dtype.itemsize <= 4 * 18:
             labels = labels.astype(np.int64)
-    if labels.dtype.kind in "iu" and labels.min() == 0 and labels.max() == k - 1:
-        if np.bincount(labels := labels.astype(np.int64)).all():
-            return labels
+    numbered = labels.dtype.kind in "iu" and labels.min() == 0 and labels.max() == k - 1
+    if numbered and np.bincount(labels := labels.astype(np.int64)).all():
+        return labels
     distinct, numbers = np.unique(labels, return_inverse=True)
     if len(distinct) != k:
         raise found.fault(f"the solution has {len(distinct)} clusters, but k is {k}")

@@ -1,0 +1,36 @@
+"""The exact solver for the problems with sites."""
+
+from prsolve.core.errors import InputError
+from prsolve.core.solver import Outcome, Run, solver
+from prsolve.problems.clustering.covering import least_radius
+from prsolve.problems.clustering.instance import SITED, Sited
+from prsolve.problems.clustering.proving import (
+    BYTES_PER_PAIR,
+    affords_a_tree,
+    exhausted,
+    fits_a_tree,
+    needs_exhaustion,
+    prove,
+)
+from prsolve.problems.clustering.swapping import swap_search
+
+
+def optimise(instance: Sited, run: Run) -> Outcome:
+    """Without the memory or the time for a tree, the answer is that of swap search."""
+    if instance.by_radius:
+        if needs_exhaustion(instance, not instance.costs.error):
+            return exhausted(instance)
+        return least_radius(instance, run, exact=True)
+    search = swap_search(instance, run.part(0.4 if affords_a_tree(instance, run.budget.part(0.6)) else 1))[0]
+    solution = search.assignment()
+    run.report(objective=search.cost() * float(instance.costs.unit))
+    return prove(instance, solution, run) if affords_a_tree(instance, run.budget) else Outcome(solution)
+
+
+@solver("exact", SITED, "exact")
+def exact(instance: Sited, run: Run) -> Outcome:
+    """Lagrangian bounds, fixing of sites and branching; for k-center, on covering problems."""
+    if not instance.by_radius and not fits_a_tree(instance):
+        needed = BYTES_PER_PAIR * instance.costs.shape[0] * instance.costs.shape[1] / 2**30
+        raise InputError(f"exact would hold all pairs, about {needed:.0f} GB of memory; use auto or swap")
+    return optimise(instance, run)

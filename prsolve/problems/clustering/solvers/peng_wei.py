@@ -1,0 +1,51 @@
+"""A proven lower bound for free k-means."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from prsolve.check.clustering.means import geometry
+from prsolve.check.clustering.means_separation import Clusters
+from prsolve.core.numbers import Array
+from prsolve.core.solver import Outcome, Run, solver
+from prsolve.problems.clustering.descent import Descent
+from prsolve.problems.clustering.instance import KMeans
+from prsolve.problems.clustering.means_bounds import (
+    overlap_proof,
+    overlap_weight,
+    peng_wei_evidence,
+    spectral_evidence,
+)
+from prsolve.problems.clustering.relocation import best_labels
+from prsolve.problems.clustering.seeding import plus_plus
+
+
+def _rounded(instance: KMeans, denoised: Array, run: Run) -> Array:
+    """Cluster the points as the relaxation has averaged them, then descend on the points themselves."""
+    first = Descent(denoised, plus_plus(denoised, instance.k, run), run)
+    first.converge(50)
+    second = Descent(instance.coordinates, instance.means(first.labels), run)
+    second.converge()
+    return second.labels
+
+
+def bounded(instance: KMeans, labels: Array, run: Run) -> Outcome:
+    """The labels or better ones, with the SDP's bound and, if that is tight, a proof that they are optimal."""
+    spectral = spectral_evidence(instance)
+    if run.budget.expired or not 1 < instance.k < instance.size:
+        return Outcome(labels, (spectral,) if spectral else ())
+    bound, relaxation, denoised = peng_wei_evidence(instance, labels, run)
+    evidence = [bound, *filter(None, [spectral])]
+    if relaxation is not None and not relaxation.integral:
+        labels = min(labels, _rounded(instance, denoised, run), key=instance.evaluate)
+    elif relaxation is not None:
+        clusters = Clusters(geometry(instance)[0], labels, instance.k)
+        if proof := overlap_proof(clusters, Fraction(1), overlap_weight(clusters, 1.0), 0, run.budget):
+            evidence.append({"kind": "overlap", "factor": 1, **proof})
+    return Outcome(labels, tuple(evidence), relaxation=relaxation)
+
+
+@solver("peng-wei", ("kmeans",), "relaxation")
+def peng_wei(instance: KMeans, run: Run) -> Outcome:
+    """The Peng-Wei SDP with cuts; for many points, on groups of them, and the spectral bound."""
+    return bounded(instance, np.asarray(best_labels(instance, run.part(0.3))), run)
