@@ -19,8 +19,8 @@ _ALWAYS_DENSE = 1200
 _FLOPS_PER_ENTRY = 2500
 """What one round of sparse elimination costs per stored entry, in the flops of a dense factorisation."""
 
-Afford = Callable[[float], bool]
-"""Asked before each stage with its cost in dense flops; False abandons the proof."""
+Charge = Callable[[float], object]
+"""Told each stage's cost in dense flops beforehand, which is infinite if memory would not do. It may raise."""
 
 
 def is_definite(matrix: Array, error: Array | float = 0.0) -> bool:
@@ -47,7 +47,7 @@ def is_sparse_definite(
     columns: Array,
     values: Array,
     error: Array | float = 0.0,
-    afford: Afford = lambda _: True,
+    charge: Charge = lambda _: None,
 ) -> bool:
     """The same for a matrix given by its diagonal and, once each, its off-diagonal pairs."""
     prepared = _prepared(diagonal, error)
@@ -58,12 +58,13 @@ def is_sparse_definite(
     with np.errstate(all="ignore"):
         values = values * scales[rows] * scales[columns]
         if size > _ALWAYS_DENSE and _worth_a_round(size, 2 * len(values), size // 20):
-            remainder = _eliminated(diagonal, rows, columns, values, afford)
+            remainder = _eliminated(diagonal, rows, columns, values, charge)
             if remainder is None:
                 return False
             diagonal, rows, columns, values = remainder
             size = len(diagonal)
-    if size > LARGEST_DENSE or not afford(size**3 / 3 + 300 * size**2):
+    charge(size**3 / 3 + 300 * size**2 if size <= LARGEST_DENSE else np.inf)
+    if size > LARGEST_DENSE:
         return False
     dense = np.zeros((size, size))
     dense[rows, columns] = dense[columns, rows] = values
@@ -97,7 +98,7 @@ def _worth_a_round(size: int, entries: int, pivots: int) -> bool:
 
 
 def _eliminated(
-    diagonal: Array, rows: Array, columns: Array, values: Array, afford: Afford
+    diagonal: Array, rows: Array, columns: Array, values: Array, charge: Charge
 ) -> tuple[Array, Array, Array, Array] | None:
     """The first steps of Cholesky's method, in rounds of pivots that share no entry. Returns what is left."""
     from scipy import sparse
@@ -114,13 +115,12 @@ def _eliminated(
             break
         strip = matrix[pivots]
         fill = float(np.square(np.diff(strip.indptr), dtype=np.float64).sum())
-        if matrix.nnz + fill > MOST_ENTRIES and size <= LARGEST_DENSE:
-            break
         rounds_to_go = max(size - LARGEST_DENSE, 0) / max(len(pivots), 1)
         if matrix.nnz + fill > MOST_ENTRIES or rounds_to_go * matrix.nnz > 20 * MOST_ENTRIES:
-            return None
+            break
+        charge(_FLOPS_PER_ENTRY * (matrix.nnz + fill / 2))
         factor = strip[:, rest]
-        if strip.nnz != factor.nnz + len(pivots) or not afford(_FLOPS_PER_ENTRY * (matrix.nnz + fill / 2)):
+        if strip.nnz != factor.nnz + len(pivots):
             return None
         factor.data /= np.repeat(np.sqrt(matrix.diagonal()[pivots]), np.diff(factor.indptr))
         if not (np.isfinite(factor.data).all() and np.isfinite(strip.data).all()):

@@ -45,8 +45,7 @@ class MaxCutChecker(Checker):
         return self.gamma
 
     def check_bound(self, evidence: Fields) -> Facts:
-        empty = np.zeros(self.graph.size, np.int8)
-        return Facts(bound=self._objective(most_cut(self.graph, evidence, empty, Meter())))
+        return Facts(bound=self._objective(most_cut(self.graph, evidence, Meter())))
 
     def check_margin(self, evidence: Fields) -> Facts:
         if not self.frustrated.any():
@@ -73,7 +72,9 @@ class MaxCutChecker(Checker):
             self._stretched(self.frustrated, self._gamma()), self.sides, self.instance.rooted
         )
         require(len(proofs) == len(pieces), "every component with a frustrated edge needs an entry")
-        moves = sum(most_moved(gains, rooted, proof, meter) for (gains, rooted), proof in zip(pieces, proofs))
+        moves = sum(
+            most_moved(gains, rooted, proof, meter) for (gains, _, rooted), proof in zip(pieces, proofs)
+        )
         if "optimal" not in evidence:
             return Facts(moves_at_most=2 * moves)
         _require_optimal(self.graph, self.sides, evidence.part("optimal"), meter)
@@ -81,7 +82,7 @@ class MaxCutChecker(Checker):
 
 
 def _require_optimal(graph: Graph, sides: Array, proof: Fields, meter: Meter) -> None:
-    require(most_cut(graph, proof, sides, meter) <= graph.value(sides), "the cut is not shown to be optimal")
+    require(most_cut(graph, proof, meter) <= graph.value(sides), "the cut is not shown to be optimal")
 
 
 def rival_ratio(graph: Graph, sides: Array, other: Array) -> Ratio:
@@ -104,8 +105,8 @@ def distance(graph: Graph, sides: Array, other: Array, rooted: bool) -> int:
     return int(moved(graph, sides, other, rooted).sum())
 
 
-def open_components(worst: Graph, sides: Array, rooted: bool) -> list[tuple[Graph, bool]]:
-    """The components with a frustrated edge, each with whether it holds the root.
+def open_components(worst: Graph, sides: Array, rooted: bool) -> list[tuple[Graph, Array, bool]]:
+    """The components with a frustrated edge, each with its vertices and whether it holds the root.
 
     Their weights are gains, so the cut of a vertex set is what flipping it gains in the worst perturbation.
     """
@@ -115,7 +116,7 @@ def open_components(worst: Graph, sides: Array, rooted: bool) -> list[tuple[Grap
     edges = np.flatnonzero(np.isin(roots[worst.tails], troubled))
     groups = grouped(np.searchsorted(troubled, roots[worst.tails[edges]]), len(troubled))
     return [
-        (gains.part(edges[group])[0], rooted and root == roots[-1]) for group, root in zip(groups, troubled)
+        (*gains.part(edges[group]), rooted and root == roots[-1]) for group, root in zip(groups, troubled)
     ]
 
 
@@ -152,5 +153,5 @@ def most_moved(gains: Graph, rooted: bool, proof: Fields, meter: Meter) -> int:
     bits = max(price.numerator, price.denominator).bit_length() * (size if rooted else size * size)
     require(bits <= _MOST_WEIGHT_BITS, "the price has too many digits")
     meter.charge(100 * bits)
-    bound = most_cut(with_spread(gains, rooted, price), proof, np.zeros(size, np.int8), meter)
+    bound = most_cut(with_spread(gains, rooted, price), proof, meter)
     return moves_within(bound // price.numerator, size, rooted)

@@ -4,9 +4,19 @@ import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.definite import ROUNDOFF, is_sparse_definite
-from prsolve.check.maxcut_graph import MOST_ENUMERATED, Graph, Reducer, contracted, merged, shifted, tied
+from prsolve.check.maxcut_graph import (
+    MOST_ENUMERATED,
+    Graph,
+    Reducer,
+    contracted,
+    doubled,
+    merged,
+    rounded,
+    tied,
+    unrounded,
+)
 from prsolve.core.graph import components
-from prsolve.core.numbers import Array, narrowed, times
+from prsolve.core.numbers import Array, narrowed
 
 MOST_WORK = 2e12
 """What one item of evidence may cost, in the flops of a dense factorisation: about a minute."""
@@ -25,17 +35,23 @@ class Meter:
     def __init__(self) -> None:
         self.spent = 0.0
 
-    def charge(self, work: float) -> bool:
+    def can_spend(self, work: float) -> bool:
+        return self.spent + work <= MOST_WORK
+
+    def charge(self, work: float) -> None:
+        require(self.can_spend(work), "the proof takes too much work to check")
         self.spent += work
-        require(self.spent <= MOST_WORK, "the proof takes too much work to check")
-        return True
 
 
-def most_cut(graph: Graph, proof: Fields, around: Array, meter: Meter) -> int:
-    """No cut of the graph weighs more. Rounding, if the proof asks for any, is against the cut `around`."""
-    shift = _whole(proof, "shift", -graph.total.bit_length(), 62)
-    rest, gained = shifted(graph, shift, around), 0
-    reference = rest.value(around)
+def node_work(graph: Graph) -> float:
+    width = 1 if graph.weights.dtype != object else 10 + graph.total.bit_length() // 64
+    return _WORK_PER_NODE + _WORK_PER_TERM * (graph.size + width * len(graph.tails))
+
+
+def most_cut(graph: Graph, proof: Fields, meter: Meter) -> int:
+    """No cut of the graph weighs more."""
+    shift = _whole(proof, "shift", 62)
+    rest, gained = doubled(graph, shift), 0
     if "removed" in proof:
         reducer = Reducer(rest)
         for vertex in proof.indices("removed", (None,), graph.size).tolist():
@@ -49,9 +65,7 @@ def most_cut(graph: Graph, proof: Fields, around: Array, meter: Meter) -> int:
         labels = proof.indices("parts", (len(rest.tails),), len(trees))
         parts = [rest.part(edges)[0] for edges in grouped(labels, len(trees))]
     require(len(trees) == len(parts), "every part needs one tree")
-    lead = gained + sum(_tree_bound(part, tree, meter) for part, tree in zip(parts, trees)) - reference
-    bound = graph.value(around) + (lead >> shift if shift >= 0 else lead << -shift)
-    return bound - bound % graph.step
+    return graph.floor((gained + sum(_part_bound(*each, meter) for each in zip(parts, trees))) >> shift)
 
 
 def grouped(labels: Array, count: int) -> list[Array]:
@@ -60,10 +74,18 @@ def grouped(labels: Array, count: int) -> list[Array]:
     return np.split(np.argsort(labels, kind="stable"), ends[:-1]) if count else []
 
 
-def _whole(fields: Fields, key: str, least: int, most: int) -> int:
+def _whole(fields: Fields, key: str, most: int) -> int:
     value = fields.fraction(key) if key in fields else 0
-    require(value.denominator == 1 and least <= value <= most, f"{key} is out of range")
+    require(value.denominator == 1 and 0 <= value <= most, f"{key} is out of range")
     return int(value)
+
+
+def _part_bound(graph: Graph, tree: Fields, meter: Meter) -> int:
+    if "around" not in tree:
+        return _tree_bound(graph, tree, meter)
+    bits, around = _whole(tree, "bits", graph.total.bit_length()), tree.indices("around", (graph.size,), 2)
+    coarse = rounded(graph, bits, around)
+    return unrounded(_tree_bound(coarse, tree, meter), graph, coarse, bits, around)
 
 
 def _tree_bound(graph: Graph, tree: Fields, meter: Meter) -> int:
@@ -71,7 +93,7 @@ def _tree_bound(graph: Graph, tree: Fields, meter: Meter) -> int:
     pending, bound = [2 * np.arange(graph.size)], 0
     for node in tree.parts("nodes"):
         require(pending, "the tree has too many nodes")
-        meter.charge(_WORK_PER_NODE + _WORK_PER_TERM * (graph.size + len(graph.tails)))
+        meter.charge(node_work(graph))
         literals = pending.pop()
         if "branch" in node:
             one, other = node.indices("branch", (2,), graph.size).tolist()
@@ -84,13 +106,13 @@ def _tree_bound(graph: Graph, tree: Fields, meter: Meter) -> int:
             classes, constant = contracted(literals, graph.tails, graph.heads, graph.weights)
             bound = max(bound, constant + leaf_bound(classes, node, meter))
     require(not pending, "the tree leaves a case open")
-    return bound - bound % graph.step
+    return graph.floor(bound)
 
 
 def leaf_bound(graph: Graph, leaf: Fields, meter: Meter) -> int:
     """Add multiples of valid inequalities to the cut, and bound what remains."""
-    shift = _whole(leaf, "shift", 0, 62)
-    terms: list[Terms] = [(graph.tails, graph.heads, times(graph.weights, 2**shift), 0)]
+    shift = _whole(leaf, "shift", 62)
+    terms: list[Terms] = [(graph.tails, graph.heads, doubled(graph, shift).weights, 0)]
     for key, expand in (("cycles", _cycle_terms), ("cliques", _clique_terms)):
         if key in leaf:
             terms += expand(*_inequalities(leaf.part(key), graph.size), meter)

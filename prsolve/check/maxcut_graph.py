@@ -53,6 +53,9 @@ class Graph:
         """It divides every cut, since a side's cut is its degrees less twice the weight inside it."""
         return abs(int(np.gcd.reduce(np.r_[self.at_vertices(self.weights), 2 * self.weights, 0]))) or 1
 
+    def floor(self, bound: int) -> int:
+        return bound - bound % self.step
+
     def with_weights(self, weights: Array) -> "Graph":
         return replace(self, weights=weights)
 
@@ -113,12 +116,19 @@ def tied(literals: Array, one: int, other: int, apart: int) -> Array:
     return np.where(classes == high >> 1, joined, literals - 2 * (classes > high >> 1))
 
 
-def shifted(graph: Graph, shift: int, around: Array) -> Graph:
-    """The weights times 2^shift, rounded so that no rival's lead over the cut `around` shrinks."""
-    if shift >= 0:
-        return graph.with_weights(times(graph.weights, 2**shift))
+def doubled(graph: Graph, shift: int) -> Graph:
+    return graph.with_weights(times(graph.weights, 2**shift)) if shift else graph
+
+
+def rounded(graph: Graph, bits: int, around: Array) -> Graph:
+    """The weights less their last bits, rounded so that no rival's lead over the cut `around` shrinks."""
     weights = graph.weights.astype(object)
-    return graph.with_weights(narrowed(np.where(graph.cut(around), weights >> -shift, -(-weights >> -shift))))
+    return graph.with_weights(narrowed(np.where(graph.cut(around), weights >> bits, -(-weights >> bits))))
+
+
+def unrounded(bound: int, graph: Graph, coarse: Graph, bits: int, around: Array) -> int:
+    """A bound on the graph from one on its rounded form."""
+    return graph.floor(graph.value(around) + ((bound - coarse.value(around)) << bits))
 
 
 def stretched(graph: Graph, edges: Array, top: int, bottom: int) -> Graph:

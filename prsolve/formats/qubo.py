@@ -16,8 +16,7 @@ from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import Rationals, fraction
 from prsolve.formats.edgelist import EDGELIST, GSET
-from prsolve.formats.edges import check_count, declared, numbered_graph
-from prsolve.formats.networkx_graph import _exact as exact_weights
+from prsolve.formats.edges import check_count, declared, exact_weights, numbered_graph
 from prsolve.formats.source import CERTAIN, NO, POSSIBLE, Format, Source
 from prsolve.formats.table import Table
 

@@ -63,4 +63,3 @@ def test_sparse_laplacians_turn_definite_exactly_at_zero(shape):
     assert is_sparse_definite(degrees + 1e-6, *pairs)
     assert not is_sparse_definite(degrees, *pairs)
     assert not is_sparse_definite(degrees + 1e-6, *pairs, error=1e-6)
-    assert not is_sparse_definite(degrees + 1e-6, *pairs, afford=lambda flops: False)

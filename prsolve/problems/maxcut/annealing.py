@@ -66,14 +66,15 @@ class Annealer:
 class Incumbent:
     """The best cut of a graph so far."""
 
-    def __init__(self, graph: Graph, start: Array | None, budget: Budget) -> None:
+    def __init__(self, graph: Graph, start: Array | None, budget: Budget, greedy: bool = True) -> None:
         self.graph, self.lists = graph, neighbours_of(graph)
         self.on_better: Callable[[int], None] = lambda _: None
         self.sides, self.value = np.zeros(graph.size, np.int8), 0
         self._annealer: Annealer | None = None
         if start is not None:
             self.offer(start, budget)
-        self.offer(forest_cut(graph), budget)
+        if greedy:
+            self.offer(forest_cut(graph), budget)
 
     @property
     def annealer(self) -> Annealer:

@@ -117,7 +117,7 @@ class MaxCut(Instance):
 
     def write(self, path: PathLike) -> None:
         """G-set or, for a model, `i j q`. Other names than 1 to n make it a CSV table."""
-        tails, heads, weights, offset = self._terms()
+        tails, heads, weights, offset = self.terms()
         names = self.names.texts()
         numbered = names == list(map(str, range(1, self.size + 1))) and suffix_of(path) != ".csv"
         lines = [f"# vartype={'SPIN' if self.problem == 'ising' else 'BINARY'}\n"] * self.rooted
@@ -131,7 +131,7 @@ class MaxCut(Instance):
             lines.append(csv_text(("source", "target", "weight"), rows, guarded=False))
         write_text(path, "".join(lines))
 
-    def _terms(self) -> tuple[Array, Array, Rationals, Fraction]:
+    def terms(self) -> tuple[Array, Array, Rationals, Fraction]:
         """The coefficients in the user's terms, linear ones as loops, and the constant."""
         if not self.rooted:
             return self.tails, self.heads, self.weights, self.offset
@@ -147,9 +147,13 @@ class MaxCut(Instance):
         tails, heads = (np.r_[np.arange(self.size), end[~linear]] for end in (self.tails, self.heads))
         return tails, heads, Rationals(np.r_[singles.units, pairs.units], pairs.unit), self.offset
 
+    @property
+    def certificate_room(self) -> int:
+        return 2**27 + 400 * len(self.tails)
+
     def fingerprint(self) -> Iterable[str | Array | Rationals]:
         yield f"{self.size} {'max' if self.maximize else 'min'} {self.offset}"
-        yield from ("\n".join(self.names.texts()), self.tails, self.heads, self.weights)
+        yield from (self.names.spelled(), self.tails, self.heads, self.weights)
 
 
 def _number(text: str) -> Fraction | None:

@@ -1,40 +1,49 @@
 """From exact weights to the 64-bit graph that the kernels work on."""
 
 from dataclasses import dataclass
-from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
-from prsolve.check.maxcut_graph import Graph, shifted
+from prsolve.check.maxcut_graph import Graph, rounded, unrounded
 from prsolve.core.numbers import Array
 
 ROUNDED_BITS = 56
-_SPARE_BITS = 10
-"""Exact weights are doubled this often, so that turning stars into triangles can halve them."""
+_EXACT_BITS = 61
 
 
 @dataclass(frozen=True)
-class Scaled:
+class Coarse:
+    exact: Graph
     graph: Graph
-    shift: int
-    """The weights were multiplied by 2 to this power."""
+    bits: int
+    """How many bits the weights have lost; 0 unless their sums would overflow."""
+    around: Array
 
-    @property
-    def exact(self) -> bool:
-        return self.shift >= 0
+    @classmethod
+    def of(cls, exact: Graph, around: Array | None = None) -> "Coarse":
+        """Any rounding is against the cut `around`, so that it can still be proven optimal exactly."""
+        around = np.zeros(exact.size, np.int8) if around is None else around
+        bits = exact.total.bit_length() - ROUNDED_BITS if needs_rounding(exact) else 0
+        weights = rounded(exact, bits, around).weights if bits else exact.weights
+        graph = (
+            exact
+            if weights is exact.weights and weights.dtype != object
+            else exact.with_weights(weights.astype(np.int64))
+        )
+        return cls(exact, graph, bits, around)
 
-    @property
-    def unit(self) -> Fraction:
-        return Fraction(2) ** -self.shift
+    def at_least(self, cut: int) -> int:
+        """The least that a cut of this coarse weight can weigh."""
+        return (cut - len(self.graph.tails)) << self.bits if self.bits else cut
 
-    def unscaled(self, cut: int) -> Fraction:
-        """A cut's weight before scaling, or a little less where weights were rounded."""
-        return (cut - (0 if self.exact else len(self.graph.tails))) * self.unit
+    def bound(self, bound: int) -> int:
+        return unrounded(bound, self.exact, self.graph, self.bits, self.around) if self.bits else bound
+
+    def tree(self, nodes: list[dict[str, Any]]) -> dict[str, Any]:
+        """A proof about the coarse graph as one about the exact graph."""
+        return {"nodes": nodes, **({"bits": self.bits, "around": self.around} if self.bits else {})}
 
 
-def scaled(graph: Graph, around: Array | None = None) -> Scaled:
-    """Any rounding is against the cut `around`, and else upward."""
-    bits = graph.total.bit_length()
-    shift = ROUNDED_BITS - bits if bits > 61 else min(_SPARE_BITS, max(40 - bits, 0))
-    result = shifted(graph, shift, np.zeros(graph.size, np.int8) if around is None else around)
-    return Scaled(result.with_weights(result.weights.astype(np.int64, copy=False)), shift)
+def needs_rounding(graph: Graph) -> bool:
+    return graph.total.bit_length() > _EXACT_BITS

@@ -6,15 +6,15 @@ from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.maxcut import PROBLEMS
 from prsolve.problems.maxcut.annealing import Effort, Incumbent, anneal_for
 from prsolve.problems.maxcut.instance import MaxCut
-from prsolve.problems.maxcut.scaling import scaled
+from prsolve.problems.maxcut.scaling import Coarse
 
 
 @solver("anneal", PROBLEMS, "heuristic")
 def anneal(instance: MaxCut, run: Run, *, agreements: int = 20) -> Outcome:
     """Simulated annealing on every thread, until its runs agree; a step is one sweep."""
-    whole = scaled(instance.graph)
-    best = Incumbent(whole.graph, run.start, run.budget)
-    best.on_better = lambda value: run.report(objective=instance.objective(whole.unscaled(value)))
+    coarse = Coarse.of(instance.graph)
+    best = Incumbent(coarse.graph, run.start, run.budget)
+    best.on_better = lambda value: run.report(objective=instance.objective(coarse.at_least(value)))
     best.on_better(best.value)
     effort = Effort(max(agreements, 1), math.inf if run.max_steps is None else run.max_steps)
     sweeps = anneal_for(best, run, effort)

@@ -10,7 +10,7 @@ from prsolve.kernels.jit import kernel
 from prsolve.problems.maxcut import PROBLEMS
 from prsolve.problems.maxcut.instance import MaxCut
 from prsolve.problems.maxcut.neighbours import WORK_PER_CALL, Neighbours, forest_cut, neighbours_of
-from prsolve.problems.maxcut.scaling import scaled
+from prsolve.problems.maxcut.scaling import Coarse
 
 _FIRST, _RANDOM, _BEST, _LEAST = range(4)
 _RULES = {"first": _FIRST, "random": _RANDOM, "best": _BEST, "least": _LEAST}
@@ -36,8 +36,8 @@ def flip(
     trace: bool = False,
 ) -> Outcome:
     """Move single vertices while the cut improves; a step is one move."""
-    whole = scaled(instance.graph)
-    graph, rule = whole.graph, _RULES[pivot]
+    coarse = Coarse.of(instance.graph)
+    graph, rule = coarse.graph, _RULES[pivot]
     if run.start is not None:
         sides = run.start.astype(np.int8)
     elif init == "greedy":
@@ -47,7 +47,7 @@ def flip(
     else:
         sides = run.rng.integers(0, 2 if init == "random" else 1, graph.size, np.int8)
     lists = neighbours_of(graph)
-    doubt = np.diff(lists.first).astype(np.int64) * (not whole.exact)
+    doubt = np.diff(lists.first).astype(np.int64) * (coarse.bits > 0)
     tree = np.zeros(2 << (graph.size - 1).bit_length(), np.int64)
     state = _State(sides, graph.at_vertices(graph.gains(sides)), doubt, tree)
     _enter_all(state, rule)
@@ -60,12 +60,12 @@ def flip(
         vertices, gains = np.empty((2, len(draws)), np.int64)
         made = _improve(lists, state, rule, draws, vertices, gains)
         steps, value, batch = steps + made, value + int(gains[:made].sum()), min(2 * made, 1 << 18)
-        run.report(objective=instance.objective(whole.unscaled(value)))
+        run.report(objective=instance.objective(coarse.at_least(value)))
         if trace:
             moved += vertices[:made].tolist()
-            gained += Rationals(gains[:made], whole.unit * instance.weights.unit).floats().tolist()
+            gained += Rationals(gains[:made], instance.weights.unit * 2**coarse.bits).floats().tolist()
     settled = not tree[1]
-    while settled and not whole.exact and (last := _exact_move(instance, sides, pivot, run)):
+    while settled and coarse.bits and (last := _exact_move(instance, sides, pivot, run)):
         settled = steps < limit and not run.budget.expired
         if settled:
             sides[last[0]] ^= 1

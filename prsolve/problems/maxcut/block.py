@@ -1,0 +1,173 @@
+"""Solving one block of a reduced graph: the cheapest proofs first, then the tree that suits it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from prsolve.check.maxcut_graph import Graph
+from prsolve.core.errors import InputError
+from prsolve.core.numbers import Array
+from prsolve.core.solver import Run
+from prsolve.problems.maxcut.annealing import Effort, Incumbent, anneal_for
+from prsolve.problems.maxcut.leaves import Leaf, by_signs
+from prsolve.problems.maxcut.scaling import Coarse
+from prsolve.problems.maxcut.tree import Bounder, Proof, Tree
+
+_SMALL = 600
+"""Up to this size, branching on the SDP has a chance to finish."""
+_LARGEST_BY_DEFAULT = 1200
+_LARGEST_LP = 200_000
+_LARGEST_SPECTRAL = 200_000
+_SPECTRAL_ACCURACY = 3e-4
+
+
+@dataclass(frozen=True)
+class Plan:
+    goal: Literal["answer", "optimum", "confirm"] = "answer"
+    """A good cut and bound; a proof above all; or only whether the start is optimal."""
+    branch: bool = True
+    method: Literal["auto", "cycles", "sdp"] = "auto"
+
+
+class Block:
+    """Values and bounds in here are those of the coarse graph."""
+
+    def __init__(self, graph: Graph, start: Array | None, plan: Plan, run: Run) -> None:
+        """Finds a first cut."""
+        self.plan, self.slack, self.nodes = plan, 0, 0
+        self.on_progress: Callable[[], None] = lambda: None
+        self.coarse = Coarse.of(graph, start)
+        self.best = Incumbent(self.coarse.graph, start, run.budget)
+        self._to_beat = math.inf if start is None or plan.goal != "confirm" else self.graph.value(start) + 1
+        anneal_for(self.best, replace(run, threads=1), Effort(1, 800), self._to_beat)
+        if self.coarse.bits and plan.goal != "confirm":
+            self.coarse = Coarse.of(graph, self.best.sides)
+            self.best = Incumbent(self.coarse.graph, self.best.sides, run.budget)
+        self.best.on_better = lambda _: self.on_progress()
+        self.proof = Proof.of(self.graph, by_signs(self.graph))
+        self.bound = self.proof.bound
+        """It is below the proof's only if a tree was too large to keep."""
+        self.sdp_value: float | None = None
+
+    @property
+    def graph(self) -> Graph:
+        return self.coarse.graph
+
+    @property
+    def beaten(self) -> bool:
+        return self.best.value >= self._to_beat
+
+    @property
+    def _enough(self) -> int:
+        return self.graph.floor(self.best.value + self.slack) + self.graph.step - 1
+
+    def _is_open(self, run: Run) -> bool:
+        return self.bound > self._enough and not self.beaten and not self._spare(run).budget.expired
+
+    def _spare(self, run: Run, share: float = 1.0) -> Run:
+        """A share of the time that checking the proof will not need."""
+        return run.part(at_most=share * (run.budget.remaining - 1.2 * self.proof.cost.seconds))
+
+    def _take(self, proof: Proof) -> None:
+        if proof.bound < self.proof.bound:
+            self.proof = proof
+        self._lower(proof.bound)
+
+    def _take_leaf(self, leaf: Leaf | None) -> None:
+        if leaf is not None:
+            self._take(Proof.of(self.graph, leaf))
+
+    def _lower(self, bound: int) -> None:
+        if bound < self.bound:
+            self.bound = bound
+            self.on_progress()
+
+    def solve(self, run: Run) -> None:
+        from prsolve.problems.maxcut.packing import by_paths
+        from prsolve.problems.maxcut.spectral import by_peak
+
+        graph, best, plan = self.graph, self.best, self.plan
+        if self._is_open(run):
+            self._take_leaf(by_paths(graph, best.sides, run.budget.part(0.25), self._enough))
+        routed = (graph.positive_weight - self.bound) / max(graph.positive_weight - best.value, 1)
+        if self._is_open(run):
+            self._take_leaf(by_peak(graph, best.lists, best.sides, self._spare(run, 0.8)))
+        if self._is_open(run) and plan.goal != "confirm" and _SMALL // 2 < graph.size <= _LARGEST_SPECTRAL:
+            self._spectral(self._spare(run, 0.6))
+        cycles = self._cycles_first(routed, run) if self._is_open(run) else None
+        if self._is_open(run):
+            self._anneal(run)
+        if self._is_open(run) and self._fits_sdp(run):
+            from prsolve.problems.maxcut.clique_bounder import CliqueBounder
+
+            self._grow(self._tree(CliqueBounder(), self._spare(run)), run)
+        elif self._is_open(run) and (cycles or plan.goal == "optimum") and len(graph.tails) <= _LARGEST_LP:
+            self._grow(cycles or self._cycle_tree(self._spare(run)), run)
+
+    def _spectral(self, run: Run) -> None:
+        from prsolve.problems.maxcut.spectral import hyperplane_cuts, solve_sdp
+
+        solved = solve_sdp(self.best, replace(run, max_steps=None), _SPECTRAL_ACCURACY)
+        self._take_leaf(solved.leaf)
+        self.sdp_value = solved.value if solved.converged else None
+        self.best.offer(hyperplane_cuts(solved.vectors, 1, run.rng)[0], run.budget)
+
+    def _cycles_first(self, routed: float, run: Run) -> Tree | None:
+        """The LP is worth a try where greedy routing already explains most of the frustrated weight."""
+        size, edges, method = self.graph.size, len(self.graph.tails), self.plan.method
+        promising = routed > 0.55 if edges <= 4 * size else size > _SMALL and routed > 0.85
+        if method == "sdp" or (method == "auto" and not (promising and edges <= _LARGEST_LP)):
+            return None
+        share = (
+            1.0
+            if method == "cycles"
+            else 0.3
+            if size <= _SMALL
+            else 0.5
+            if self.plan.goal == "answer"
+            else 0.9
+        )
+        part = self._spare(run, share)
+        tree = self._cycle_tree(part)
+        narrow = tree.bound - self.best.value < 0.01 * (self.graph.positive_weight - self.best.value)
+        self._grow(tree, part, 30 if narrow else 0)
+        return None if part.budget.expired else tree
+
+    def _cycle_tree(self, run: Run) -> Tree:
+        from prsolve.problems.maxcut.odd_cycles import CycleBounder
+
+        return self._tree(CycleBounder(self.graph), run)
+
+    def _anneal(self, run: Run) -> None:
+        size, sweeps = self.graph.size, math.inf if run.max_steps is None else max(run.max_steps, 1000)
+        if size > _SMALL and self.plan.goal == "answer":
+            share, effort = 1.0, Effort(12, sweeps)
+        else:
+            share, effort = 0.15, Effort(3 if size < 150 else 6, min(sweeps, size**2))
+        part = replace(self._spare(run, share), threads=run.threads if size > _SMALL else 1)
+        anneal_for(self.best, part, effort, min(self._to_beat, self.bound - self.slack))
+
+    def _fits_sdp(self, run: Run) -> bool:
+        from prsolve.problems.maxcut.strengthened import LARGEST, round_seconds
+
+        size, method = self.graph.size, self.plan.method
+        if method == "sdp" and size > LARGEST:
+            raise InputError(f"method sdp takes blocks of at most {LARGEST} vertices, and one has {size}")
+        largest = {"sdp": LARGEST, "auto": _LARGEST_BY_DEFAULT, "cycles": 0}[method]
+        return size <= largest and 10 * round_seconds(size) < run.budget.remaining
+
+    def _tree(self, bounder: Bounder, run: Run) -> Tree:
+        tree = Tree(self.best, self.slack, bounder, run)
+        self.nodes += 1
+        self._take(tree.proof())
+        return tree
+
+    def _grow(self, tree: Tree, run: Run, most_nodes: float = math.inf) -> None:
+        before = tree.nodes
+        if run.max_steps is not None:
+            most_nodes = min(most_nodes, run.max_steps - self.nodes + before)
+        if self.plan.branch:
+            tree.grow(self._spare(run), lambda: tree.nodes + 2 <= most_nodes and not self.beaten, self._lower)
+        self.nodes += tree.nodes - before
+        self._take(tree.proof())
