@@ -84,12 +84,16 @@ class Separation:
 
     def sure(self, factor: float, stop: Callable[[], bool] = lambda: False) -> Array:
         """`factor` is on costs, so it is γ² for k-means."""
+        return self.narrowed(factor, stop)[0]
+
+    def narrowed(self, factor: float, stop: Callable[[], bool] = lambda: False) -> tuple[Array, list[Array]]:
+        """The sure points, and the sites in each cluster that can be a centre of a perturbed optimum."""
         labels, factor = self.partition.labels, factor * (1 + self.slack)
         everyone, sure = np.arange(len(labels)), np.zeros(len(labels), bool)
         with np.errstate(over="ignore", invalid="ignore"):
             budget = factor * self.partition.paid.sum() * (1 + self.slack)
             if not self.cost_without_centre > budget:
-                return sure
+                return sure, self.partition.members
             candidates, capped = self.partition.members, self.capped
             for _ in range(_MOST_ROUNDS):
                 before, room = sum(map(len, candidates)), budget - sum(each.min() for each in capped)
@@ -111,4 +115,4 @@ class Separation:
                 if stuck or not all(map(len, candidates)):
                     break
                 capped = self._capped(candidates, outside)
-        return sure
+        return sure, candidates

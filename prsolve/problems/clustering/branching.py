@@ -76,6 +76,11 @@ class Tree:
         return self._work <= MOST_WORK and len(self._actions) * self.grid.costs.shape[1] <= _MOST_MULTIPLIERS
 
     @property
+    def free_prices(self) -> Array:
+        """The root's last prices before any site was fixed."""
+        return self._multipliers[0] if self._multipliers else self.root_prices
+
+    @property
     def _ended(self) -> bool:
         return self.first_only and self.sites is not None
 

@@ -98,7 +98,12 @@ class Covering:
                     return Attempt()
                 tree = self._refute(covers, slots, budget, nodes)
                 if tree.complete:
-                    proof = {"radius": [radius], "clients": clients, "stand_ins": stand_in, **tree.evidence()}
+                    proof = {
+                        "radius": [float(radius)],
+                        "clients": clients,
+                        "stand_ins": stand_in,
+                        **tree.evidence(),
+                    }
                     return Attempt(None, True, proof if tree.checkable else None)
                 if tree.sites is None:
                     return Attempt()

@@ -21,7 +21,7 @@ MOST_SDP_POINTS = 700
 _GROUP = 150
 _MOST_GROUPS = 64
 _CLOSE = 1e-5
-_SAFE = 1 - 1e-10
+_SAFE = 1 - 1e-8
 """A stated value stays this far below the computed one, so that other machines confirm it too."""
 
 
@@ -35,11 +35,11 @@ def spectral_evidence(instance: KMeans) -> Evidence | None:
     shift, margin = max(values[-k], 0), 2e-14 * (size + dimensions**2) * values.sum() + 1e-270
     top = slice(dimensions - k + 1, None)
     proof = {
-        "shift": [shift + margin],
+        "shift": np.array([shift + margin]),
         "vectors": (vectors[:, top] * np.sqrt((values[top] - shift).clip(0))).T,
     }
     value = semidefinite.spectral_bound(points, k, Fields(proof)) - margin
-    return {"kind": "spectral", "value": [value], **proof} if value > 0 else None
+    return {"kind": "spectral", "value": [float(value)], **proof} if value > 0 else None
 
 
 def peng_wei_evidence(instance: KMeans, labels: Array, run: Run) -> tuple[Evidence, Relaxation | None, Array]:
@@ -69,7 +69,7 @@ def peng_wei_evidence(instance: KMeans, labels: Array, run: Run) -> tuple[Eviden
         if whole:
             integral = True if value >= sdp.cost * (1 - 2 * _CLOSE) else None if budget.expired else False
             relaxation = Relaxation(max(value, 0) * worth, integral, None, sdp.spectral)
-    evidence = {"kind": "peng-wei", "value": [total * _SAFE**10], "groups": groups}
+    evidence = {"kind": "peng-wei", "value": [float(total * _SAFE)], "groups": groups}
     return (
         evidence,
         relaxation,
@@ -117,4 +117,4 @@ def overlap_proof(
     if needed >= sdp.cost or sdp.solve(budget.part(0.9), needed + 0.01 * (sdp.cost - needed)).bound < needed:
         return None
     proof, value = sdp.proof(points.shape[1])
-    return {"weight": [weight], "moves": moves, **proof} if value >= needed else None
+    return {"weight": [float(weight)], "moves": moves, **proof} if value >= needed else None

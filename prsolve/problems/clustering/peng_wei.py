@@ -177,7 +177,9 @@ class PengWei:
         shift, means = values[self.k - 2], reduced.mean(axis=0)
         proof = {
             "rows": means - (means.mean() + shift / size) / 2,
-            "shift": [shift - 4e-15 * (size + len(cuts) / size + dimensions + 30) * size**0.5 * norm],
+            "shift": np.array(
+                [shift - 4e-15 * (size + len(cuts) / size + dimensions + 30) * size**0.5 * norm]
+            ),
             "vectors": (vectors[:, : self.k - 2] * np.sqrt(shift - values[: self.k - 2])).T,
             "signs": signs[np.triu_indices(size, 1)],
             "cuts": cuts,

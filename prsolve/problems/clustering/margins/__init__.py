@@ -1,0 +1,1 @@
+"""Bounds on the margin of a clustering, a module for each kind of objective."""

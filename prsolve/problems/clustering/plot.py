@@ -1,0 +1,78 @@
+"""Clusters in the plane, coloured by cluster or by each point's resilience."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import LineCollection
+
+from prsolve.core.numbers import Array
+from prsolve.core.result import Certification, Result
+from prsolve.problems.clustering.instance import KMeans
+from prsolve.report.plots import label_colours, resilience_colours
+
+_MOST_DRAWN = 50_000
+_MOST_NAMED = 40
+_MOST_LANDMARKS = 200
+
+
+def _flattened(features: Array) -> Array:
+    centred = features - features.mean(axis=0)
+    centred /= np.abs(centred).max() or 1
+    axes = np.linalg.svd(centred[:: len(centred) // 2000 + 1], full_matrices=False)[2][:2]
+    flat = centred @ axes.T
+    return np.pad(flat, ((0, 0), (0, 2 - flat.shape[1])))
+
+
+def _positions(instance: Any) -> tuple[Array, str]:
+    points = instance.coordinates
+    if points is None:
+        landmarks = instance.costs.sites[:: instance.costs.shape[1] // _MOST_LANDMARKS + 1]
+        costs = instance.costs.block(instance.costs.clients, landmarks)
+        squares = (costs / (costs.max() or 1)) ** (2 / instance.power)
+        return _flattened(squares - squares.mean(axis=1, keepdims=True)), "laid out from the matrix"
+    if points.shape[1] > 2:
+        return _flattened(points), f"the first two principal components of {points.shape[1]}"
+    if points.shape[1] == 1:
+        return np.c_[points, np.zeros(len(points))], ""
+    on_a_sphere = not isinstance(instance, KMeans) and instance.distance.radius
+    return points[:, ::-1] if on_a_sphere else points, ""
+
+
+def plot(result: Result | Certification, axes: Any) -> None:
+    instance: Any = result.instance
+    (positions, caption), solution = _positions(instance), result.raw_solution
+    labels = instance.labels(solution)
+    if instance.k is None or isinstance(instance, KMeans):
+        centres = (
+            np.column_stack([np.bincount(labels, column) for column in positions.T])
+            / np.bincount(labels)[:, None]
+        )
+    else:
+        centres = positions[np.unique(solution)]
+    if instance.k is None and instance.coordinates is not None:
+        centres = positions[np.unique(solution)]
+    drawn = np.arange(0, len(labels), len(labels) // _MOST_DRAWN + 1)
+    colours, many = label_colours(labels[drawn]), len(drawn) > 2000
+    area = float(np.clip(6000 / len(drawn), 2, 60))
+    if isinstance(result, Certification) and (by_resilience := resilience_colours(result, axes)) is not None:
+        spokes = drawn[:: len(drawn) // 3000 + 1]
+        lines = np.stack([positions[spokes], centres[labels[spokes]]], axis=1)
+        axes.add_collection(
+            LineCollection(list(lines), colors="#999999", linewidths=0.4, alpha=0.4, rasterized=many)
+        )
+        colours = by_resilience[drawn]
+    axes.scatter(*positions[drawn].T, c=colours, s=area, linewidths=0, zorder=2, rasterized=many)
+    axes.scatter(*centres.T, marker="+", c="black", s=70, linewidths=1.2, zorder=4, label="centre")
+    if isinstance(result, Certification) and result.witness:
+        moved = instance.names.positions(list(result.witness.moves)[:200], "the point")
+        style = {"facecolors": "none", "edgecolors": "black", "zorder": 5}
+        axes.scatter(*positions[moved].T, s=area + 110, label="moved by the witness", **style)
+    if len(labels) <= _MOST_NAMED:
+        for name, position in zip(instance.names.texts(), positions):
+            axes.annotate(
+                name[:12], position, (4, 4), textcoords="offset points", fontsize=7, parse_math=False
+            )
+    if caption:
+        axes.set(xticks=[], yticks=[], xlabel=caption)
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.legend(loc="upper right", fontsize=8)
