@@ -4,7 +4,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from prsolve.core.data import Data, Reading
-from prsolve.core.errors import InputError, one_of
+from prsolve.core.errors import InputError, LocatedError, one_of
 from prsolve.core.instance import Instance
 from prsolve.core.plugins import Problem, plugin, plugins, problem_named
 from prsolve.formats.source import CERTAIN, NO, Format, Source
@@ -37,7 +37,7 @@ def read(source: Any, **options: Any) -> Instance:
     try:
         instance: Instance = problem.load("build")(data, reading)
     except InputError as error:
-        located = str(error).startswith(source.name) or ", line " in str(error) or not source.is_file
+        located = isinstance(error, LocatedError) or not source.is_file
         raise (error if located else source.error(None, str(error))) from None
     instance.input = {"format": format_name, **instance.input, **data.notes}
     instance.reading = {**reading.given(), **instance.self_contained()}
@@ -77,8 +77,10 @@ def _format_of(source: Source, reading: Reading, problems: list[Problem]) -> str
     if len(best) == 1:
         return best[0]
     if not best:
-        if source.is_file:
-            source.text  # noqa: B018 - a file that is not text says so
+        if source.is_file and "\0" in source.text:
+            raise source.error(
+                source.text.count("\n", 0, source.text.index("\0")) + 1, "it holds a NUL character"
+            )
         suitable = [name for name, each in formats.items() if kinds.intersection(each.kinds)]
         raise failure or source.error(None, f"its format is not recognised; try --format {one_of(suitable)}")
     if len({formats[name].kinds for name in best}) > 1 and len({problem.family for problem in problems}) > 1:

@@ -1,7 +1,9 @@
 """The commands that concern one instance."""
 
 import json
+import os
 import sys
+import threading
 from typing import Any
 
 import click
@@ -20,6 +22,8 @@ def _answer(activity: str, function: Any, file: str, as_json: bool, given: dict[
         click.echo(result.to_json())
     else:
         terminal.print_rows(summary.headline(result), summary.rows_of(result))
+    if any(thread.name == "prsolve-highs" for thread in threading.enumerate()):
+        os._exit(130 if result.interrupted else 0)  # HiGHS is overrunning its limit, and cannot be stopped
     if result.interrupted:
         raise KeyboardInterrupt
 

@@ -35,7 +35,7 @@ class Reading:
         return {name: value for name, value in options.items() if value is not None and value is not False}
 
 
-def _unlocated(row: int, cause: str) -> InputError:
+def unlocated(row: int, cause: str) -> InputError:
     return InputError(cause)
 
 
@@ -46,7 +46,7 @@ class Data:
     """The problem that this input means, unless the options say otherwise."""
     notes: dict[str, Any] = field(default_factory=dict)
     """What the reader chose or skipped; it joins the result's `input`."""
-    fault: Callable[[int, str], InputError] = _unlocated
+    fault: Callable[[int, str], InputError] = unlocated
     """An error that names the file and line of an edge, point or row."""
 
 

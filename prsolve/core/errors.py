@@ -7,6 +7,10 @@ class InputError(ValueError):
     """Bad input or usage. The message is one line, and the command line exits with status 2."""
 
 
+class LocatedError(InputError):
+    """Its message already names the input at fault."""
+
+
 class SolverError(RuntimeError):
     """A solver or its back end failed."""
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from prsolve.core.errors import InputError
+from prsolve.core.errors import InputError, LocatedError
 from prsolve.core.numbers import Array
 
 PathLike = str | os.PathLike[str]
@@ -27,7 +27,7 @@ def read_start(path: PathLike, size: int) -> bytes:
         with gzip.open(path) if _is_packed(path) else open(path, "rb") as file:
             return file.read(size)
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+        raise LocatedError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
 
 def read_bytes(path: PathLike, limit: int = LARGEST_FILE) -> bytes:

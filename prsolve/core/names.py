@@ -1,6 +1,7 @@
 """The user's names for vertices, cities and points."""
 
 import math
+import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
@@ -55,7 +56,8 @@ class Names:
         if isinstance(self._values, range):
             canonical = text.isascii() and text.isdigit() and len(text) < 19 and str(int(text)) == text
             return self._values.index(int(text)) if canonical and int(text) in self._values else None
-        return self._positions.get(text)
+        spellings = (text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text))
+        return next((self._positions[each] for each in spellings if each in self._positions), None)
 
     def positions(self, names: Iterable[object], what: str) -> Array:
         """The position of each name; `what` is how an error calls an unknown one."""

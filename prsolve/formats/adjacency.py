@@ -1,5 +1,7 @@
 """Adjacency matrices: SciPy sparse matrices and square arrays. Vertices are numbered from 0."""
 
+from typing import Any
+
 import numpy as np
 
 from prsolve.core.data import GraphData, Reading
@@ -18,7 +20,7 @@ def _sniff(source: Source, reading: Reading) -> int:
 
 def _read(source: Source, reading: Reading) -> GraphData:
     sparse = source.is_from("scipy.sparse")
-    matrix = source.value.tocoo() if sparse else source.array
+    matrix: Any = source.value.tocoo() if sparse else source.array
     if matrix is None or matrix.ndim != 2 or len(set(matrix.shape)) > 1 or matrix.dtype.kind not in "biufO":
         raise source.error(None, "an adjacency matrix must be a square array of numbers")
     size = declared(source, None, matrix.shape[0], "vertices")

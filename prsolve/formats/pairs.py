@@ -1,14 +1,16 @@
 """Two-column files of `name,label`: seeds and solutions."""
 
 import json
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from prsolve.core.data import unlocated
 from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, suffix_of, write_text
 from prsolve.core.names import Names
-from prsolve.core.result import jsonable
+from prsolve.core.result import Certification, Result, jsonable
 from prsolve.formats.source import Source
 from prsolve.formats.table import csv_text, unguarded
 
@@ -25,19 +27,19 @@ class Pairs:
 
 def stored_solution(given: Any) -> Any:
     """The key `solution` of a `.json` file or of a result; anything else comes back as it is."""
-    if isinstance(given, Mapping) or not hasattr(given, "solution"):
-        if not (isinstance(given, str) or hasattr(given, "__fspath__")) or suffix_of(given) != ".json":  # type: ignore[arg-type]
-            return given
-        source = Source(given)
-        try:
-            content = json.loads(source.text)
-        except (ValueError, RecursionError) as error:
-            raise source.error(getattr(error, "lineno", None), "this is not JSON") from None
-        content = content["solution"] if isinstance(content, dict) and "problem" in content else content
-        if not isinstance(content, dict | list):
-            raise source.error(None, "it holds no solution")
-        return content
-    return given.solution
+    if isinstance(given, Result | Certification):
+        return given.solution
+    if not isinstance(given, str | os.PathLike) or suffix_of(given) != ".json":
+        return given
+    source = Source(given)
+    try:
+        content = json.loads(source.text)
+    except (ValueError, RecursionError) as error:
+        raise source.error(getattr(error, "lineno", None), "this is not JSON") from None
+    content = content.get("solution") if isinstance(content, dict) and "problem" in content else content
+    if not isinstance(content, dict | list):
+        raise source.error(None, "it holds no solution")
+    return content
 
 
 def read_pairs(given: Any, names: Names, what: str = "vertex") -> Pairs:
@@ -58,7 +60,7 @@ def read_pairs(given: Any, names: Names, what: str = "vertex") -> Pairs:
         fault = table.fault
     elif hasattr(source.value, "items"):
         keys, labels = [key for key, _ in source.value.items()], [label for _, label in source.value.items()]
-        fault = lambda _, cause: InputError(cause)  # noqa: E731
+        fault = unlocated
     else:
         raise InputError(f"expected a file, or a mapping from {what} to label")
     seen: dict[int, Any] = {}

@@ -43,7 +43,7 @@ def _from_picture(source: Source, picture: PictureData) -> Scribbles:
         values = np.rint(values * 255)
     shape = values.shape[:-1] if coloured else values.shape
     colours = values.reshape(np.prod(shape), -1).astype(np.int64)
-    marked = colours[:, :3].any(axis=1)
+    marked = np.asarray(colours[:, :3].any(axis=1))
     if colours.shape[1] == 4:
         opaque = 2 * colours[:, 3] > colours[:, 3].max()
         black_is_ink = (opaque & ~marked).sum() < (~opaque).sum()
@@ -75,7 +75,10 @@ def _without_fringes(shape: tuple[int, ...], marked: Array, colours: Array, code
     number, count = np.cumsum(marked) - 1, len(codes)
     tails, heads = (number[ends[marked[tails] & marked[heads]]] for ends in (tails, heads))
     same = codes[tails] == codes[heads]
-    pieces, strokes = components(count, tails[same], heads[same]), components(count, tails, heads)
+    brightness = colours.max(axis=1)
+    faint = (brightness > 0) & (brightness < _FAINT * brightness.max())
+    visible = ~(faint[tails] | faint[heads])
+    pieces, strokes = (components(count, tails[joins], heads[joins]) for joins in (same, visible))
     grid = np.full(marked.shape, -1)
     grid[marked] = codes
     grid, blocks = grid.reshape(shape), np.zeros(shape, bool)
@@ -88,26 +91,25 @@ def _without_fringes(shape: tuple[int, ...], marked: Array, colours: Array, code
     if body.all():
         return codes
 
-    brightness = colours.max(axis=1)
-    faint = (brightness > 0) & (brightness < _FAINT * brightness.max())
     brightest = np.zeros(count, np.int64)
     order = np.argsort(brightness, kind="stable")
     brightest[strokes[order]] = order
     peak = brightest[strokes]
     # Lossy compression leaves flat patches in the halo of a stroke, too.
-    body &= ~faint & (3 * brightness > brightness[peak] - 1) | (body & (brightness == 0))
+    body &= (brightness == 0) | (~faint & (3 * brightness >= brightness[peak]))
     thin = ~np.isin(strokes, strokes[body]) & ~faint & (2 * brightness > brightness[peak])
     model = np.where(thin, peak, np.arange(count))
-    result, chosen = np.full(count, -1), []
+    result = np.full(count, -1)
+    chosen: list[int] = []
     kinds, firsts, sizes = np.unique(codes[model[body | thin]], return_index=True, return_counts=True)
     samples = colours[model[body | thin][firsts]]
     for kind in np.argsort(-sizes, kind="stable"):
-        near = (
-            each
-            for each in chosen
-            if np.abs(samples[each] - samples[kind]).max() <= _ALIKE * brightness.max()
-        )
+        members = (body | thin) & (codes[model] == kinds[kind])
+        # A solid stroke of its own is meant as it is, even if its colour resembles another's.
+        derived = thin[members].all() or (result[np.isin(strokes, strokes[members])] >= 0).any()
+        limit = (_ALIKE if derived else _ALIKE / 4) * brightness.max()
+        near = (each for each in chosen if np.abs(samples[each] - samples[kind]).max() <= limit)
         if (label := next(near, None)) is None:
             chosen.append(label := kind)
-        result[(body | thin) & (codes[model] == kinds[kind])] = kinds[label]
+        result[members] = kinds[label]
     return result

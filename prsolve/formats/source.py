@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from prsolve.core.data import Data, Reading
-from prsolve.core.errors import InputError
+from prsolve.core.errors import InputError, LocatedError
 from prsolve.core.files import read_bytes, suffix_of
 from prsolve.core.numbers import Array
-from prsolve.formats.table import Table, parse_table
+from prsolve.formats.layout import parse_table
+from prsolve.formats.table import Table
 
 NO, POSSIBLE, LIKELY, CERTAIN = range(4)
 
@@ -21,13 +22,13 @@ NO, POSSIBLE, LIKELY, CERTAIN = range(4)
 class Source:
     def __init__(self, given: Any) -> None:
         self.is_file = isinstance(given, str | os.PathLike)
-        self.value = None if self.is_file else given
+        self.value: Any = None if self.is_file else given
         self.name = os.fspath(given) if self.is_file else f"the {type(given).__name__}"
         self.suffix = suffix_of(given) if self.is_file else ""
         self.content = read_bytes(given) if self.is_file else b""
 
     def error(self, line: int | None, cause: str) -> InputError:
-        return InputError(f"{self.name}: {cause}" if line is None else f"{self.name}, line {line}: {cause}")
+        return LocatedError(f"{self.name}: {cause}" if line is None else f"{self.name}, line {line}: {cause}")
 
     def is_from(self, package: str) -> bool:
         """Whether the object's class comes from a package, which is then never imported in vain."""

@@ -3,26 +3,25 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from prsolve.core.errors import InputError, one_of
 from prsolve.core.names import Names
 from prsolve.core.numbers import LARGEST_EXPONENT, Array, Rationals, in_range
-from prsolve.formats.numerals import NOT_FINITE, is_count, is_number, with_points
+from prsolve.formats.numerals import is_count, is_number, with_points
 
 Error = Callable[[int | None, str], InputError]
 
-_SAMPLE = 200
-_FILLER = ' \t,;|"\x1a\u00a0'
 _DIGIT_CLASSES = bytes(
     ord("1") if byte in b"123456789" else byte if byte in b"0.+" else 32 for byte in range(256)
 )
+_ONES = bytes.maketrans(b"0.", b"11")
 
 
 def split_cells(line: str, separator: str | None) -> list[str]:
@@ -71,11 +70,15 @@ class Table:
         cells = split_cells(self.lines[row], self.separator)
         return [cells[column] if column < len(cells) else "" for column in self.columns]
 
-    def with_first_row_as(self, role: str) -> "Table":
-        """For a `header` or `counts` row that only its format can recognise."""
-        cells = self.row(0) if role == "header" else [int(cell) for cell in self.row(0)]
-        moved = {role: cells, f"{role}_line": self.line_numbers[0]}
-        return replace(self, lines=self.lines[1:], line_numbers=self.line_numbers[1:], **moved)  # type: ignore[arg-type]
+    def with_first_row_as(self, role: Literal["header", "counts"]) -> "Table":
+        """For a row that only its format can recognise."""
+        rest, line = (
+            replace(self, lines=self.lines[1:], line_numbers=self.line_numbers[1:]),
+            self.line_numbers[0],
+        )
+        if role == "header":
+            return replace(rest, header=self.row(0), header_line=line)
+        return replace(rest, counts=[int(cell) for cell in self.row(0)], counts_line=line)
 
     def find(self, *titles: str) -> int | None:
         """The column with the first of these titles that the header has, in any letter case."""
@@ -121,9 +124,8 @@ class Table:
     def exact(self, columns: Sequence[int], what: str = "value") -> Rationals:
         """The numbers exactly as written, a row per row."""
         values = self.floats(columns, what)
-        if self._matrix is not None and b"1" * 17 not in self._digits.translate(
-            bytes.maketrans(b"0.", b"11")
-        ):
+        underflown = not values.all() and re.search(r"[eE]-\d{3}", "".join(self.lines))
+        if self._matrix is not None and not underflown and b"1" * 17 not in self._digits.translate(_ONES):
             # Up to 15 digits survive a float; a 16th does in a whole number below 2^53.
             short = Rationals.of(values)
             if (
@@ -200,7 +202,7 @@ class Table:
             if len(cells) != span:
                 if any(cells[span:]) or (len(cells) < span and self.separator is None):
                     raise self.fault(
-                        row, f"this row has {len(_trimmed(cells))} values, but others have {span}"
+                        row, f"this row has {len(trimmed(cells))} values, but others have {span}"
                     )
                 cells = (cells + [""] * span)[:span]
             flat += cells
@@ -235,7 +237,7 @@ def _is_float(cell: str) -> bool:
     return "_" not in cell
 
 
-def _trimmed(cells: list[str]) -> list[str]:
+def trimmed(cells: list[str]) -> list[str]:
     return cells[: max((position + 1 for position, cell in enumerate(cells) if cell), default=0)]
 
 
@@ -245,102 +247,6 @@ def fixed_table(lines: list[str], line_numbers: Sequence[int], error: Error, wid
     if width not in widths:
         raise error(line_numbers[0], f"expected {one_of(map(str, widths))} values here, not {width}")
     return Table(lines, line_numbers, error, None, range(width))
-
-
-def parse_table(all_lines: list[str], error: Error) -> Table:
-    """Find the separator, and set comments, empty rows, titles, the header and a row of counts aside."""
-    numbers = [number for number, line in enumerate(all_lines, 1) if line.strip(_FILLER)]
-    marked = {number for number in numbers if all_lines[number - 1].lstrip(' \t"')[:1] in "#%"}
-    unmarked = [number for number in numbers if number not in marked] if marked else numbers
-    if not unmarked:
-        raise error(None, "it holds no data")
-    sample = [all_lines[number - 1] for number in unmarked[:: -max(1, len(unmarked) // _SAMPLE)]]
-    separator = _separator(sample)
-    rows = [_trimmed(split_cells(line, separator)) for line in sample]
-    span = _usual_width(rows)
-    comments = {
-        number for number in marked if not _names_start_with_mark(all_lines[number - 1], separator, span)
-    }
-    numbers = unmarked if comments == marked else [number for number in numbers if number not in comments]
-
-    full = [row for row in rows if len(row) == span]
-    numeric = [each for each in range(span) if 2 * sum(is_number(row[each]) for row in full) >= len(full)]
-    found: dict[str, list] = {"skipped": []}
-    first = 0
-    for number in numbers[: min(len(numbers) - 1, 30)]:
-        cells = _trimmed(split_cells(all_lines[number - 1], separator))
-        role = _role(cells, span, numeric, separator)
-        if role == "counts" and "counts" not in found:
-            found.update(counts=[int(cell) for cell in cells if cell], counts_line=number)  # type: ignore[call-overload]
-        elif role == "header":
-            found["skipped"] += [" ".join(found["header"])] if "header" in found else []
-            found.update(header=cells, header_line=number)  # type: ignore[call-overload]
-        elif role == "title" and "header" not in found:
-            found["skipped"].append(" ".join(filter(None, cells)))
-        else:
-            break
-        first += 1
-    header = found.get("header")
-    span = max(span, len(header or ()))
-    columns = [
-        each for each in range(span) if any(any(row[each : each + 1]) for row in [*rows, header or []])
-    ]
-    if header:
-        found["header"] = [header[column] for column in columns]
-    body = numbers[first:]
-    return Table([all_lines[number - 1] for number in body], body, error, separator, columns, **found)  # type: ignore[arg-type]
-
-
-def _usual_width(rows: list[list[str]]) -> int:
-    """The commonest width; on a tie, the widest."""
-    return max(Counter(map(len, rows)).items(), key=lambda pair: pair[::-1])[0]
-
-
-def _separator(sample: list[str]) -> str | None:
-    unquoted = [re.sub(r'"[^"]*"', "x", line) for line in sample]
-    for separator in "\t;|,":
-        having = [line for line in unquoted if separator in line.strip(" \t" if separator == "\t" else "")]
-        if 2 * len(having) < len(sample):
-            continue
-        if separator == "\t" and any(re.search(r"\d +[-\d]|\t\t", line) for line in having):
-            # Tabs that merely align, unless names or numbers have spaces of their own.
-            widths = {len(line.split()) for line in unquoted if re.search(r"\d", line)}
-            if len(widths) == 1 and widths != {len(line.split("\t")) for line in having}:
-                return None
-        if separator == "," and _commas_are_decimal(having):
-            return None
-        return separator
-    return None
-
-
-def _commas_are_decimal(lines: list[str]) -> bool:
-    words = [line.split() for line in lines]
-    within_numbers = all(
-        re.fullmatch(r"[-+]?[\d.]+,\d+([eE][-+]?\d+)?", word) for row in words for word in row if "," in word
-    )
-    return within_numbers and all(len(row) > 1 for row in words)
-
-
-def _names_start_with_mark(line: str, separator: str | None, span: int) -> bool:
-    """`#news,#sport,3` is data and `#source,target,weight` a header; `# 3 towns` is a comment."""
-    cells = _trimmed(split_cells(line, separator))
-    if len(cells) != span or span < 2 or not cells[0][1:2].isalpha():
-        return False
-    return separator is not None or cells[1].startswith(cells[0][0])
-
-
-def _role(cells: list[str], span: int, numeric: list[int], separator: str | None) -> str:
-    filled = [cell for cell in cells if cell]
-    if len(cells) < span:
-        if all(map(is_count, filled)):
-            return "counts"
-        lone = len(filled) == 1 or not any(is_number(cells[each]) for each in numeric if each < len(cells))
-        return "title" if lone and (len(filled) == 1 or len(numeric) > 1 or len(cells) < span - 1) else "data"
-    values = [cells[column] for column in numeric]
-    worded = any(values) and not any(is_number(cell) or cell.lower() in NOT_FINITE for cell in values)
-    if len(cells) > span and separator is None:
-        return "title" if sum(map(is_number, filled)) < max(len(numeric), 1) or worded else "data"
-    return "header" if worded else "data"
 
 
 def csv_text(header: Sequence[str] | None, rows: Iterable[Iterable[object]], *, guarded: bool = True) -> str:

@@ -1,7 +1,8 @@
-"""Maximum flow on int64 capacities, by push-relabel with global relabelling.
+"""Maximum flow on int64 capacities.
 
 There is no source or sink: a positive `excess` is moved toward negative ones, as far as the arcs allow.
-Invariant: `level` never falls by more than 1 along an arc with residual capacity.
+Push-relabel goes first, because it bundles many small amounts. Once its waves stop paying, or where a few
+amounts have far to go, the search trees of Boykov and Kolmogorov find the narrow passages.
 """
 
 from typing import NamedTuple
@@ -11,6 +12,7 @@ import numpy as np
 from prsolve.core.numbers import Array
 from prsolve.kernels.adjacency import Adjacency
 from prsolve.kernels.jit import kernel
+from prsolve.kernels.search_trees import FIELDS, augment_by_trees
 
 
 class Flow(NamedTuple):
@@ -18,75 +20,90 @@ class Flow(NamedTuple):
     excess: Array
     level: Array
     queue: Array
+    nodes: Array
 
 
 def empty_flow(graph: Adjacency) -> Flow:
     size = len(graph.first) - 1
+    level, queue = np.zeros((2, size + 1), np.int32)
     return Flow(
         np.zeros(len(graph.head), np.int64),
         np.zeros(size, np.int64),
-        np.zeros(size, np.int32),
-        np.zeros(size + 1, np.int32),
+        level,
+        queue,
+        np.empty((size, FIELDS), np.int32),
     )
 
 
 @kernel
-def push_flow(graph: Adjacency, flow: Flow, work: int) -> bool:
-    """Push for about `work` steps, and tell whether the flow is maximal. Call again to go on."""
-    first, head, sister = graph.first, graph.head, graph.sister
-    residual, excess, level, queue = flow
-    size = len(excess)
+def push_flow(graph: Adjacency, flow: Flow) -> bool:
+    """Work for a tenth of a second or so, and tell whether the flow is maximal. Call again to go on."""
+    sweep = len(graph.head) + len(flow.excess)
+    work, earlier = max(40_000_000, 6 * sweep), np.inf
     while work > 0:
-        back = _relabel_all(graph, flow)
-        front = 0
-        steps = len(head) + size
-        work -= 2 * steps
-        while front != back and steps > 0:
-            vertex = queue[front]
-            front = front + 1 if front < size else 0
-            left, below, lowest = excess[vertex], level[vertex] - 1, size
-            for arc in range(first[vertex], first[vertex + 1]):
-                if residual[arc] > 0:
-                    other = head[arc]
-                    if level[other] > below:
-                        lowest = min(lowest, level[other])
-                        continue
-                    amount = min(left, residual[arc])
-                    residual[arc] -= amount
-                    residual[sister[arc]] += amount
-                    if excess[other] <= 0 < excess[other] + amount:
-                        queue[back] = other
-                        back = back + 1 if back < size else 0
-                    excess[other] += amount
-                    left -= amount
-                    if left == 0:
-                        break
-            excess[vertex] = left
-            steps -= first[vertex + 1] - first[vertex]
-            if left > 0:
-                level[vertex] = lowest + 1
-                if lowest + 1 < size:
-                    queue[back] = vertex
-                    back = back + 1 if back < size else 0
-        if front == back:
+        active, movable = _relabel_all(graph, flow)
+        few_and_far = 0 < 32 * active < len(flow.excess) and flow.level[flow.queue[0]] > 48
+        if not few_and_far and _wave(graph, flow, active, sweep // 2):
             return True
+        work -= 2 * sweep
+        if few_and_far or movable > 0.7 * earlier:
+            return augment_by_trees(
+                graph, flow.residual, flow.excess, flow.nodes, flow.queue, flow.level, work + 4 * sweep
+            )
+        earlier = movable
     return False
 
 
-@kernel
-def _relabel_all(graph: Adjacency, flow: Flow) -> int:
-    """Exact distances to negative excess. Queues the vertices that can still push, farthest first."""
-    residual, excess, level, queue = flow
+@kernel(inline="always")
+def _wave(graph: Adjacency, flow: Flow, back: int, steps: int) -> bool:
+    """Invariant: `level` never falls by more than 1 along an arc with residual capacity."""
+    first, head, sister = graph.first, graph.head, graph.sister
+    residual, excess, level, queue, _ = flow
+    size, front = len(excess), 0
+    steps += back * (len(head) // max(size, 1))
+    while front != back and steps >= 0:
+        vertex = queue[front]
+        front = front + 1 if front < size else 0
+        left, below, lowest = excess[vertex], level[vertex] - 1, size
+        for arc in range(first[vertex], first[vertex + 1]):
+            if residual[arc] > 0:
+                other = head[arc]
+                if level[other] > below:
+                    lowest = min(lowest, level[other])
+                    continue
+                amount = min(left, residual[arc])
+                residual[arc] -= amount
+                residual[sister[arc]] += amount
+                if excess[other] <= 0 < excess[other] + amount:
+                    queue[back] = other
+                    back = back + 1 if back < size else 0
+                excess[other] += amount
+                left -= amount
+                if left == 0:
+                    break
+        excess[vertex] = left
+        steps -= first[vertex + 1] - first[vertex]
+        if left > 0:
+            level[vertex] = lowest + 1
+            if lowest + 1 < size:
+                queue[back] = vertex
+                back = back + 1 if back < size else 0
+    return front == back
+
+
+@kernel(inline="always")
+def _relabel_all(graph: Adjacency, flow: Flow) -> tuple[int, int]:
+    """Distances to negative excess. Queues the vertices that can push, farthest first, and sums their excess."""
+    residual, excess, level, queue, _ = flow
     size = len(excess)
-    back = 0
+    back = waiting = 0
     for vertex in range(size):
-        level[vertex] = size
-        if excess[vertex] < 0:
-            level[vertex] = 0
-            queue[back] = vertex
-            back += 1
+        level[vertex] = 0 if excess[vertex] < 0 else size
+        queue[back] = vertex
+        back += excess[vertex] < 0
+        waiting += excess[vertex] > 0
     front = 0
-    while front < back:
+    while front < back and waiting:
         vertex = queue[front]
         front += 1
         for arc in range(graph.first[vertex], graph.first[vertex + 1]):
@@ -95,20 +112,25 @@ def _relabel_all(graph: Adjacency, flow: Flow) -> int:
                 level[other] = level[vertex] + 1
                 queue[back] = other
                 back += 1
-    active = 0
+                waiting -= excess[other] > 0
+    if front < back:  # stopped early: the rest is at least this far
+        for vertex in range(size):
+            level[vertex] = min(level[vertex], level[queue[front]] + 1)
+    active = movable = 0
     for position in range(back):
         if excess[queue[position]] > 0:
+            movable += excess[queue[position]]
             queue[active] = queue[position]
             active += 1
     for position in range(active // 2):
         queue[position], queue[active - 1 - position] = queue[active - 1 - position], queue[position]
-    return active
+    return active, movable
 
 
 @kernel
 def stranded(graph: Adjacency, flow: Flow) -> int:
     """After a maximal flow, put the least source side of a minimum cut in the queue, and count it."""
-    residual, excess, seen, queue = flow
+    residual, excess, seen, queue, _ = flow
     back = 0
     for vertex in range(len(excess)):
         seen[vertex] = excess[vertex] > 0

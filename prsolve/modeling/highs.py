@@ -61,6 +61,20 @@ class Highs:
     def delete_rows(self, rows: Array) -> None:
         _checked(self.solver.deleteRows(len(rows), rows.astype(np.int32)), "delete rows")
 
+    def add_columns(
+        self, costs: Array, lower: Array, upper: Array, starts: Array, rows: Array, values: Array
+    ) -> None:
+        """Columns in compressed form; `starts` has one more entry than there are columns."""
+        entries = len(values), starts[:-1].astype(np.int32), rows.astype(np.int32), values
+        _checked(self.solver.addCols(len(costs), costs * self.scale, lower, upper, *entries), "add columns")
+
+    def delete_columns(self, columns: Array) -> None:
+        _checked(self.solver.deleteCols(len(columns), columns.astype(np.int32)), "delete columns")
+
+    def dual_ray(self) -> Array:
+        """After an infeasible solve, row multipliers that show it."""
+        return np.array(self.solver.getDualRay()[2])
+
     def set_bounds(self, columns: Array, lower: Array, upper: Array) -> None:
         _checked(
             self.solver.changeColsBounds(len(columns), columns.astype(np.int32), lower, upper), "set bounds"

@@ -1,5 +1,6 @@
 """Printing summaries, and showing progress on a terminal."""
 
+import io
 import logging
 import sys
 import time
@@ -17,6 +18,8 @@ def printable(text: str) -> str:
 
 
 def print_rows(title: str, rows: Rows) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     click.secho(printable(title), bold=True)
     width = max((len(name) for name, _ in rows), default=0)
     for name, text in rows:
@@ -43,7 +46,8 @@ def live_progress(activity: str) -> Iterator[Callable[[float, float | None, floa
     from rich.console import Console
     from rich.live import Live
 
-    started, best = time.monotonic(), {}
+    started = time.monotonic()
+    best: dict[str, float | None] = {}
 
     def line() -> str:
         values = "".join(f"  {name} {number(value)}" for name, value in best.items() if value is not None)

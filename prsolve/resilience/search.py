@@ -128,7 +128,7 @@ class Search:
                 self._close(run.part(0.5), self._decided)
             self._cores(run)
             if self._decided() and self.ledger.known.weak != UNDECIDED:
-                run = run.part(at_most=max(LEAST_REFINING_SECONDS, 0.25 * run.budget.elapsed))
+                run = run.part(at_most=max(LEAST_REFINING_SECONDS, 0.1 * run.budget.elapsed))
         self._close(run.part(0.7), self._closed)
         self._bisect(run)
 

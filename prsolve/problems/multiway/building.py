@@ -43,6 +43,10 @@ def _terminals(graph: GraphData, reading: Reading) -> tuple[list[Any], Array, di
         for row, label in enumerate(pairs.labels):
             if label is None or label == "":
                 raise pairs.fault(row, "the seed's label is empty")
+        spellings: dict[str, str] = {}
+        for row, text in enumerate(map(str, pairs.labels)):
+            if len(text) > 1 and (first := spellings.setdefault(text.casefold(), text)) != text:
+                raise pairs.fault(row, f"the labels {first!r} and {text!r} differ only in letter case")
         by_text = dict(sorted({str(label): label for label in pairs.labels}.items()))
         number = dict(zip(by_text, range(len(by_text))))
         pinned[pairs.positions] = [number[str(label)] for label in pairs.labels]

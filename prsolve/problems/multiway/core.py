@@ -47,7 +47,7 @@ def stable_part(
 
 def core_evidence(frame: Frame, state: Persistency, box: Box, wanted: Array | bool = True) -> Evidence:
     """A vertex at which every label is possible says nothing, and is left out."""
-    listed = ~state.possible.all(axis=0) & wanted
+    listed = np.asarray(~state.possible.all(axis=0) & wanted)
     return {
         "vertices": frame.free[listed],
         "possible": state.possible[:, listed].astype(np.int8),

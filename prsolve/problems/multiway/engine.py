@@ -38,7 +38,7 @@ def prove(bounds: Bounds, *, branch: bool, impatient: bool = False) -> Point | N
     bounds.route()
     point = None
     while not bounds.proven and not bounds.run.budget.expired:
-        point = relax(bounds, impatient, converge=branch or not impatient)
+        point = relax(bounds, impatient, converge=branch or not impatient) or point
         cost = bounds.cost
         if bounds.proven or not branch or (impatient and bounds.improved):
             break
@@ -92,14 +92,16 @@ def _iterate(bounds: Bounds, region: Region, impatient: bool, converge: bool) ->
         primal, dual = method.epoch(budget)
         bounds.offer_labels(region.vertices, method.shares.argmax(axis=1))
         gap, allowance = bounds.cost - outside - dual, bounds.allowance
-        short = bounds.cost - outside - primal >= allowance
+        short = bounds.cost - outside - primal >= 0.95 * allowance  # many LPs fall short by exactly 1
         spilling = (method.shares[rim, before[rim]] < 0.9).any()
         settled = short and (spilling or not converge or primal - dual < max(allowance / 4, gap / 500))
-        if gap < allowance or settled or method.stalled or method.iterations > 500:
+        if gap < allowance or settled or method.stalled:
             bounds.offer_flows(region, method.flows())
         if bounds.proven or (impatient and bounds.improved):
             return None
         if settled or (method.stalled and (short or spilling)):
+            if spilling and method.iterations * len(before) > 100 * len(bounds.labels):
+                bounds.reroute(bounds.labels)  # by now, cheaper than the next region
             return Point(region.vertices, method.shares, outside + primal)
         if method.stalled:
             bounds.reroute(bounds.labels)

@@ -98,7 +98,7 @@ class FirstOrder:
         return len(errors) > 3 and (errors[-1] <= 0 or 0.7 * min(errors[:-2]) < errors[-1] < self._noise)
 
     def _advance(self, first: int, last: int) -> None:
-        _iterate(self._state, np.float32(self.balance), first, last)
+        _iterate(self._state, self.balance, first, last)
 
     @property
     def shares(self) -> Array:
@@ -112,8 +112,16 @@ class FirstOrder:
 
 @kernel(fastmath={"contract"})
 def _iterate(state: _State, balance: float, first: int, last: int) -> None:
+    if state.blocks == 1:  # up to eight labels: a copy without the inner loops
+        _steps(state, 1, balance, first, last)
+    else:
+        _steps(state, state.blocks, balance, first, last)
+
+
+@kernel(inline="always")
+def _steps(state: _State, blocks: int, balance: float, first: int, last: int) -> None:
     """Step t goes to (t + 1) / (t + 2) of the reflection, plus the rest of the anchor. Step -1 stays put."""
-    blocks, zero, one = state.blocks, splat(0), splat(1)
+    zero, one = splat(0), splat(1)
     for step in range(first, last):
         pull = 1 / (step + 2) if step > 0 else 0.0
         new_part = 2 * (1 - pull) if step > 0 else step + 1.0

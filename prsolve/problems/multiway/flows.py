@@ -17,9 +17,6 @@ from prsolve.kernels.jit import kernel
 from prsolve.kernels.maxflow import Flow, empty_flow, push_flow, stranded
 from prsolve.problems.multiway.network import Network
 
-WORK_PER_CALL = 10_000_000
-NEGOTIATIONS = 6
-
 
 class Duals(NamedTuple):
     labels: Array
@@ -85,18 +82,18 @@ def route(network: Network, duals: Duals, label: int, yielding: bool, budget: Bu
 
     Returns the vertices cut off with the rest (a view, until the next call), or None if time ran out.
     """
-    count = _route(network, duals, label, yielding, True, WORK_PER_CALL)
+    count = _route(network, duals, label, yielding, True, True)
     while count < 0:
-        expired = budget.expired
-        count = _route(network, duals, label, yielding, False, 0 if expired else WORK_PER_CALL)
-        if expired:
+        pushing = not budget.expired
+        count = _route(network, duals, label, yielding, False, pushing)
+        if not pushing:
             return None
     return duals.flow.queue[:count]
 
 
 @kernel
-def _route(network: Network, duals: Duals, label: int, yielding: bool, fresh: bool, work: int) -> int:
-    """While the flow is open, `flows` holds each edge's upper limit. No work closes it unfinished."""
+def _route(network: Network, duals: Duals, label: int, yielding: bool, fresh: bool, pushing: bool) -> int:
+    """While the flow is open, `flows` holds each edge's upper limit. Not pushing closes it unfinished."""
     labels, flows, heights, flow = duals
     if fresh:
         highest = 0
@@ -106,7 +103,7 @@ def _route(network: Network, duals: Duals, label: int, yielding: bool, fresh: bo
         if yielding and highest == 0:
             return 0
         _open(network, duals, label, yielding)
-    if work and not push_flow(network.graph, flow, work):
+    if pushing and not push_flow(network.graph, flow):
         return -1
     for vertex in range(len(labels)):
         heights[label, vertex] = heights[labels[vertex], vertex] - flow.excess[vertex]
@@ -173,18 +170,19 @@ def negotiate(network: Network, duals: Duals, budget: Budget) -> int:
     """
     settle(network, duals, 0)
     short = give_way(network, duals, budget)
-    excess = int(duals.excess().sum()) if short or budget.expired else 0
-    for _ in range(NEGOTIATIONS):
-        if not excess or budget.expired:
-            break
-        saved = duals.flows.copy(), duals.heights.copy()
+    least = excess = int(duals.excess().sum()) if short or budget.expired else 0
+    # Larger networks get more tries, since the next method costs them relatively more.
+    best, patience = None, (tries := 1 + len(duals.labels).bit_length() // 8)
+    while excess and patience and excess < 8 * least and not budget.expired:
+        if excess == least:
+            best = duals.flows.copy(), duals.heights.copy()
         for label in short:
             route(network, duals, label, False, budget)
             settle(network, duals, label)
         short = give_way(network, duals, budget)
-        before, excess = excess, int(duals.excess().sum())
-        if excess > before:
-            duals.flows[:], duals.heights[:] = saved
-        if 2 * excess > before:
-            return min(excess, before)
-    return excess
+        excess = int(duals.excess().sum())
+        patience = tries if excess < 0.7 * least else patience - 1
+        least = min(least, excess)
+    if best and excess > least:
+        duals.flows[:], duals.heights[:] = best
+    return least

@@ -18,7 +18,7 @@ from prsolve.problems.multiway.persistency import Persistency, fresh_persistency
 
 REWARDS = (0.0, 0.001, 0.03, 0.3, 0.0001, 0.1, 1.0, 0.01)
 """As shares of how far a vertex's edges can change. Small ones move large regions, and large ones small."""
-MOST_STORED_FLOWS = 12_000_000
+MOST_STORED_FLOWS = 8_000_000
 UNSEEN = -1
 
 

@@ -118,7 +118,7 @@ class MultiwayMargins(Margins):
             state = stable_part(self.frame, self.solution, box, run.part(0.8).budget)
             self._stable = core_evidence(self.frame, state, box)
             self.witnesses = Witnesses(self.frame, self.solution, state, box)
-            self.witnesses.search(run.part(0.6))
+            self.witnesses.search(run.part(0.5))
             yield Finding({"kind": "core", **self._stable, "witnesses": list(self.witnesses.found)})
 
     def weak(self, allowed: int, run: Run) -> Iterator[Finding]:

@@ -15,7 +15,6 @@ from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.kernels.jit import kernel
 from prsolve.kernels.maxflow import Flow, empty_flow, push_flow, stranded
-from prsolve.problems.multiway.flows import WORK_PER_CALL
 from prsolve.problems.multiway.network import Network
 
 PATIENCE = 4
@@ -53,11 +52,11 @@ def prune(network: Network, heaviest: Array, state: Persistency, slack: int, bud
 
     def route(label: int, yielding: bool) -> Array:
         """The vertices that are cut off with some excess; if time ran out, those that have some."""
-        work = 0 if budget.expired else WORK_PER_CALL
-        count = _route(network, heaviest, state, label, slack, yielding, True, work)
+        count, fresh = -1, True
         while count < 0:
-            count = _route(
-                network, heaviest, state, label, slack, yielding, False, 0 if budget.expired else work
+            count, fresh = (
+                _route(network, heaviest, state, label, slack, yielding, fresh, not budget.expired),
+                False,
             )
         return state.flow.queue[:count]
 
@@ -104,9 +103,9 @@ def _route(
     slack: int,
     yielding: bool,
     fresh: bool,
-    work: int,
+    pushing: bool,
 ) -> int:
-    """While the flow is open, `flows` holds each edge's upper limit. No work closes it unfinished."""
+    """While the flow is open, `flows` holds each edge's upper limit. Not pushing closes it unfinished."""
     labels, possible, holds, flows, flow = state
     graph, excess = network.graph, flow.excess
     if fresh:
@@ -139,11 +138,11 @@ def _route(
                 most - now,
                 now - least,
             )
-    if work and not push_flow(graph, flow, work):
+    if pushing and not push_flow(graph, flow):
         return -1
     for edge in range(len(network.tails)):
         flows[label, edge] -= flow.residual[graph.arc[edge]]
-        if not work:
+        if not pushing:
             flow.residual[graph.arc[edge]] = flow.residual[graph.sister[graph.arc[edge]]] = 0
     return stranded(graph, flow)
 

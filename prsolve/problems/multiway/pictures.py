@@ -42,7 +42,7 @@ class Picture:
         painted = painted[..., 0] if painted.shape[-1] == 1 else painted
         first, *others = map(Image.fromarray, painted if labels.ndim == 3 else [painted])
         with replacing(path) as scratch:
-            first.save(scratch, **({"save_all": True, "append_images": others} if others else {}))
+            first.save(scratch, save_all=bool(others), append_images=others)
 
     def labels_in(self, source: Source, labels: list[str]) -> Array | None:
         """The names of the labels that a label picture or array shows."""

@@ -62,6 +62,6 @@ def _as_graph(instance: MultiwayCut, labels: Array, colours: Array, axes: Any) -
     )
     draw_vertices(axes, positions, colours, names)
     terminals = np.flatnonzero(instance.pinned[: instance.size] != FREE)
-    style = {"marker": "s", "edgecolors": "black", "linewidths": 1.2, "zorder": 4}
+    style: dict[str, Any] = {"marker": "s", "edgecolors": "black", "linewidths": 1.2, "zorder": 4}
     area = 330 if names else float(np.clip(2000 / max(len(terminals), 1), 4, 90))
     draw_vertices(axes, positions[terminals], label_colours(labels[terminals]), s=area, **style)

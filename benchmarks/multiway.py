@@ -1,0 +1,209 @@
+"""Multiway cut beside HiGHS, toulbar2 and gco."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import prsolve
+from benchmarks.harness import Setting, benchmark, geometric_mean, header, row, target, timed
+from benchmarks.pictures import astronaut_grid, save_astronaut
+from prsolve.core.budget import Budget
+from prsolve.modeling.highs import Highs
+from prsolve.problems.multiway.ckr import formulate
+from prsolve.problems.multiway.core import Box, stable_part
+from prsolve.problems.multiway.network import Frame, Network
+
+BASELINE_CORES = {
+    "seg_camera128_k4": 0.97,
+    "seg_astro128_k4": 0.62,
+    "potts_denoise64_k5": 0.47,
+    "potts_stereo62x92_k8": 0.29,
+    "net_power_k5": 0.98,
+    "net_email_k5": 0.12,
+    "net_hepth_k5": 0.20,
+}
+
+
+def _instances(setting: Setting) -> dict[str, prsolve.Instance]:
+    return {
+        path.name.partition(".")[0]: prsolve.read(path) for path in sorted(setting.folder.glob("multiway/*"))
+    }
+
+
+def _warm_up() -> None:
+    rng = np.random.default_rng(0)
+    prsolve.certify(
+        prsolve.Potts(rng.integers(0, 100, (20, 20, 5)), weights=35), 1.1, threads=1, time_limit=1
+    )
+
+
+def _network(instance: prsolve.Instance) -> Network:
+    """Peers get the terminals' edges as unary costs, which is their best form, and that step is not timed."""
+    return Frame(instance).network(instance.weights.units)[0]
+
+
+def _proves(instance: prsolve.Instance, seconds: float) -> bool:
+    return prsolve.solve(instance, threads=1, time_limit=seconds).status == "optimal"
+
+
+def _highs_solves(network: Network, method: str) -> bool:
+    model = formulate(network.tails, network.heads, network.weights, network.costs.T).model
+    solver = Highs(model, scaled=False, solver=method, threads=1).solver
+    solver.run()
+    return solver.getInfo().primal_solution_status > 0
+
+
+def _toulbar_proves(network: Network) -> bool:
+    import pytoulbar2
+
+    k, size = network.costs.shape
+    problem = pytoulbar2.CFN(vac=1)
+    for vertex in range(size):
+        problem.AddVariable(f"x{vertex}", range(k))
+        problem.AddFunction([vertex], network.costs[:, vertex].tolist())
+    differs = (1 - np.eye(k, dtype=int)).ravel()
+    for tail, head, weight in zip(network.tails.tolist(), network.heads.tolist(), network.weights.tolist()):
+        problem.AddFunction([tail, head], (weight * differs).tolist())
+    return problem.Solve() is not None
+
+
+@benchmark
+def proofs(setting: Setting) -> None:
+    """Seconds to a proof. An LP solver counts as done when it has solved the LP, even if that proves nothing."""
+    import pytoulbar2  # noqa: F401 - loaded before the clock starts
+
+    _warm_up()
+    header("instance", "prsolve", "simplex", "pdlp", "toulbar2", "ratio")
+    ratios = []
+    for name, instance in _instances(setting).items():
+        ours, network = timed(partial(_proves, instance, setting.cap), setting.cap), _network(instance)
+        peers = [partial(_highs_solves, network, "pdlp"), partial(_highs_solves, network, "simplex")]
+        best, cells = setting.cap, []
+        for peer in (*peers, partial(_toulbar_proves, network)):
+            # Only the best peer counts, so each is stopped once another has finished.
+            theirs = timed(peer, best)
+            cells.append(theirs.seconds if theirs.value else f">{best:.3g}")
+            best = min(best, theirs.seconds) if theirs.value else best
+        ratios.append(best / (ours.seconds if ours.value else setting.cap))
+        row(name, ours.seconds, cells[1], cells[0], cells[2], ratios[-1])
+    target("geometric mean of the ratios", geometric_mean(ratios), at_least=20)
+    target("least ratio", min(ratios), at_least=1)
+
+
+@benchmark
+def known_optima(setting: Setting) -> None:
+    """Every optimal value in known.csv, at 30 s each."""
+    _warm_up()
+    rows = [each for each in setting.known("multiway") if each["kind"] == "optimal"]
+    results = [prsolve.solve(setting.folder / each["file"], threads=1) for each in rows]
+    reached = [result for result, each in zip(results, rows) if result.objective == int(each["value"])]
+    target("reached", len(reached), at_least=len(rows))
+    target(
+        "proven and verified",
+        sum((each.status, each.proof) == ("optimal", "verified") for each in reached),
+        at_least=40,
+    )
+    target("slowest, in seconds", max(result.seconds for result in results), at_most=30)
+
+
+@benchmark
+def expansion(setting: Setting) -> None:
+    """α-expansion to convergence, in seconds."""
+    import gco
+
+    _warm_up()
+    header("instance", "prsolve", "gco", "ratio")
+    ratios = []
+    for name, instance in _instances(setting).items():
+        network = _network(instance)
+        arrays = np.c_[network.tails, network.heads], network.weights, network.costs.T, 1 - np.eye(instance.k)
+        arrays = [np.ascontiguousarray(array, np.int32) for array in arrays]
+        theirs = timed(partial(gco.cut_general_graph, *arrays, n_iter=-1, down_weight_factor=1), setting.cap)
+        ours = timed(
+            lambda instance=instance: prsolve.solve(instance, solver="expansion", threads=1).steps,
+            setting.cap,
+        )
+        ratios.append(theirs.seconds / ours.seconds)
+        row(name, ours.seconds, theirs.seconds, ratios[-1])
+    target("geometric mean of the ratios", geometric_mean(ratios), at_least=1)
+
+
+@benchmark
+def cores(setting: Setting) -> None:
+    """Shares at γ = 1.1 with the default limit, and the cost of the stable set over that of the solve."""
+    _warm_up()
+    header("instance", "stable", "fragile", "undecided", "baseline", "stable set / solve", "seconds")
+    undecided, costs, margins = [], [], []
+    for name, instance in _instances(setting).items():
+        result = prsolve.certify(instance, 1.1, threads=1)
+
+        def stable_set(instance=instance, solution=result.raw_solution):
+            frame = Frame(instance)
+            stable_part(frame, solution, Box(frame, Fraction(11, 10)), Budget())
+
+        costs.append(
+            timed(stable_set, setting.cap).seconds / timed(partial(_proves, instance, 30), 30).seconds
+        )
+        undecided.append(result.shares.undecided)
+        if name in BASELINE_CORES:
+            margins.append(round(result.shares.stable, 2) - BASELINE_CORES[name])
+        row(name, *result.shares.values(), BASELINE_CORES.get(name, ""), costs[-1], result.seconds)
+    target("least lead over the baseline's share, at its two decimals", min(margins), at_least=0)
+    target("median undecided share", statistics.median(undecided), at_most=0.1)
+    target("geometric mean of stable set / solve", geometric_mean(costs), at_most=5)
+
+
+def _command_seconds(*arguments: object, **environment: str) -> float:
+    started = time.perf_counter()
+    command = [sys.executable, "-m", "prsolve", *map(str, arguments)]
+    subprocess.run(command, check=True, capture_output=True, env={**os.environ, **environment})
+    return time.perf_counter() - started
+
+
+@benchmark
+def pictures(setting: Setting) -> None:
+    """scikit-image's astronaut."""
+    _warm_up()
+    large = timed(lambda: _proves(astronaut_grid(1024), 30), 60)
+    target("seconds to build and prove 1024 × 1024", large.seconds if large.value else np.inf, at_most=30)
+    target("its megabytes", large.megabytes, at_most=2000)
+    with tempfile.TemporaryDirectory() as folder:
+        photo, scribbles = save_astronaut(Path(folder))
+        seconds = _command_seconds(
+            "certify", photo, "--seeds", scribbles, "--gamma", 1.1, "--plot", f"{folder}/map.png"
+        )
+    target("seconds from command to map at 512 × 512", seconds, at_most=30)
+
+
+@benchmark
+def start_up(setting: Setting) -> None:
+    """Whole commands, in seconds."""
+    certify = ("certify", Path(__file__).parents[1] / "instances/fragile.stp", "--gamma", 1.1)
+    with tempfile.TemporaryDirectory() as cache:
+        target("first run, compiling", _command_seconds(*certify, NUMBA_CACHE_DIR=cache), at_most=20)
+        target(
+            "warm certify",
+            min(_command_seconds(*certify, NUMBA_CACHE_DIR=cache) for _ in range(5)),
+            at_most=1,
+        )
+    with tempfile.TemporaryDirectory() as cache:
+        hard = (
+            "certify",
+            setting.folder / "multiway/potts_random32_k5.stp.gz",
+            "--gamma",
+            1.1,
+            "--time-limit",
+            0.5,
+        )
+        target(
+            "first run that compiles every kernel", _command_seconds(*hard, NUMBA_CACHE_DIR=cache), at_most=20
+        )
+    target("--help", min(_command_seconds("--help") for _ in range(5)), at_most=0.2)
