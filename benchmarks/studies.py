@@ -31,12 +31,12 @@ def _command(*arguments: object) -> None:
 
 @benchmark
 def two_processes(setting: Setting) -> None:
-    """1,000 runs of 2-opt on perturbed points. The command line includes starting every process."""
+    """1,000 runs of 2-opt on perturbed points, and nothing else. The command line includes starting every process."""
     header("sweep", "one process, s", "two, s", "speed-up")
     sweep = {"sigma": "0.01,0.1", "init": "random", "repeats": TRIALS // 2, "bound_time": 0}
     flags = [part for name, value in sweep.items() for part in ("--" + name.replace("_", "-"), value)]
     speed_ups = {}
-    for cities in (30, 300):
+    for cities in (70, 200):
         in_python = partial(prsolve.smooth, "tsp-uniform", n=cities, **sweep)
         command = partial(_command, "smooth", "tsp-uniform", "-n", cities, *flags, "--jobs")
         in_python(jobs=2, repeats=10)

@@ -35,6 +35,8 @@ class Smoothing(ABC):
     """`sigma` for Gaussian noise on points, `phi` for weights of bounded density."""
     worst_starts: Mapping[str, str] = {}
     """By family, the `init` from which it is a worst case."""
+    stand_ins: Mapping[tuple[str, str], str] = {}
+    """By family and noise, the family to study in place of one that cannot take that noise."""
 
     @abstractmethod
     def scaled(self, instance: Any, noise: str, distance: str | None) -> Instance:
@@ -47,8 +49,11 @@ class Smoothing(ABC):
     def measure(self, result: Result) -> Measures:
         """Of one run. Several starts are averaged, except in `smallest_…` and `longest_…`."""
 
+    def can_list_steps(self, instance: Any) -> bool:
+        return False
+
     def delta_min(self, instance: Any) -> float | None:
-        """The least improvement of any step from any solution; None if there are too many to list."""
+        """The least improvement of any step from any solution, if one improves. Needs `can_list_steps`."""
         return None
 
     @abstractmethod

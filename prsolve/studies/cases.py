@@ -118,7 +118,14 @@ def _known_in(source: Source) -> Iterator[_Known]:
             if not isinstance(value, int) and "e" not in text.lower():
                 places = max(places, len(text.replace(",", ".").rpartition(".")[2]))
             rounding = min(10.0**-places, _WIDEST_ROUNDING * abs(value))
-            yield _Known(unguarded(name), value, rounding, problem.lower(), k, kind.lower() == "optimal")
+            yield _Known(
+                unguarded(name),
+                value,
+                rounding,
+                problem.lower(),
+                k.removesuffix(".0"),
+                kind.lower() == "optimal",
+            )
 
 
 def known_values(known: Any, cases: Mapping[str, Instance]) -> dict[str, dict[str, Any]]:

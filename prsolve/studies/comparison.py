@@ -13,7 +13,7 @@ from prsolve.studies.findings import findings
 from prsolve.studies.journal import Journal
 from prsolve.studies.scoring import COLUMNS, Entry, Scoreboard
 
-_KINDS = ("relaxation", "exact", "heuristic", "samples")
+_RANKS = {"relaxation": 0, "exact": 1, "samples": 3}
 _SOLVER, _STATUS = Column("solver", "solver", str), Column("status", "status", str)
 _OUTCOME = (
     Column("bound", "bound"),
@@ -57,7 +57,7 @@ def _boards(journal: Journal, keys: Collection[tuple] | None, target_gap: float)
             else:
                 entries[key[1]] += [Entry(key[3], "samples", *each) for each in enumerate(record["runs"])]
     for listed in entries.values():
-        listed.sort(key=lambda entry: (_KINDS.index(entry.kind), entry.solver, entry.seed))
+        listed.sort(key=lambda entry: (_RANKS.get(entry.kind, 2), entry.solver, entry.seed))
     return [
         Scoreboard(name, instances[name], listed, target_gap) for name, listed in entries.items() if listed
     ]

@@ -155,7 +155,8 @@ def _unpacked(solution: Any, instance: Instance) -> Any:
         names = list(map(str, instance.item_names(np.arange(instance.size))))
         titles = [title for title in solution if title.lower() not in _FIELDS]
         if all(name in solution for name in names):
-            return {title: solution[title] for title in dict.fromkeys([*names, *titles])}
+            # Other columns are remarks, unless they look like the items of a larger instance.
+            return {title: solution[title] for title in [*names, *filter(str.isdecimal, titles)]}
         in_order = sorted(titles, key=int) if all(map(str.isdecimal, titles)) else titles
         solution = [solution[title] for title in in_order]
     if isinstance(solution, list) and len(solution) == 1 and isinstance(solution[0], str):

@@ -74,9 +74,7 @@ def smooth(
         raise InputError("starts must be at least 1, and the bound time at least 0")
     placement = Placement(jobs, scheduler, threads)
     noise, amounts = _noise(sigma, phi)
-    family = (
-        source if isinstance(source, str) and source in families() and not os.path.isfile(source) else None
-    )
+    family = _family_named(source, noise)
     for_solvers = dict(options or {})
     if family:
         originals = _generated(family, n, gamma, seed, for_solvers, reading)
@@ -95,7 +93,7 @@ def smooth(
         init = smoothing.worst_starts.get(family or "")
     rules = {"pivot": pivot, "init": init} if start is None else {"pivot": pivot}
     searches = _searches(problem, smoothing, solver, rules, for_solvers)
-    name = text_of(source) if is_path(source) else problem
+    name = family or (text_of(source) if is_path(source) else problem)
     plan = Plan(name, smoothing, scaled, noise, amounts, searches, repeats)
 
     max_steps = DEFAULT_MAX_STEPS if max_steps is None else max_steps
@@ -131,6 +129,14 @@ def _noise(sigma: Any, phi: Any) -> tuple[str, list[float]]:
     if noise == "sigma" and not 0 <= min(amounts) <= max(amounts) <= 1e6:
         raise InputError("sigma must be from 0 to 1e6; the points lie in the unit cube")
     return noise, sorted(amounts, reverse=unbounded)
+
+
+def _family_named(source: Any, noise: str) -> str | None:
+    if isinstance(source, str) and not os.path.isfile(source):
+        for problem in plugins("problems").values():
+            if source in problem.generators:
+                return _smoothing_of(problem.name, noise).stand_ins.get((source, noise), source)
+    return None
 
 
 def _generated(
@@ -205,6 +211,7 @@ def _choices(solver: Solver, option: str, given: Any) -> list[Any]:
 
 
 def _trials(plan: Plan, seed: int, starts: int, bound_time: float, limits: dict[str, Any]) -> Iterator[Trial]:
+    small = [each for each in plan.instances if plan.smoothing.can_list_steps(each)]
     for instance, amount in product(plan.instances, plan.amounts):
         draws = [smooth_trials.Draw(plan.noise, amount, seed, repeat) for repeat in range(plan.repeats)]
         for each, draw in product(plan.searches, draws):
@@ -214,7 +221,7 @@ def _trials(plan: Plan, seed: int, starts: int, bound_time: float, limits: dict[
             yield Trial(
                 key, instance, smooth_trials.search, {**arguments, "draw": draw, "starts": starts}, seconds
             )
-        for draw in draws if bound_time else ():
+        for draw in draws if bound_time or instance in small else ():
             arguments = {"draw": draw, "time_limit": bound_time, "threads": limits["threads"]}
             key = plan.key(instance, amount, None, draw.repeat)
             yield Trial(

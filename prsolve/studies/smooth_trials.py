@@ -69,8 +69,10 @@ def _combined(name: str, measures: Sequence[Measures]) -> float | None:
 def reference(load: Callable[[], Instance], draw: Draw, time_limit: float, threads: int) -> dict[str, Any]:
     """What concerns the instance and no search: its optimum or a bound on it, and Δmin."""
     perturbed = _Perturbed(load(), draw)
-    result = perturbed.solve(time_limit=time_limit, threads=threads)
-    return {
-        **{key: getattr(result, key) for key in ("status", "objective", "bound", "proof")},
-        "delta_min": perturbed.smoothing.delta_min(perturbed.instance),
-    }
+    record: dict[str, Any] = {}
+    if perturbed.smoothing.can_list_steps(perturbed.instance):
+        record["delta_min"] = perturbed.smoothing.delta_min(perturbed.instance)
+    if time_limit:
+        result = perturbed.solve(time_limit=time_limit, threads=threads)
+        record.update({key: getattr(result, key) for key in ("status", "objective", "bound", "proof")})
+    return record

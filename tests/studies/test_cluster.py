@@ -68,7 +68,7 @@ def test_the_rows_are_the_local_ones_though_a_worker_dies(cluster, tmp_path):
         prsolve.smooth(
             "flip-exponential", scheduler=address, progress=lambda done, _: done and scheduler.kill(), **sweep
         )
-    assert 1 < len((tmp_path / "store").read_text().splitlines()) < 800
+    assert 1 < len((tmp_path / "store").read_text().splitlines()) < 1600
 
 
 def test_an_address_with_no_scheduler_is_refused(folder, cli):

@@ -119,7 +119,7 @@ def test_a_bound_that_a_solution_beats_counts_for_nothing(sign):
         "instance,value\nfractional,125\nplanted,1\n",
         "\ufeffFile;Optimum\r\nelsewhere\\fractional.stp.gz;125,0\r\n",
         "file,problem,k,value,kind\nfractional.stp,maxcut,,1,optimal\nfractional.stp,multiway,5,2,optimal\n"
-        "fractional.stp,multiway,6,3,lp-bound\nfractional.stp,multiway,6,125,best-known\nfractional.stp,,,170,\n",
+        "fractional.stp,multiway,6,3,lp-bound\nfractional.stp,multiway,6.0,125,best-known\nfractional.stp,,,170,\n",
     ],
 )
 def test_known_values(text, folder, write):

@@ -24,7 +24,7 @@ def scored(sources, samples, **reading):
         ("rows.txt", "0 1 0 1\n0 0 1 1\n"),
         ("bits.txt", "0101\n0011\n"),
         ("spins.csv", "1,-1,1,-1\n1,1,-1,-1\n"),
-        ("named.csv", "4,2,3,1\n1,1,0,0\n1,0,1,0\n"),
+        ("named.csv", "4,2,3,1,remark\n1,1,0,0,a\n1,0,1,0,b\n"),
         ("from-zero.csv", "3,1,2,0\n1,1,0,0\n1,0,1,0\n"),
         ("titled.csv", "x1;x2;x3;x4\r\n0;1;0;1\r\n0;0;1;1\r\n"),
         ("pandas.csv", ",1,2,3,4,energy,num_occurrences\n0,0,1,0,1,-999,1\n1,0,0,1,1,-999,1\n"),

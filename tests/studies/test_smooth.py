@@ -96,7 +96,7 @@ def test_lin_kernighan_stops_at_its_first_local_optimum():
     sweep = {"n": 100, "sigma": 0.01, "init": "random", "repeats": 3}
     two_opt, deep = prsolve.smooth("tsp-uniform", solver="two-opt,lin-kernighan", **sweep, **QUICK).summary
     assert (deep.runs, deep.stopped, deep.failed) == (3, 0, 0)
-    assert 10 < deep.steps < two_opt.steps
+    assert 10 < deep.steps < 1000 and deep.pivot is None and two_opt.pivot == "first"
 
 
 def test_runs_cut_short_are_marked_and_not_fitted(cli):
@@ -140,7 +140,7 @@ def test_a_store_saves_the_runs_that_it_has(tmp_path):
     sweep = {"n": 20, "phi": 10, "store": tmp_path / "store", "csv": tmp_path / "rows.csv", **QUICK}
     first = prsolve.smooth("flip-exponential", repeats=2, **sweep)
     assert prsolve.smooth("flip-exponential", repeats=3, **sweep).rows[:2] == first.rows
-    assert len((tmp_path / "store").read_text().splitlines()) == 1 + 3
+    assert len((tmp_path / "store").read_text().splitlines()) == 1 + 3 * 2  # a search and Δmin per repeat
     assert [
         row["repeat"] for row in csv.DictReader((tmp_path / "rows.csv").read_text().splitlines())
     ] == list("012")

@@ -39,12 +39,14 @@ class CutSmoothing(Smoothing):
     def measure(self, result: Result) -> Measures:
         return {"smallest_improvement": least_positive(np.array(result.details.gains))}
 
+    def can_list_steps(self, instance: MaxCut) -> bool:
+        degrees = np.bincount(np.r_[instance.tails, instance.heads])
+        return bool(np.exp2(np.minimum(degrees, 64)).sum() <= MOST_LISTED_STEPS)
+
     def delta_min(self, instance: MaxCut) -> float | None:
         """A flip gains a sum of its vertex's weights, each with a sign that the neighbour's side sets."""
         ends, units = np.r_[instance.tails, instance.heads], np.tile(instance.weights.units, 2)
         degrees = np.bincount(ends, minlength=1)
-        if degrees.max() > 62 or np.exp2(degrees).sum() > MOST_LISTED_STEPS:
-            return None
         units, firsts = units[np.argsort(ends, kind="stable")], np.cumsum(degrees) - degrees
         least = []
         for degree in np.unique(degrees[degrees > 0]):

@@ -53,6 +53,7 @@ def _symmetric(size: int, upper: Rationals) -> Rationals:
 class TourSmoothing(Smoothing):
     searches = {"two-opt": {"trace": True}, "lin-kernighan": {"kicks": 0}}
     noises = ("sigma", "phi")
+    stand_ins = {("tsp", "sigma"): "tsp-uniform"}
 
     def scaled(self, instance: Tsp, noise: str, distance: str | None) -> Tsp:
         if len(instance.fixed_edges):
@@ -99,10 +100,11 @@ class TourSmoothing(Smoothing):
             "smallest_linked_improvement": least_positive(gains[pairs].max(axis=1)) if pairs else None,
         }
 
+    def can_list_steps(self, instance: Tsp) -> bool:
+        return 4 <= instance.size <= MOST_CITIES_FOR_DELTA_MIN
+
     def delta_min(self, instance: Tsp) -> float | None:
         """Four cities can be paired up in three ways, and a step goes from one of them to another."""
-        if not 4 <= instance.size <= MOST_CITIES_FOR_DELTA_MIN:
-            return None
         cities = np.arange(instance.size)
         lengths = instance.lengths(cities[:, None], cities)
         a, b, c, d = _quadruples(instance.size)
