@@ -16,7 +16,7 @@ from prsolve.report.charts import Line, chart, colour, marker, plain_ticks
 IMAGES = Path(__file__).parent / "images"
 LEVELS = range(1, 11)
 PHIS = (math.inf, 1e9, 1e6, 1e3, 1)
-GAMMAS = (1.0, 1.1, 1.2, 1.3, 1.5, 1.7, 2.0, 2.5, 3.0, 4.0)
+GAMMAS = (1.0, 1.05, 1.1, 1.15, 1.2, 1.3, 1.5, 1.75, 2.0, 3.0)
 INSTANCES = 20
 TERMINALS = 5
 
@@ -67,7 +67,7 @@ def planted(graph: nx.Graph, optimum: prsolve.Result, gamma: float) -> nx.Graph:
     scaled, side = graph.copy(), optimum.solution
     for u, v, edge in scaled.edges(data=True):
         paid = (side[u] != side[v]) != optimum.instance.maximize
-        edge["weight"] *= 10 if paid else round(10 * gamma)
+        edge["weight"] *= 20 if paid else round(20 * gamma)
     return scaled
 
 
@@ -95,7 +95,7 @@ def sweep(name: str, make: Callable[[int], nx.Graph], solvers: list[str], **read
         for position, (key, own) in enumerate(shares.items())
     ]
     figure = chart(lines, "planted γ", "runs", ylim=(-3, 103))
-    plain_ticks(figure.axes[0].xaxis, [1, 1.2, 1.5, 2, 3, 4])
+    plain_ticks(figure.axes[0].xaxis, [1, 1.1, 1.2, 1.5, 2, 3])
     plain_ticks(figure.axes[0].yaxis, unit="%")
     figure.savefig(IMAGES / f"{name}.png")
 
@@ -103,5 +103,7 @@ def sweep(name: str, make: Callable[[int], nx.Graph], solvers: list[str], **read
 if __name__ == "__main__":
     collapse()
     terminals = list(range(TERMINALS))
-    sweep("gamma-multiway", split_graph, ["ckr-lp", "expansion", "isolating-cuts", "flip"], terminals=terminals)
-    sweep("gamma-maxcut", random_graph, ["gw-triangles", "gw-sdp", "flip", "flip:pivot=best"], problem="maxcut")
+    sweep(
+        "gamma-multiway", split_graph, ["ckr-lp", "expansion", "isolating-cuts", "flip"], terminals=terminals
+    )
+    sweep("gamma-maxcut", random_graph, ["gw-triangles", "gw-sdp", "anneal", "flip"], problem="maxcut")

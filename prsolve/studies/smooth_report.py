@@ -124,7 +124,7 @@ def _of_search(analysis: "SmoothedAnalysis", search: Contender) -> Iterator[str]
         if misfit > _POOR_FIT:
             yield f"It follows no power law: the nearest, {law}, is off by a factor of up to {short(misfit)}."
         else:
-            yield f"It grows as {law}."
+            yield f"It fits {law}."
         if bound := fits[0].worst_case_bound:
             yield f"The upper bound on the worst case is {bound}."
     if rated := [cell for cell in cells if cell.worst_ratio is not None]:
