@@ -83,10 +83,10 @@ def gap_by_flows(
         inside = _listed(patch, len(own))
         require(not (inside & taken).any(), "patches overlap")
         taken |= inside
-        local, *ends = _within(tails, heads, inside)
-        local_costs = _heights(heights[:, inside], *ends, -flows[:, local])
+        local, starts, ends = _within(tails, heads, inside)
+        local_costs = _heights(heights[:, inside], starts, ends, -flows[:, local])
         allowed = np.ones(local_costs.shape, bool)
-        bound += _tree_bound(patch.part("tree"), local_costs, *ends, capacities[local], allowed, 0)
+        bound += _tree_bound(patch.part("tree"), local_costs, starts, ends, capacities[local], allowed, 0)
         bound -= int(least[inside].sum())
     cost = int(costs[own, everyone].sum()) + int(capacities[own[tails] != own[heads]].sum())
     return cost - bound, int(bonus), unit

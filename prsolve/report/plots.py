@@ -47,7 +47,13 @@ def resilience_colours(result: Certification, axes: Any) -> Array | None:
     """RGBA per item by margin or by status, with its key on the axes; None if there is neither."""
     if result.margins is not None:
         finite = result.margins[np.isfinite(result.margins)]
-        top = max(float(np.quantile(finite, 0.95)) if finite.size else 2.0, 1.1)
+        top = float(
+            np.clip(
+                np.quantile(finite, 0.9) if finite.size else 2,
+                1.1,
+                max(4, 2 * result.threshold.lower) if finite.size else 2,
+            )
+        )
         colours = matplotlib.colormaps["viridis"].with_extremes(under=STATUS_COLOURS["fragile"])
         scale = matplotlib.cm.ScalarMappable(matplotlib.colors.LogNorm(1, top), colours)
         bar = axes.figure.colorbar(scale, ax=axes, shrink=0.7, extend="both", format="%.3g")

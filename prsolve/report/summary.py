@@ -81,7 +81,8 @@ def _relaxation(relaxation: Record) -> str:
 def rows_of(result: Result | Certification) -> Rows:
     rows: Rows = []
     if isinstance(result, Certification):
-        rows.append(("threshold", _bracket(result.threshold)))
+        if result.verdict or result.audit:
+            rows.append(("threshold", _bracket(result.threshold)))
         if result.weak:
             rows.append(("weakly", f"{result.weak.replace('-', ' ')}; proof {_PROOFS[result.weak_proof]}"))
         rows.append(("perturbs", result.perturbs))
