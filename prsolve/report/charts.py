@@ -16,6 +16,11 @@ def colour(position: int) -> str:
     return _COLOURS[position % len(_COLOURS)]
 
 
+def dashes(position: int) -> str:
+    """Tells apart the lines whose colours repeat."""
+    return ("-", "--", ":", "-.")[position // len(_COLOURS) % 4]
+
+
 def marker(position: int) -> str:
     return _MARKERS[position % len(_MARKERS)]
 

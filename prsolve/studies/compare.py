@@ -15,7 +15,7 @@ from prsolve.core.instance import Instance
 from prsolve.core.numbers import plain
 from prsolve.core.plugins import solvers_for
 from prsolve.studies import contenders
-from prsolve.studies.cases import known_values, named_sources, read_cases
+from prsolve.studies.cases import is_path, known_values, named_sources, read_cases
 from prsolve.studies.comparison import Comparison
 from prsolve.studies.contenders import Contender
 from prsolve.studies.execution import Placement, Progress, Trial
@@ -54,7 +54,8 @@ def compare(
     them. With no source, the runs in `store` are reported again. Ctrl-C returns the runs finished so far.
     """
     named = list(named_sources(sources))
-    inputs = (known, samples, reading.get("seeds"), reading.get("hold"))
+    tools = samples if isinstance(samples, list | tuple) else [samples]
+    inputs = (known, *filter(is_path, tools), reading.get("seeds"), reading.get("hold"))
     check_writable(store if named else None, csv, html, inputs=(*inputs, *(source for _, source in named)))
     check_writable(csv, html, inputs=(store,))
     contenders.check_limits(repeats, time_limit, max_steps, seed)

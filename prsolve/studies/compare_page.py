@@ -9,7 +9,7 @@ import numpy as np
 from prsolve.core.instance import Instance
 from prsolve.core.plugins import problem_named
 from prsolve.core.result import Record, Result
-from prsolve.report.charts import Line, chart, colour, marker, plain_ticks
+from prsolve.report.charts import Line, chart, colour, dashes, marker, plain_ticks
 from prsolve.report.page import Page, picture
 from prsolve.report.plots import figure_of
 from prsolve.report.summary import listing, number
@@ -77,6 +77,7 @@ def _profile(
             "color": colour(position),
             "linewidth": 1.2 + 4 * (1 - (position + 1) / len(solvers)),
         }
+        style["linestyle"] = dashes(position)
         lines.append(Line(solver, [least, *finite, most], [*shares, shares[-1]], style))
     return lines
 
@@ -136,11 +137,11 @@ def _convergence(board: Scoreboard, solvers: Sequence[str]) -> Iterator[str]:
                 *record.get("trace", ()),
                 (record["seconds"], record["objective"], record.get("bound")),
             ]
-            for column, label, dashes in ((1, solver, "-"), (2, None, "--")):
+            for column, label, stroke in ((1, solver, "-"), (2, None, "--")):
                 seen = [point for point in points if point[column] is not None]
                 times = [max(point[0], 1e-6) for point in seen]
                 gaps = [100 * board.excess(point[column], board.target) for point in seen]
-                style = {**_STEPS, "color": colour(position), "linestyle": dashes, "alpha": 0.8}
+                style = {**_STEPS, "color": colour(position), "linestyle": stroke, "alpha": 0.8}
                 style.update(marker=marker(position), markevery=[-1], fillstyle="full" if label else "none")
                 lines += [Line(label, times, gaps, style)] if seen else []
     if lines:
@@ -148,6 +149,7 @@ def _convergence(board: Scoreboard, solvers: Sequence[str]) -> Iterator[str]:
         axes, gaps = figure.axes[0], [gap for line in lines for gap in line.ys]
         axes.set_yscale("symlog", linthresh=_LINEAR_BELOW)
         axes.set_ylim(min(-_LINEAR_BELOW / 2, 2 * min(gaps)), max(_LINEAR_BELOW * 10, 2 * max(gaps)))
+        plain_ticks(axes.xaxis)
         plain_ticks(axes.yaxis, unit="%")
         yield picture(figure, "Convergence: each run's best solution (solid) and bound (dashed, below 0).")
 

@@ -145,8 +145,9 @@ def test_a_folder_may_hold_other_files(folder, tmp_path, cli):
     (tmp_path / "README.md").write_text("These are instances.\n")
     (tmp_path / "known.csv").write_text("planted,1\n")
     options = "--solvers", "flip", "--known", tmp_path / "known.csv", "--store", tmp_path / "store", "--json"
+    prsolve.solve(folder / "planted.stp", output=tmp_path / "tool.csv")
     for _ in range(2):
-        answer = cli("compare", tmp_path, *options)
+        answer = cli("compare", tmp_path, "--samples", tmp_path / "tool.csv", *options)
         assert {Path(row["instance"]).name for row in answer["rows"]} == {"planted.stp"}
         assert len(answer["skipped"]) == 1 and "README.md" in answer["skipped"][0]
 
