@@ -4,8 +4,8 @@ Arrays and sparse matrices need no format of their own, since a model can be bui
 """
 
 import re
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any
 
@@ -14,10 +14,11 @@ import numpy as np
 from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
-from prsolve.core.numbers import Rationals, fraction
+from prsolve.core.numbers import fraction
 from prsolve.formats.edgelist import EDGELIST, GSET
 from prsolve.formats.edges import check_count, declared, exact_weights, numbered_graph
-from prsolve.formats.source import CERTAIN, NO, POSSIBLE, Format, Source
+from prsolve.formats.numerals import is_count
+from prsolve.formats.source import CERTAIN, NO, Format, Source
 from prsolve.formats.table import Table
 
 _PROBLEM_OF = {"binary": "qubo", "spin": "ising"}
@@ -55,11 +56,8 @@ def _sniff(source: Source, reading: Reading) -> int:
         return (
             CERTAIN if is_model or (asked and (in_tuple or is_matrix or isinstance(value, Mapping))) else NO
         )
-    if _VARTYPE.search(source.head):
-        return CERTAIN
-    if not asked or not source.is_text or source.suffix in (".graph", ".metis"):
-        return NO
-    return CERTAIN if _is_matrix(source.table) or not _could_be_matrix(source.table) else POSSIBLE
+    is_table = source.is_text and source.suffix not in (".graph", ".metis")
+    return CERTAIN if _VARTYPE.search(source.head) or (asked and is_table) else NO
 
 
 def _could_be_matrix(table: Table) -> bool:
@@ -77,11 +75,8 @@ def _could_be_matrix(table: Table) -> bool:
     return table.header is None and bool(usual or not numbering)
 
 
-def _is_matrix(table: Table) -> bool:
-    if not _could_be_matrix(table) or table.width != 3:
-        return _could_be_matrix(table)
-    ends = table.floats([0, 1])
-    return bool((ends < 0).any() or (ends != np.floor(ends)).any())
+def _could_be_rows(table: Table) -> bool:
+    return table.width == 3 and all(is_count(cell) for column in (0, 1) for cell in table.texts(column))
 
 
 def _read(source: Source, reading: Reading) -> QuadraticData:
@@ -89,9 +84,13 @@ def _read(source: Source, reading: Reading) -> QuadraticData:
         return _read_object(source, reading)
     table, vartype = source.table, _VARTYPE.search(source.head)
     if table.header and table.width == len(table) + 1 and table.header[1:] == table.texts(0):
-        graph = _read_matrix(replace(table, columns=table.columns[1:], header=table.header[1:]))
+        graph = _read_matrix(table, range(1, table.width))
     elif not vartype and _could_be_matrix(table):
-        graph = _read_matrix(table)
+        if _could_be_rows(table) and not reading.format:
+            raise source.error(
+                None, "is it a matrix or rows of `i j q`? Choose with --format qubo or edgelist"
+            )
+        graph = _read_matrix(table, range(table.width))
     elif table.width != 3 and not reading.columns and not table.header:
         raise source.error(table.line_numbers[0], "expected rows of `i j q`, or a square matrix")
     elif table.counts and len(table.counts) == 2:
@@ -108,11 +107,11 @@ def _read(source: Source, reading: Reading) -> QuadraticData:
     )
 
 
-def _read_matrix(table: Table) -> GraphData:
-    entries = table.exact(range(table.width), "coefficient")
+def _read_matrix(table: Table, used: range) -> GraphData:
+    entries = table.exact(used, "coefficient")
     rows, columns = np.nonzero(entries.units)
-    titled = table.header and len(set(table.header)) == table.width
-    names = Names(table.titles() if titled else range(table.width), from_file=True)
+    titled = table.header and len(set(table.titles(used))) == len(used)
+    names = Names(table.titles(used) if titled else range(len(used)), from_file=True)
     weights = entries[rows, columns]
     return GraphData(names=names, tails=rows, heads=columns, weights=weights, notes={"layout": "matrix"})
 
@@ -146,7 +145,9 @@ def _read_object(source: Source, reading: Reading) -> QuadraticData:
 
 
 def _from_terms(source: Source, terms: list[Any], made_for: str | None, offset: Fraction) -> QuadraticData:
-    variables: list[Hashable] = list(dict.fromkeys(name for key, _ in terms for name in key))
+    variables = list(dict.fromkeys(name for key, _ in terms for name in key))
+    if all(isinstance(name, int | np.integer) for name in variables):
+        variables.sort()
     if len(set(map(str, variables))) < len(variables):
         raise source.error(None, "two different variables have the same name as text")
     position = dict(zip(variables, range(len(variables))))
@@ -155,7 +156,7 @@ def _from_terms(source: Source, terms: list[Any], made_for: str | None, offset: 
     def fault(row: int, cause: str) -> InputError:
         return source.error(None, f"term {terms[row][0]}: {cause}")
 
-    weights: Rationals = exact_weights([bias for _, bias in terms], fault)
+    weights = exact_weights([bias for _, bias in terms], fault)
     return QuadraticData(
         names=Names(variables),
         tails=ends[::2],

@@ -1,26 +1,19 @@
-"""Simulated annealing."""
+"""One run of simulated annealing, and the keeper of the best cut."""
 
-import math
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
 import numpy as np
 
 from prsolve.check.maxcut_graph import Graph
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
-from prsolve.core.solver import Run
 from prsolve.kernels.jit import kernel
 from prsolve.problems.maxcut.neighbours import WORK_PER_CALL, Neighbours, descend, forest_cut, neighbours_of
 
-_HOT, _COLD = 0.42, 0.075
+_HOT, _COLD = 0.44, 0.05
 """Temperatures, as shares of a typical vertex's root sum of squared weights."""
 _WARM = 0.55
 """The share of the schedule that a run from a good cut skips."""
-_FIRST_SWEEPS = 50
-_TRUSTED_SWEEPS = 400
-"""Shorter runs agree too easily to suggest that a cut is optimal."""
 _SPARE_DRAWS = 4096
 
 
@@ -32,10 +25,10 @@ class Annealer:
         norms = np.sort(norms[norms > 0]) if norms.any() else np.ones(1)
         self.hot = _HOT * float(norms[int(0.75 * len(norms))])
         lightest = float(np.abs(graph.weights).min()) if len(graph.weights) else 1.0
-        self.cold = min(max(_COLD * float(norms[int(0.1 * len(norms))]) / 2, 0.16 * lightest), self.hot / 3)
+        self.cold = min(max(_COLD * float(norms[int(0.1 * len(norms))]), 0.22 * lightest), self.hot / 3)
 
     def cool(
-        self, rng: np.random.Generator, sweeps: float, budget: Budget, start: Array | None = None
+        self, rng: np.random.Generator, sweeps: int, budget: Budget, start: Array | None = None
     ) -> tuple[Array, int, int]:
         """One run: its best cut, that cut's weight, and the sweeps made. It cools faster if time is short."""
         size, budget = self.graph.size, budget.part()
@@ -46,7 +39,7 @@ class Annealer:
         skipped = 0.0 if start is None else _WARM
         done, progress = 0, 0.0
         while progress < 1 and not budget.expired:
-            count = int(min(batch, sweeps - done, done // 8 + 8 if sweeps == math.inf else batch))
+            count = min(batch, sweeps - done)
             shares = skipped + (1 - skipped) * np.minimum(progress + np.arange(count) / sweeps, 1)
             draws = rng.standard_exponential(size + _SPARE_DRAWS)
             offsets = rng.integers(0, _SPARE_DRAWS, count)
@@ -90,45 +83,6 @@ class Incumbent:
         if value > self.value:
             self.sides, self.value = sides, value
             self.on_better(value)
-
-
-@dataclass(frozen=True)
-class Effort:
-    agreements: int
-    """Stop once this many runs have found the best cut."""
-    sweeps: float = math.inf
-
-
-def anneal_for(best: Incumbent, run: Run, effort: Effort, enough: float = math.inf) -> int:
-    """Ever longer runs on every thread, until they agree or a cut weighs `enough`. Returns the sweeps made.
-
-    While no two runs agree, one long run beats many short ones, so the last takes all the time left.
-    """
-    budget, annealer = run.budget.part(), best.annealer
-    enough = min(enough, best.graph.positive_weight)
-    sweeps: float = _FIRST_SWEEPS
-    done = agreed = record = 0
-    with ThreadPoolExecutor(run.threads) as pool:
-        while agreed < effort.agreements and best.value < enough and not budget.expired:
-            length = min(sweeps, effort.sweeps - done)
-            if length < 1:
-                break
-            started, starts = budget.elapsed, [best.sides if not done else None] + [None] * (run.threads - 1)
-            tasks = run.rng.spawn(run.threads), [length] * run.threads, [budget] * run.threads, starts
-            results = list((pool.map if run.threads > 1 else map)(annealer.cool, *tasks))
-            done += max(made for _, _, made in results)
-            tied = False
-            for sides, value, _ in results:
-                best.keep(sides, value)
-                if value > record:
-                    record, agreed = value, 0
-                elif value == record and length >= _TRUSTED_SWEEPS:
-                    agreed, tied = agreed + 1, True
-            pace = (budget.elapsed - started) / length
-            sweeps *= 1 if tied else 1.3 if agreed else 2
-            if pace * sweeps > (0.5 if agreed else 0.06) * budget.remaining and sweeps < effort.sweeps - done:
-                sweeps = math.inf if effort.sweeps == math.inf else effort.sweeps - done
-    return done
 
 
 @kernel

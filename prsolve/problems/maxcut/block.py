@@ -9,8 +9,9 @@ from prsolve.check.maxcut_graph import Graph
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
-from prsolve.problems.maxcut.annealing import Effort, Incumbent, anneal_for
+from prsolve.problems.maxcut.annealing import Incumbent
 from prsolve.problems.maxcut.leaves import Leaf, by_signs
+from prsolve.problems.maxcut.population import Effort, anneal_for
 from prsolve.problems.maxcut.scaling import Coarse
 from prsolve.problems.maxcut.tree import Bounder, Proof, Tree
 
@@ -110,7 +111,7 @@ class Block:
 
         solved = solve_sdp(self.best, replace(run, max_steps=None), _SPECTRAL_ACCURACY)
         self._take_leaf(solved.leaf)
-        self.sdp_value = solved.value if solved.converged else None
+        self.sdp_value = None if solved.gap is None else solved.value
         self.best.offer(hyperplane_cuts(solved.vectors, 1, run.rng)[0], run.budget)
 
     def _cycles_first(self, routed: float, run: Run) -> Tree | None:

@@ -33,7 +33,7 @@ def solve_on_cvxpy(best: Incumbent, run: Run, with_triangles: bool) -> Solved:
     """The back end's answer only suggests multipliers; the bound is proven as on the fast path."""
     check_conic_size(best.graph.size)
     sdp, steps, converged = Strengthened.fresh(best.graph, run.rng), 0, False
-    solved = Solved(sdp.point.vectors, float("nan"), None, False, 0)
+    solved = Solved(sdp.point.vectors, float("nan"), 0)
     while not converged and not run.budget.expired and steps != run.max_steps:
         problem = sdp_problem(sdp.weights, triangles=sdp.cliques[:, :3])
         part = run.part(0.9)
@@ -43,13 +43,14 @@ def solve_on_cvxpy(best: Incumbent, run: Run, with_triangles: bool) -> Solved:
         sdp.adopt(
             gram, 2 * np.maximum(problem.constraints[2].dual_value, 0) if len(sdp.cliques) else np.zeros(0)
         )
-        leaf = better(solved.leaf or by_signs(best.graph), attempted(best.graph, sdp.dual()[1], Budget()))
+        value, (bound, node) = sdp.scale * float(problem.value), sdp.dual()
+        leaf = better(solved.leaf or by_signs(best.graph), attempted(best.graph, node, Budget()))
         sizes, axes = np.linalg.eigh(gram)
         vectors, steps = axes * np.sqrt(np.maximum(sizes, 1e-18)), steps + 1
         converged = not part.budget.expired and not (
             with_triangles and sdp.separate(False, 1e-5, run, keep=True)
         )
-        solved = Solved(vectors, sdp.scale * float(problem.value), leaf, converged, steps)
+        solved = Solved(vectors, value, steps, leaf, max(bound - value, 0) if converged else None)
     return solved
 
 
@@ -66,18 +67,7 @@ def outcome_of(
     for position, (_, cut) in enumerate(cuts):
         if not position or not run.budget.expired:
             best.offer(cut, run.budget)
-    leaf = better(by_signs(graph), solved.leaf)
-    if solved.leaf is None:
-        leaf = better(leaf, by_paths(graph, best.sides, run.budget.part(0.5), best.value))
-    near = solved.value <= best.value + tolerance(graph, best.value, _TIGHT)
-    proven: Leaf = better(
-        solved.leaf or by_signs(graph), by_peak(graph, best.lists, best.sides, run) if near else None
-    )
-    integral = None
-    if proven.bound <= best.value + tolerance(graph, best.value, _TIGHT):
-        integral = True
-    elif solved.converged and not near:
-        integral = False
+    leaf, integral = _verdict(best, solved, run)
 
     def in_user_units(cut: float) -> float:
         return float(instance.objective(Fraction(cut) * 2**coarse.bits))
@@ -85,7 +75,7 @@ def outcome_of(
     value = best.value if integral else solved.value
     return Outcome(
         best.sides,
-        evidence=({"kind": "bound", "trees": [coarse.tree([better(leaf, proven).node])]},),
+        evidence=({"kind": "bound", "trees": [coarse.tree([leaf.node])]},),
         relaxation=None
         if np.isnan(float(value))
         else Relaxation(in_user_units(value), integral, fractional=vectors),
@@ -93,9 +83,24 @@ def outcome_of(
         details={
             "expected_rounded": in_user_units(_expected_cut(best, vectors)),
             "best_rounded": plain(instance.evaluate(cuts[0][1])),
-            "converged": solved.converged,
+            "converged": solved.gap is not None,
         },
     )
+
+
+def _verdict(best: Incumbent, solved: Solved, run: Run) -> tuple[Leaf, bool | None]:
+    """The best bound at hand, and whether the best cut attains the SDP's value."""
+    graph, leaf = best.graph, better(by_signs(best.graph), solved.leaf)
+    excess, tight = solved.value - best.value, tolerance(graph, best.value, _TIGHT)
+    if best.value == graph.positive_weight:
+        return leaf, True
+    if excess <= tight and (peak := by_peak(graph, best.lists, best.sides, run)):
+        return peak, True
+    if solved.leaf is None:
+        leaf = by_paths(graph, best.sides, run.budget.part(0.5), best.value)
+    if solved.gap is not None and excess + solved.gap <= tight:
+        return leaf, True
+    return leaf, False if solved.gap is not None and excess > max(tight, solved.gap) else None
 
 
 def _expected_cut(best: Incumbent, vectors: Array) -> float:

@@ -1,5 +1,7 @@
 """The odd-cycle LP on HiGHS, the relaxation for sparse graphs. One model and its cuts serve the whole tree."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from prsolve.check.maxcut_graph import Graph
@@ -18,8 +20,19 @@ from prsolve.problems.maxcut.walks import Search, empty_search, shortest_walk
 _TOLLS = (0.08, 0.01, 1e-6)
 """Added to each step's length, so that short cycles are found first; they make for a sparser LP."""
 _LEAST_VIOLATION = 1e-4
-_IDLE_ROUNDS = 3
+_IDLE_ROUNDS = 2
 _TAILING_OFF = 0.02
+_SHORT = 5
+_NOVELTY = 0.3
+
+
+class _Found(NamedTuple):
+    lengths: Array
+    """Per vertex, the length of the cycle found from it, or 0."""
+    steps: Array
+    covered: Array
+    cursor: Array
+    """The next vertex and the next step."""
 
 
 class CycleBounder:
@@ -89,18 +102,21 @@ class CycleBounder:
 
     def _violated(self, point: Array, budget: Budget) -> tuple[Array, Array]:
         size = self.graph.size
-        lengths, steps = np.zeros(size, np.int64), np.empty(60 * size, np.int64)
-        cursor = np.zeros(2, np.int64)
-        found: list[Array] = []
+        found = _Found(
+            np.zeros(size, np.int64),
+            np.empty(60 * size, np.int64),
+            np.zeros(len(point), bool),
+            np.zeros(2, np.int64),
+        )
+        lengths = np.zeros(0, np.int64)
         for toll in _TOLLS:
-            lengths = np.zeros(size, np.int64)
-            cursor[0], costs = 0, np.column_stack([point, 1 - point]) + toll
-            while cursor[0] < size and not budget.expired:
-                _separate(self.lists, self.search, costs, toll, lengths, steps, cursor)
-            found.append(lengths[lengths > 0])
-            if sum(map(len, found)) > size // 8:
+            found.lengths[:], found.cursor[0], costs = 0, 0, np.column_stack([point, 1 - point]) + toll
+            while found.cursor[0] < size and not budget.expired:
+                _separate(self.lists, self.search, costs, toll, found)
+            lengths = np.r_[lengths, found.lengths[found.lengths > 0]]
+            if len(lengths) > size // 60:
                 break
-        lengths, steps = np.concatenate(found), steps[: cursor[1]]
+        steps = found.steps[: found.cursor[1]]
         if not len(lengths):
             return lengths, steps
         tags = np.add.reduceat(
@@ -132,21 +148,27 @@ class CycleBounder:
 
 
 @kernel
-def _separate(
-    graph: Adjacency, search: Search, costs: Array, toll: float, lengths: Array, steps: Array, cursor: Array
-) -> None:
-    """For each vertex from `cursor[0]` on, append to `steps` the most violated cycle that it leads to."""
+def _separate(graph: Adjacency, search: Search, costs: Array, toll: float, found: _Found) -> None:
+    """For each vertex from `cursor[0]` on, keep the most violated cycle that it leads to.
+
+    Long cycles that mostly repeat others would only make the LP dense.
+    """
+    lengths, steps, covered, cursor = found
     work = 0
     while cursor[0] < len(lengths) and work < WORK_PER_CALL // 8:
         vertex = cursor[0]
         count, spent = shortest_walk(graph, search, costs, vertex, vertex, 1 + 4 * toll - _LEAST_VIOLATION)
         work += spent + 1
         cursor[0] += 1
-        length = 0.0
+        length, new = 0.0, 0
         for position in range(count):
-            length += costs[graph.edge[search.steps[position] >> 1], search.steps[position] & 1] - toll
-        if count > 2 and length < 1 - _LEAST_VIOLATION and cursor[1] + count <= len(steps):
+            edge = graph.edge[search.steps[position] >> 1]
+            length += costs[edge, search.steps[position] & 1] - toll
+            new += not covered[edge]
+        novel = count <= _SHORT or new >= _NOVELTY * count
+        if count > 2 and novel and length < 1 - _LEAST_VIOLATION and cursor[1] + count <= len(steps):
             for position in range(count):
                 steps[cursor[1] + position] = search.steps[position]
+                covered[graph.edge[search.steps[position] >> 1]] = True
             lengths[vertex] = count
             cursor[1] += count

@@ -27,10 +27,11 @@ _MOST_PROBED = 100_000
 class Solved:
     vectors: Array
     value: float
-    """What the vectors attain: the SDP's value is between this and the leaf's bound."""
-    leaf: Leaf | None
-    converged: bool
+    """What the vectors attain."""
     steps: int
+    leaf: Leaf | None = None
+    gap: float | None = None
+    """If the solve converged, how far above `value` the SDP's optimum can be. A leaf's bound is rounded down."""
 
 
 class Mixer:
@@ -88,7 +89,7 @@ def solve_sdp(best: Incumbent, run: Run, accuracy: float, patience: float = 0.5)
         mixer.sweep(min(max(10, mixer.sweeps // 4), limit - mixer.sweeps), sweeping)
         value, duals, residuals = mixer.measure()
         if run.budget.expired:
-            return Solved(mixer.vectors, value, None, False, mixer.sweeps)
+            return Solved(mixer.vectors, value, mixer.sweeps)
         shares = np.abs(duals) + 0.01 * np.abs(duals).mean() + 1e-12
         shares *= 4 / (mixer.scale * shares.sum())  # so that each multiple adds 1 to the bound
         allowed, deficit = tolerance(graph, value, accuracy), mixer.deficit(residuals, shares)
@@ -101,9 +102,11 @@ def solve_sdp(best: Incumbent, run: Run, accuracy: float, patience: float = 0.5)
                 if (lift := 4 * lift) > 4 * graph.total:
                     break
         except TooCostly:
-            return Solved(mixer.vectors, value, None, False, mixer.sweeps)
+            return Solved(mixer.vectors, value, mixer.sweeps)
         if leaf or last:
-            return Solved(mixer.vectors, value, leaf, lift == allowed, mixer.sweeps)
+            return Solved(
+                mixer.vectors, value, mixer.sweeps, leaf, lift if leaf and lift == allowed else None
+            )
         # An eigenvector outside the span of the vectors: it takes more sweeps, or else a higher rank.
         failures, caution = failures + 1, min(2 * caution, 6)
         if failures % 2 == 0 and mixer.vectors.shape[1] < _LARGEST_RANK:

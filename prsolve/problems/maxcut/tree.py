@@ -79,7 +79,7 @@ def fits(cost: Cost, graph: Graph) -> bool:
 
 
 class Tree:
-    """Best first. Every node is bounded as soon as it is made, so the tree is a proof at any time."""
+    """Best first, and deepest on a tie. Every node is bounded as soon as it is made, so the tree is a proof at any time."""
 
     def __init__(self, best: Incumbent, slack: int, bounder: Bounder, run: Run) -> None:
         self.best, self.slack, self.bounder, self.graph = best, slack, bounder, best.graph
@@ -145,7 +145,7 @@ class Tree:
 
     def _file(self, node: _Node) -> None:
         if node.bound > self.best.value + self.slack:
-            heapq.heappush(self._open, (-node.bound, next(self._order), node))
+            heapq.heappush(self._open, (-node.bound, -next(self._order), node))
         else:
             self._closed_bound, node.literals, node.state = max(self._closed_bound, node.bound), None, None
 

@@ -4,14 +4,15 @@ import math
 
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.maxcut import PROBLEMS
-from prsolve.problems.maxcut.annealing import Effort, Incumbent, anneal_for
+from prsolve.problems.maxcut.annealing import Incumbent
 from prsolve.problems.maxcut.instance import MaxCut
+from prsolve.problems.maxcut.population import Effort, anneal_for
 from prsolve.problems.maxcut.scaling import Coarse
 
 
 @solver("anneal", PROBLEMS, "heuristic")
 def anneal(instance: MaxCut, run: Run, *, agreements: int = 20) -> Outcome:
-    """Simulated annealing on every thread, until its runs agree; a step is one sweep."""
+    """Simulated annealing with recombination, on every thread, until runs agree; a step is one sweep."""
     coarse = Coarse.of(instance.graph)
     best = Incumbent(coarse.graph, run.start, run.budget)
     best.on_better = lambda value: run.report(objective=instance.objective(coarse.at_least(value)))

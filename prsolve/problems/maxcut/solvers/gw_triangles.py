@@ -42,10 +42,10 @@ def _with_triangles(best: Incumbent, run: Run, accuracy: float) -> Solved:
     plain = solve_sdp(best, run.part(0.3).inner(), max(accuracy, 5e-5))
     best.offer(hyperplane_cuts(plain.vectors, 1, run.rng)[0], run.budget)
     if peak := by_peak(graph, best.lists, best.sides, run):
-        return Solved(plain.vectors, best.value, peak, True, 0)
+        return Solved(plain.vectors, best.value, 0, peak, 0.0)
     leaf = better(by_signs(graph), plain.leaf)
     if run.budget.remaining < 5 * round_seconds(graph.size):
-        return Solved(plain.vectors, plain.value, leaf, False, 0)
+        return Solved(plain.vectors, plain.value, 0, leaf)
     sdp, separating = Strengthened.fresh(graph, run.rng), run.part(0.7)
     values: list[float] = []
     roughness = 1.0
@@ -56,7 +56,7 @@ def _with_triangles(best: Incumbent, run: Run, accuracy: float) -> Solved:
         if sdp.nearly_a_cut:
             best.offer(hyperplane_cuts(sdp.point.vectors, 1, run.rng)[0], run.budget)
             if (peak := sdp.peak(best.sides, run.budget)) and peak.bound <= best.value:
-                return Solved(sdp.point.vectors, best.value, peak, True, steps)
+                return Solved(sdp.point.vectors, best.value, steps, peak, 0.0)
         last = separating.budget.expired or steps >= (
             _MOST_ROUNDS if run.max_steps is None else run.max_steps
         )
@@ -66,7 +66,7 @@ def _with_triangles(best: Incumbent, run: Run, accuracy: float) -> Solved:
             bound, node = sdp.settle(value + allowed / 2, 14, run.budget, 2 * _ITERATIONS)
             if last or bound <= value + allowed:
                 leaf = better(leaf, attempted(graph, node, run.budget))
-                return Solved(sdp.point.vectors, min(value, leaf.bound), leaf, not last, steps)
+                return Solved(sdp.point.vectors, value, steps, leaf, None if last else max(bound - value, 0))
             values = []
         sdp.separate(False, max(0.02 * roughness, 5 * accuracy), separating)
     raise AssertionError
