@@ -8,7 +8,7 @@ import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.common import as_factor, factor_of, unmoved
-from prsolve.check.clustering.sited import MOST_PAIRS, Partition, SitedChecker, can_exhaust, centre_sets
+from prsolve.check.clustering.sited import MOST_PAIRS, Partition, SitedChecker, centre_sets, is_small
 from prsolve.check.clustering.tree import MOST_CLIENTS, Grid, least_cost
 from prsolve.check.facts import Facts
 from prsolve.core.numbers import Array, Ratio
@@ -16,6 +16,7 @@ from prsolve.core.numbers import Array, Ratio
 COVER_STEP = 2**14
 MOST_COVER_CELLS = 400_000_000
 _MOST_ROUNDS = 12
+_MOST_RECENTRED = 30_000_000
 
 
 def cover_grid(covers: Array, k: int) -> Grid:
@@ -119,17 +120,24 @@ class CenterChecker(SitedChecker):
     def check_cover(self, evidence: Fields) -> Facts:
         radius = self._uncovered_radius(evidence)
         bound = self.instance.value(Fraction(radius) * (1 - Fraction(self.costs.error)) * self.costs.unit)
-        return Facts(bound=bound, margin_at_least=min(self._over_radius(self.partition, radius, False), 1))
+        # A rival's ratio is to S's radius, which speaks of S's partition only if no better centres exist.
+        small = np.square(self.partition.sizes).sum() <= _MOST_RECENTRED
+        if radius < self.partition.paid.max() and not (small and self.precise.is_centred):
+            return Facts(bound=bound)
+        ratio = self._over_radius(self.partition, radius, False)
+        return Facts(bound=bound, margin_at_least=min(ratio, Fraction(1)))
 
     def check_second_cover(self, evidence: Fields) -> Facts:
         require(self.precise.is_centred, "a centre is not the best")
         if self.instance.k in (1, len(self.assignment)):
             return Facts(margin_at_least=math.inf)
         radius = self._uncovered_radius(evidence, crossings(self.partition)[0])
-        return Facts(margin_at_least=self._over_radius(self.partition, radius, False) if radius else 0)
+        return Facts(
+            margin_at_least=self._over_radius(self.partition, radius, False) if radius else Fraction(0)
+        )
 
     def check_enumeration(self, evidence: Fields) -> Facts:
-        require(can_exhaust(self.instance), "the instance is too large to enumerate")
+        require(is_small(self.instance), "the instance is too large to enumerate")
         require(self.precise.is_centred, "a centre is not the best")
         return Facts(margin_at_least=self._over_radius(self.precise, best_other(self.precise)[0], False))
 

@@ -8,13 +8,15 @@ import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.common import as_factor, factor_of, unmoved
-from prsolve.check.clustering.separation import Separation
-from prsolve.check.clustering.sited import Partition, SumChecker, centre_sets, rounding_of
+from prsolve.check.clustering.separation import Separation, without_cluster
+from prsolve.check.clustering.sited import Partition, SumChecker, centre_sets, rounding_of, whole
+from prsolve.check.clustering.tree import grid_of, least_cost
 from prsolve.check.facts import Facts
 from prsolve.core.errors import Refused
 from prsolve.core.numbers import Array, Ratio
 
 MOST_CLOSE_RIVALS = 1000
+MOST_CLUSTER_PAIRS = 300_000_000
 _MOST_SCREENED = 40_000_000
 _MOST_ENUMERATED = 3_000_000
 _LOOSE = 1e-9
@@ -137,9 +139,22 @@ class MedianChecker(SumChecker):
     def check_separation(self, evidence: Fields) -> Facts:
         factor, size = factor_of(evidence), len(self.assignment)
         require(factor >= 1 and self.precise.is_centred, "the factor is below 1, or a centre is not the best")
-        if "multipliers" in evidence:
-            separation = Separation(self.partition, evidence.floats("multipliers", (size,)), self.separation)
-        else:
-            separation = self.separation
-        sure = separation.sure(float(factor**self.instance.power))
+        prices = evidence.floats("prices", (size,)) if "prices" in evidence else None
+        bounds = self.separation.costs_without_centre(prices)
+        if "trees" in evidence:
+            self._raise_by_trees(bounds, evidence)
+        sure = self.separation.narrowed(float(factor**self.instance.power), bounds)[0]
         return unmoved(sure, factor, self.gamma, not self.partition.paid.any())
+
+    def _raise_by_trees(self, bounds: Array, evidence: Fields) -> None:
+        scale, step, trees = evidence.fraction("scale"), whole(evidence, "step"), evidence.parts("trees")
+        work = sum(len(tree.integers("actions", (None,))) for tree in trees) * len(self.assignment) ** 2
+        require(len(trees) <= len(bounds) and work <= 100 * MOST_CLUSTER_PAIRS, "the trees are too large")
+        grid = grid_of(self.instance, scale, step)
+        for tree in trees:
+            cluster = whole(tree, "cluster")
+            require(cluster < len(bounds) > 1, "there is no such cluster")
+            least = least_cost(
+                without_cluster(grid, self.partition.labels, cluster), tree, whole(tree, "target")
+            )
+            bounds[cluster] = max(bounds[cluster], least / float(scale * step) * (1 - 1e-14))

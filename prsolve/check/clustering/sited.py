@@ -33,12 +33,16 @@ def centre_sets(sites: int, k: int, at_once: int) -> Iterator[Array]:
         yield flat.reshape(-1, k)
 
 
-def can_exhaust(instance: Any) -> bool:
+def is_small(instance: Any) -> bool:
     clients, sites = instance.costs.shape
-    if sites > 100 or instance.costs.precise.error:
+    if sites > 100:
         return False
     picks = sites * 2 ** (sites - 1) if instance.k is None else math.comb(sites, instance.k) * instance.k
     return picks * clients <= _MOST_EXHAUSTED
+
+
+def can_exhaust(instance: Any) -> bool:
+    return is_small(instance) and not instance.costs.precise.error
 
 
 def exhaust(instance: Any) -> tuple[Fraction, Array]:
@@ -140,13 +144,13 @@ class SumChecker(SitedChecker):
     """For objectives that are sums, whose bounds come from trees."""
 
     def check_bound(self, evidence: Fields) -> Facts:
-        scale, step = evidence.fraction("scale"), _whole(evidence, "step")
-        least = least_cost(grid_of(self.instance, scale, step), evidence, _whole(evidence, "target"))
+        scale, step = evidence.fraction("scale"), whole(evidence, "step")
+        least = least_cost(grid_of(self.instance, scale, step), evidence, whole(evidence, "target"))
         return Facts(bound=least // step / scale * self.costs.unit)
 
     def _require_optimal(self, proof: Fields, assignment: Array, factor: Fraction) -> None:
         """Once the distances that the assignment pays are multiplied by the factor."""
-        scale, step = proof.fraction("scale"), _whole(proof, "step")
+        scale, step = proof.fraction("scale"), whole(proof, "step")
         grid = grid_of(self.instance, scale, step, assignment, factor**self.instance.power)
         cost = grid.cost_of(assignment)
         require(least_cost(grid, proof, cost) == cost, "the solution is not shown optimal when perturbed")
@@ -158,7 +162,7 @@ class SumChecker(SitedChecker):
         return self._moves(other)
 
 
-def _whole(evidence: Fields, key: str) -> int:
+def whole(evidence: Fields, key: str) -> int:
     value = evidence.fraction(key)
     require(value.denominator == 1 and 0 <= value < 2**62, f"{key} is not a whole number in range")
     return int(value)

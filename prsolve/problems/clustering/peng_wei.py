@@ -20,7 +20,9 @@ _ROUND = 40
 _OVERSHOOT = 1.6
 _CUTS_PER_POINT = 40
 _SPARE_VECTORS = 6
-Q = dict(rho=1.0, stall=0.02, sweeps=2)
+_SWEEPS = 2
+_STALL = 0.02
+"""The search ends once five rounds close less than this share of the gap."""
 
 
 @kernel
@@ -49,7 +51,7 @@ def _sweep(matrix: Array, signs: Array, cuts: Array, weights: Array) -> None:
 
 @kernel
 def _toward_inequalities(
-    spectral: Array, inner: Array, pull: Array, signs: Array, cuts: Array, weights: Array, sweeps: int
+    spectral: Array, inner: Array, pull: Array, signs: Array, cuts: Array, weights: Array
 ) -> None:
     """The second step. `pull` gathers how far the inequalities have moved the matrix in all."""
     size = len(inner)
@@ -57,7 +59,7 @@ def _toward_inequalities(
         for column in range(row, size):
             inner[row, column] += _OVERSHOOT * (spectral[row, column] - inner[row, column])
             pull[row, column] -= inner[row, column]
-    for _ in range(sweeps):
+    for _ in range(_SWEEPS):
         _sweep(inner, signs, cuts, weights)
     for row in range(size):
         for column in range(row, size):
@@ -102,7 +104,7 @@ class PengWei:
         size = len(matrix)
         self.matrix, self.k, self.inner = matrix, k, sharing(labels)
         self.cost = float((matrix * self.inner).sum())
-        self.penalty = Q["rho"] * max(self.cost, 1e-9 * np.abs(matrix).max(), 1e-280)
+        self.penalty = 3 * k * max(self.cost, 1e-9 * np.abs(matrix).max(), 1e-280)
         self.pull, self.signs = np.zeros((2, size, size))
         self.cuts, self.weights = np.empty((0, 3), np.int64), np.empty(0)
         self.spectral = self.inner.copy()
@@ -142,9 +144,7 @@ class PengWei:
             if budget.expired:
                 break
             self.spectral = self._project(self.inner + self.pull - scaled)
-            _toward_inequalities(
-                self.spectral, self.inner, self.pull, self.signs, self.cuts, self.weights, Q["sweeps"]
-            )
+            _toward_inequalities(self.spectral, self.inner, self.pull, self.signs, self.cuts, self.weights)
             self.iterations += 1
         reduced = self.matrix - self.penalty * self.pull
         values = np.linalg.eigvalsh(_centred(reduced, np.abs(reduced).sum(axis=1).max()))
@@ -162,7 +162,7 @@ class PengWei:
             self._round(budget)
             report(self.bound)
             history.append(self.bound)
-            if len(history) > 6 and self.bound - history[-6] < Q["stall"] * (enough - self.bound):
+            if len(history) > 6 and self.bound - history[-6] < _STALL * (enough - self.bound):
                 break
             if len(history) > 1:
                 self._separate()

@@ -133,10 +133,3 @@ def perturbed_tree(
     budget = budget.part(at_most=max(budget.remaining - 2 * pass_seconds(instance), 0))
     tree = Tree(grid, grid.cost_of(solution), first_only=True)
     return tree.search(first_prices(grid, solution), budget, most_nodes), scaling
-
-
-def priced_root(instance: Sited, solution: Solution, scaling: Scaling, budget: Budget) -> Array:
-    """The root's prices, in the costs' own unit."""
-    grid = grid_of(instance, scaling.scale, scaling.step)
-    tree = Tree(grid, grid.cost_of(solution)).search(first_prices(grid, solution), budget, 1)
-    return tree.free_prices / float(scaling.scale * scaling.step)

@@ -10,6 +10,7 @@ from prsolve.problems.clustering.single_moves import Clusters, relocate_randomly
 
 _SAMPLE_PER_CENTRE = 400
 _LEAST_SAMPLE = 20_000
+_FEW_POINTS = 400
 _SLICE = 30_000_000
 _MOST_RELOCATED_CENTRES = 2000
 
@@ -97,8 +98,9 @@ def best_labels(instance: KMeans, run: Run, effort: float = 1.0) -> Array:
     )
     run.report(objective=descent.cost())
     labels = descent.labels
-    work = round(effort * (400_000_000 if len(points) <= 400 else 15_000_000))
+    work, patience = (400_000_000, 40 + 6 * k * k) if len(points) <= _FEW_POINTS else (8_000_000, 10 + k)
+    work = round(effort * work)
     if 1 < k < min(len(points), _MOST_RELOCATED_CENTRES) and 40 * points.size < work and run.max_steps != 0:
-        patience = min(round(effort * (40 + 6 * k * k)), run.max_steps or work)
+        patience = min(round(effort * patience) + 1, run.max_steps or work)
         labels = _by_single_moves(descent, run, work, patience)
     return labels if run.start is None else min(labels, run.start, key=instance.evaluate)

@@ -10,7 +10,7 @@ import numpy as np
 
 from prsolve.check.clustering import center
 from prsolve.check.clustering.common import as_factor
-from prsolve.check.clustering.sited import MOST_PAIRS, Partition, can_exhaust
+from prsolve.check.clustering.sited import MOST_PAIRS, Partition, is_small
 from prsolve.check.facts import Facts
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio
@@ -81,6 +81,8 @@ class CenterMargins(ClusteringMargins):
             return
         centres = self.partition.centres.copy()
         yield from self._other_partition(centres)
+        if pass_seconds(self.instance) < run.budget.remaining and not self.precise.is_centred:
+            yield Finding(rival=self.instance.centred(self.partition.labels))
         if self.best_ratio > 1 and self._affords_all_pairs(run):
             site = self.crossings[0].argmin()
             centres[self.partition.labels[site]] = site
@@ -134,7 +136,7 @@ class CenterMargins(ClusteringMargins):
     def decide(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
         if self.instance.k in (1, self.instance.size) or not self._affords_all_pairs(run):
             return
-        if can_exhaust(self.instance):
+        if is_small(self.instance):
             yield from self._other_partition(center.best_other(self.precise)[1])
             yield Finding({"kind": "enumeration"})
         else:

@@ -4,7 +4,6 @@ from fractions import Fraction
 
 import numpy as np
 
-from prsolve.check.clustering.separation import Separation
 from prsolve.check.clustering.sited import Partition
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array
@@ -13,6 +12,9 @@ from prsolve.modeling.linear import LinearModel, solve_linear
 
 MOST_POINTS = 400
 _MOST_PAIRS = 4000
+_LARGEST_FACTOR = 1000
+_SIZE = 1e4
+"""What the partition costs in the model."""
 _PRECISION = 1e-7
 """The share of the cost within which the back end's bound is not trusted."""
 
@@ -26,7 +28,8 @@ def is_sharp(partition: Partition, factor: Fraction) -> bool:
 
 def _model(partition: Partition, allowed: Array, factor: float) -> tuple[LinearModel, Array, Array]:
     """A rival's cost, less the partition's when every pair that the rival does not use is stretched."""
-    matrix, labels, size = partition.costs.matrix(), partition.labels, len(allowed)
+    labels, size, cost = partition.labels, len(allowed), partition.paid.sum()
+    matrix, totals = partition.costs.matrix() * (_SIZE / cost), partition.totals * (_SIZE / cost)
     points, sites = np.nonzero(allowed)
     model, inside, own = LinearModel("resilience"), labels[points] == labels[sites], points == sites
     chosen = model.add_variables("assign", points.shape, cost=matrix[points, sites], upper=1, integer=True)
@@ -41,23 +44,26 @@ def _model(partition: Partition, allowed: Array, factor: float) -> tuple[LinearM
         model.add_constraints("count", (1,), lower=len(clusters), upper=len(clusters)), chosen[own]
     )
     model.add_terms(model.add_constraints("differs", (1,), lower=1), chosen[~inside])
-    centred = model.add_constraints("centred", (size,), upper=factor * partition.totals)
+    # A centre that costs more than the whole stretched partition is never its cluster's best.
+    useful = totals <= 2 * factor * _SIZE
+    centred = model.add_constraints("centred", (size,), upper=np.where(useful, factor * totals, np.inf))
     model.add_terms(centred, clusters[labels])
-    shared = inside & ~own
     for ends in (sites, points) if partition.costs.symmetric else (sites,):
+        shared = inside & ~own & useful[ends]
         model.add_terms(centred[ends[shared]], chosen[shared], (factor - 1) * matrix[points, sites][shared])
     return model, points, sites
 
 
-def settle(separation: Separation, factor: Fraction, sharp: bool, run: Run) -> tuple[bool, Solution | None]:
+def settle(
+    partition: Partition, sure: Array, candidates: list[Array], factor: Fraction, sharp: bool, run: Run
+) -> tuple[bool, Solution | None]:
     """Whether the margin is at least this factor on costs, on the back end's word, and the strongest rival."""
-    partition = separation.partition
-    sure, candidates = separation.narrowed(float(factor))
     labels, allowed = partition.labels, np.zeros((len(sure), len(sure)), bool)
     allowed[:, np.concatenate(candidates)] = ~sure[:, None] | (
         labels[:, None] == labels[np.concatenate(candidates)]
     )
-    if sure.all() or allowed.sum() > _MOST_PAIRS:
+    allowed &= partition.costs.matrix() <= 2 * float(factor) * partition.paid.sum()
+    if sure.all() or allowed.sum() > _MOST_PAIRS or factor > _LARGEST_FACTOR or not partition.paid.any():
         return bool(sure.all()), None
     model, points, sites = _model(partition, allowed, float(factor))
     found, rival = solve_linear(model, run, integer=True), None
@@ -65,5 +71,5 @@ def settle(separation: Separation, factor: Fraction, sharp: bool, run: Run) -> t
         used = found.values[: len(points)] > 0.5
         if np.array_equal(points[used], np.arange(len(sure))):
             rival = sites[used]
-    least = -0.5 / factor.denominator if sharp else _PRECISION * float(factor) * partition.paid.sum()
-    return found.bound > least, rival
+    least = -0.5 / factor.denominator / partition.paid.sum() if sharp else _PRECISION * float(factor)
+    return found.bound > least * _SIZE, rival

@@ -18,8 +18,9 @@ from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Evidence, Run
 from prsolve.problems.clustering.margins import exact_test, witnesses
 from prsolve.problems.clustering.margins.base import finite, just_below
+from prsolve.problems.clustering.margins.occupancy import Occupancy
 from prsolve.problems.clustering.margins.sums import SumMargins
-from prsolve.problems.clustering.proving import Scaling, affords_a_tree, pass_seconds, priced_root
+from prsolve.problems.clustering.proving import pass_seconds
 from prsolve.resilience.margins import Finding
 
 _SHIFT_TRIALS = 7
@@ -121,31 +122,20 @@ class MedianMargins(SumMargins):
                 yield from self.rival(self.instance.assign(centres))
 
     @cached_property
-    def _plain(self) -> Separation:
-        return Separation(self.partition)
+    def _occupancy(self) -> Occupancy:
+        return Occupancy(self.instance, Separation(self.partition))
 
-    def _separation(self, factor: float, run: Run) -> Separation:
-        """With Lagrangian prices, if distances alone do not show that every cluster needs a centre."""
-        enough = self._plain.cost_without_centre > 1.001 * factor * self.partition.paid.sum()
-        if not enough and affords_a_tree(self.instance, run.budget) and self.first_time("prices"):
-            self._priced = Separation(self.partition, self._prices(run), self._plain)
-        return self._priced if not enough and "prices" in self._tried else self._plain
-
-    def _prices(self, run: Run) -> Array:
-        for item in self.outcome.evidence:
-            if item["kind"] == "bound" and len(item["actions"]) < 4:
-                return item["multipliers"][0] / float(item["scale"] * item["step"])
-        scaling = Scaling.of(self.instance, self.solution)
-        return priced_root(self.instance, self.solution, scaling, run.budget.part(0.5))
+    def _narrowed(self, factor: Fraction, run: Run) -> tuple[Array, list[Array]]:
+        occupancy, on_costs = self._occupancy, float(factor**self.instance.power)
+        occupancy.raise_above(occupancy.separation.budget(on_costs), run.budget.part(0.5))
+        return occupancy.separation.narrowed(on_costs, occupancy.bounds, lambda: run.budget.expired)
 
     def separate(self, factor: Fraction, run: Run) -> tuple[Array, Evidence] | None:
         too_large = self.instance.size * self.instance.k > separation.MOST_CELLS
-        if too_large or not ("_plain" in vars(self) or self._affords(run, 1)) or not self.precise.is_centred:
+        if too_large or not self._affords(run, 1) or not self.precise.is_centred:
             return None
-        on_costs = float(factor**self.instance.power)
-        chosen = self._separation(on_costs, run)
-        sure = chosen.sure(on_costs, lambda: run.budget.expired)
-        return sure, {"kind": "separation", "factor": factor, "multipliers": chosen.multipliers}
+        sure = self._narrowed(factor, run)[0]
+        return sure, {"kind": "separation", "factor": factor, **self._occupancy.evidence()}
 
     def _by_enumeration(self, factor: Fraction) -> list[Finding] | None:
         """A stronger rival, or else the proof that there is none; None if there are too many to go through."""
@@ -190,8 +180,10 @@ class MedianMargins(SumMargins):
         factor = ratio if exact_test.is_sharp(self.partition, ratio**power) else just_below(ratio, 1e-5)
         if factor < 1:
             return
-        chosen = self._separation(float(factor**power), run)
-        holds, rival = exact_test.settle(chosen, factor**power, factor == ratio, run)
+        sure, candidates = self._narrowed(factor, run)
+        holds, rival = exact_test.settle(
+            self.partition, sure, candidates, factor**power, factor == ratio, run
+        )
         if rival is not None:
             yield from self.rival(rival)
         if holds:

@@ -3,10 +3,9 @@
 import numpy as np
 
 from prsolve.core.budget import Budget
-from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.clustering.costs import Costs, require_memory
+from prsolve.problems.clustering.costs import require_memory
 from prsolve.problems.clustering.covering import farthest_first
 from prsolve.problems.clustering.instance import SITED, Sited
 from prsolve.problems.clustering.tree_programme import Programme, cut_children, fill
@@ -14,17 +13,24 @@ from prsolve.problems.clustering.tree_programme import Programme, cut_children, 
 _SLICE = 2**22
 
 
-def _spanning_tree(costs: Costs, budget: Budget) -> tuple[list[int], list[int]] | None:
+def _edges_from(instance: Sited, client: int) -> Array:
+    """Where the sites are not the clients, two clients are as far apart as the way through a site."""
+    costs, one = instance.costs, np.array([client])
+    if instance.coordinates is None and instance.k is None:
+        return (costs.matrix() + costs.matrix()[client]).min(axis=1)
+    row = costs.pairs(one, costs.clients)
+    return row if costs.symmetric else row + costs.pairs(costs.clients, one)
+
+
+def _spanning_tree(instance: Sited, budget: Budget) -> tuple[list[int], list[int]] | None:
     """Prim's method, a row at a time: the vertices in the order reached, and each one's parent."""
-    everyone = costs.sites
+    everyone = instance.costs.clients
     order, parents, least = [0], np.zeros(len(everyone), np.int64), np.full(len(everyone), np.inf)
     unreached = everyone != 0
     while len(order) < len(everyone):
         if budget.expired:
             return None
-        last = np.array(order[-1:])
-        row = costs.pairs(last, everyone)
-        row = row if costs.symmetric else row + costs.pairs(everyone, last)
+        row = _edges_from(instance, order[-1])
         nearer = np.flatnonzero((row < least) & unreached)
         least[nearer], parents[nearer] = row[nearer], order[-1]
         order.append(int(least.argmin()))
@@ -51,14 +57,17 @@ def _postorder(order: list[int], parents: list[int]) -> tuple[Array, Array, Arra
 
 def _best_centres(instance: Sited, budget: Budget) -> list[int] | None:
     costs, size, rows = instance.costs, instance.size, instance.k or 1
-    if (tree := _spanning_tree(costs, budget)) is None:
+    if (tree := _spanning_tree(instance, budget)) is None:
         return None
     vertices, parents, sizes = _postorder(*tree)
     best, best_centres = np.empty((size, rows)), np.zeros((size, rows), np.int64)
     cut = int(instance.k is not None)
     programme = Programme(parents, sizes, costs.opening, cut, instance.by_radius, best, best_centres)
-    stack, heights = np.empty((size.bit_length() + 1, rows, size)), np.zeros(size.bit_length() + 1, np.int64)
-    top, step = -1, max(1, min(2**16 // size, _SLICE // (size * rows)))
+    stack, heights = (
+        np.empty((size.bit_length() + 1, rows, costs.shape[1])),
+        np.zeros(size.bit_length() + 1, np.int64),
+    )
+    top, step = -1, max(1, min(2**16, _SLICE // rows) // costs.shape[1])
     for first in range(0, size, step):
         if budget.expired:
             return None
@@ -76,8 +85,6 @@ def _best_centres(instance: Sited, budget: Budget) -> list[int] | None:
 @solver("mst-dp", SITED, "heuristic")
 def mst_dp(instance: Sited, run: Run) -> Outcome:
     """Dynamic programming over the minimum spanning tree: optimal on 2-resilient metrics."""
-    if instance.costs.shape[0] != instance.costs.shape[1]:
-        raise InputError("mst-dp needs points or a square matrix, where the clients are the facilities")
     require_memory(8 * instance.size * (instance.k or 1) * (instance.size.bit_length() + 6), "mst-dp")
     found = _best_centres(instance, run.budget)
     centres = np.unique(found or [0])
