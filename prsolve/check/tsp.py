@@ -16,6 +16,7 @@ from prsolve.check.tsp_lengths import (
     following_in,
     in_tour,
     integer_sum,
+    length_bound,
     outward,
     outward_total,
     rival_ratio,
@@ -52,12 +53,6 @@ def free_lengths(instance: Any, tour: Array, side: int) -> Array:
 def may_hide_tie(instance: Any, tour: Array) -> bool:
     """A rival that only exchanges edges of length 0 ties at every factor."""
     return bool((free_lengths(instance, tour, 1) == 0).sum() >= 2)
-
-
-def length_bound(weights: Weights, weight: int) -> Fraction:
-    """What a bound on the weights says in the user's units."""
-    least = max(weight, 0) / weights.scale
-    return (math.ceil(least) if weights.instance.exact else least) * weights.instance.unit
 
 
 class TspChecker(Checker):

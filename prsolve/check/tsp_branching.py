@@ -1,5 +1,6 @@
 """Proofs by branch and cut: multipliers for valid inequalities, at each leaf of a tree."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -175,7 +176,9 @@ def check_branching(proof: Fields, weights: Weights, tours: Sequence[Array], tar
         gap, reduced = state.gap(reduction, edges.forced, np.ones(len(edges.keys), bool))
         if gap <= 0:
             return
-        edges.reduce(gap, reduced)
+        cutoff = reduction.fraction("cutoff")
+        require(cutoff >= target and "ray" not in reduction, "a reduction does not hold up to the target")
+        edges.reduce(gap + math.ceil(cutoff) - target, reduced)
     branches, leaves = proof.integers("branches", (None, 2)), proof.parts("leaves")
     is_leaf = (branches == -1).all(axis=1)
     require(

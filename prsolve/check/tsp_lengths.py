@@ -136,3 +136,9 @@ class Weights:
         else:
             lengths = rule.between(gaps, np.zeros(gaps.shape[-1]))
         return self._floor(lengths.astype(np.int64) if instance.exact else _widened(instance, lengths, -1))
+
+
+def length_bound(weights: Weights, weight: int) -> Fraction:
+    """What a bound on the weights says in the user's units."""
+    least = max(weight, 0) / weights.scale
+    return (math.ceil(least) if weights.instance.exact else least) * weights.instance.unit

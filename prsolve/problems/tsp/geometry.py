@@ -46,6 +46,15 @@ class Candidates(NamedTuple):
     lengths: Array
 
 
+class Blocks(NamedTuple):
+    """About √n runs of cities, each with its bounding box. A matrix is one run, in no dimensions."""
+
+    start: Array
+    stop: Array
+    low: Array
+    high: Array
+
+
 @kernel(_nrt=False, forceinline=True)
 def length(geometry: Geometry, one: int, other: int) -> float:
     table, a, b = geometry.table, np.uint32(one), np.uint32(other)
@@ -83,6 +92,25 @@ def _any_length(geometry: Geometry, one: int, other: int) -> float:
     if geometry.rounding == UPWARD:
         return np.ceil(total)
     return np.floor(total + (0.5 if geometry.rounding == NEAREST else 1.0))
+
+
+@kernel(_nrt=False)
+def within(geometry: Geometry, blocks: Blocks, city: int, reach: float, found: Array) -> int:
+    """List at least the cities that are closer than `reach`, and return how many there are."""
+    radius = (
+        np.sqrt(max(reach, 0)) if geometry.kind == SQUARED else reach * (4 if geometry.kind == ATT else 1)
+    )
+    radius, count = radius * (1 + 1e-9), 0
+    for block in range(len(blocks.start)):
+        gap = 0.0
+        for axis in range(blocks.low.shape[1]):
+            here = geometry.table[city, axis]
+            gap = max(gap, blocks.low[block, axis] - here, here - blocks.high[block, axis])
+        if gap <= radius:
+            for other in range(blocks.start[block], blocks.stop[block]):
+                found[count] = other
+                count += 1
+    return count
 
 
 class Landscape:
@@ -152,6 +180,12 @@ class Landscape:
             return found
         found = np.where(found < 0, -1, cities[found])
         return found if tree is None else found[np.argsort(tree.order)]
+
+    def blocks(self) -> Blocks:
+        if self.tree is None:
+            return Blocks(np.array([0]), np.array([self.size]), *np.empty((2, 1, 0)))  # type: ignore[call-arg]
+        count = min(1 << self.size.bit_length() // 2, len(self.tree.start) // 2)
+        return Blocks(*(part[count : 2 * count] for part in self.tree[2:]))
 
     @cached_property
     def closest(self) -> Array:

@@ -12,7 +12,7 @@ from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.problems.tsp import chains, crossover
-from prsolve.problems.tsp.geometry import Geometry, Landscape, lengths_of
+from prsolve.problems.tsp.geometry import Geometry, Landscape, candidates_of, lengths_of
 from prsolve.problems.tsp.starts import nearest_neighbour, with_fixed_edges
 from prsolve.problems.tsp.tours import Tour, random_state, tour_of
 
@@ -32,6 +32,7 @@ class Improver:
     def __init__(self, land: Landscape, order: Array, run: Run, geometry: Geometry | None = None) -> None:
         self.land, self.run, self.tour = land, run, tour_of(order)
         self.geometry = land.geometry if geometry is None else geometry
+        self.candidates = land.candidates if geometry is None else candidates_of(geometry, land.listed)
         self.steps = 0
         self._threads = max(1, min(run.threads, land.size // _CITIES_PER_THREAD))
         self._work = [chains.workspace(land.size) for _ in range(self._threads)]
@@ -80,7 +81,7 @@ class Improver:
                     return self.land.size < 4
                 work.counts[chains.MOVES] = 0
                 chains.descend(
-                    self.geometry, self.land.candidates, self.tour, work, depth, _TRIES_PER_SLICE, moves
+                    self.geometry, self.candidates, self.tour, work, depth, _TRIES_PER_SLICE, moves
                 )
                 self.steps += int(work.counts[chains.MOVES])
             self._report()
@@ -95,7 +96,7 @@ class Improver:
         chains.wake_all(work, tour.order)
         while work.counts[chains.WAITING] and not budget.expired:
             chains.descend(
-                self.geometry, land.candidates, tour, work, DEPTH, _TRIES_PER_SLICE, _TRIES_PER_SLICE
+                self.geometry, self.candidates, tour, work, DEPTH, _TRIES_PER_SLICE, _TRIES_PER_SLICE
             )
         return None if work.counts[chains.WAITING] else tour.order
 
@@ -124,7 +125,7 @@ class Improver:
             if not budget.expired:
                 lengths[taker] -= crossover.cross(
                     self.geometry,
-                    self.land.candidates,
+                    self.candidates,
                     tours[taker],
                     links[taker],
                     donors[donor],
@@ -174,7 +175,7 @@ class Improver:
         for done in range(0, count, _KICKS_PER_SLICE):
             if not self.run.budget.expired:
                 chosen = rng.integers(cities.start, cities.stop, min(_KICKS_PER_SLICE, count - done))
-                gain += chains.kick(self.geometry, self.land.candidates, tour, work, DEPTH, WALK, chosen)
+                gain += chains.kick(self.geometry, self.candidates, tour, work, DEPTH, WALK, chosen)
         return gain
 
     def _kick_apart(self, count: int) -> float:
@@ -193,7 +194,7 @@ class Improver:
         links, scratch = crossover.links_of(self.tour.order), crossover.scratch(size)
         return max(gains) + sum(
             crossover.cross(
-                self.geometry, self.land.candidates, self.tour, links, crossover.links_of(copy.order), scratch
+                self.geometry, self.candidates, self.tour, links, crossover.links_of(copy.order), scratch
             )
             for copy in copies
         )

@@ -128,6 +128,6 @@ class Tsp(Instance):
 
     def fingerprint(self) -> Iterable[str | Array | Rationals]:
         yield f"{self.size} {self.distance.name if self.distance else 'matrix'}"
-        yield "\n".join(self.names.texts())
+        yield self.names.spelled()
         yield self.coordinates + 0.0 if self.matrix is None else self.matrix
         yield self.fixed_edges

@@ -46,7 +46,7 @@ def greedy(land: Landscape) -> Array:
     links = np.full((land.size, 2), -1, np.int32)
     other_end = np.arange(land.size, dtype=np.int32)
     _join(links, other_end, *np.ascontiguousarray(land.fixed.T))
-    ends, near = other_end.copy(), land.closest
+    ends, near = np.arange(land.size, dtype=np.int32), land.closest
     for _ in range(_GREEDY_ROUNDS):
         tails, heads = ends.repeat(near.shape[1]), near.ravel()
         usable = heads > tails if len(ends) > 1000 and near is land.closest else heads >= 0

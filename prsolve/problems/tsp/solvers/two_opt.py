@@ -8,7 +8,15 @@ import numpy as np
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.kernels.jit import kernel
-from prsolve.problems.tsp.geometry import Candidates, Geometry, Landscape, candidates_of, length
+from prsolve.problems.tsp.geometry import (
+    Blocks,
+    Candidates,
+    Geometry,
+    Landscape,
+    candidates_of,
+    length,
+    within,
+)
 from prsolve.problems.tsp.instance import Tsp
 from prsolve.problems.tsp.starts import Init, first_tour
 from prsolve.problems.tsp.tours import Tour, beside, draw, random_state, reverse, tour_of, wrapped
@@ -18,7 +26,6 @@ _PIVOTS = {"first": FIRST, "best": BEST, "random": RANDOM, "least": LEAST}
 _CITY, _QUIET, _FOUND, _WORK = range(4)
 _WORK_PER_SLICE = 4_000_000
 _STEPS_PER_SLICE = 4096
-_FULL_LISTS_UP_TO = 300
 
 
 class _Scan(NamedTuple):
@@ -30,6 +37,8 @@ class _Scan(NamedTuple):
     gain: Array
     """The step chosen so far."""
     random: Array
+    blocks: Blocks
+    others: Array
 
 
 @solver("two-opt", ("tsp",), "heuristic")
@@ -46,8 +55,11 @@ def two_opt(
     tour = tour_of(first_tour(land, init, run))
     start = land.cities[tour.order]
     run.report(objective=instance.evaluate(start))
-    near = candidates_of(land.plain, land.nearest(land.size if land.size <= _FULL_LISTS_UP_TO else 16))
-    scan = _Scan(np.zeros(4, np.int64), np.zeros(4, np.int64), np.zeros(1), random_state(run.rng))
+    near = candidates_of(land.plain, land.closest)
+    counts, move = np.zeros((2, 4), np.int64)
+    scan = _Scan(
+        counts, move, np.zeros(1), random_state(run.rng), land.blocks(), np.empty(land.size, np.int32)
+    )
     steps, limit = 0, math.inf if run.max_steps is None else run.max_steps
     all_gains, all_moves = [np.empty(0)], [np.empty((0, 4), np.int64)]
     finished = land.size < 4
@@ -104,29 +116,24 @@ def _look_from(
 ) -> None:
     """Offer the steps that give a city a shorter edge than the one to its neighbour in a direction.
 
-    Every improving step is one of these. Where the neighbour list is too short, all cities are tried.
+    Every improving step is one of these. Where the neighbour list is too short, all close cities are tried.
     """
-    size, listed, counts = len(tour.order), near.cities.shape[1], scan.counts
+    listed, counts = near.cities.shape[1], scan.counts
     neighbour = beside(tour, city, direction)
     leaving = length(geometry, city, neighbour)
-    covered = listed >= size or leaving <= near.lengths[city, listed - 1] < np.inf
-    for slot in range(listed + (0 if covered else size)):
-        if pivot == FIRST and counts[_FOUND]:
-            return
+    covered = leaving <= near.lengths[city, listed - 1] < np.inf
+    slot, stop = -1 if covered or pivot == FIRST else listed - 1, listed
+    while not (pivot == FIRST and counts[_FOUND]):
+        slot += 1
         counts[_WORK] += 1
-        if slot < listed:
-            other, entering = near.cities[city, slot], near.lengths[city, slot]
-            if not covered and pivot != FIRST:
-                continue
-            if entering >= leaving:
-                if covered:
-                    return
-                continue
-        else:
-            other = slot - listed
-            entering = length(geometry, city, other)
-            if entering >= leaving or other == city:
-                continue
+        if slot == listed and not covered:
+            stop += within(geometry, scan.blocks, city, leaving, scan.others)
+        if slot == stop or (covered and near.lengths[city, slot] >= leaving):
+            return
+        other = np.int64(near.cities[city, slot] if slot < listed else scan.others[slot - listed])
+        entering = length(geometry, city, other)
+        if entering >= leaving or other == city:
+            continue
         opposite = beside(tour, other, direction)
         if other == neighbour or opposite == city:
             continue
