@@ -50,12 +50,28 @@ class Names:
     def _positions(self) -> dict[str, int]:
         return dict(zip(self.texts(), range(len(self))))
 
+    @cached_property
+    def _rising(self) -> Any:
+        """The names if they are rising whole numbers, which are found without a dictionary."""
+        values = self._values
+        if (
+            isinstance(values, np.ndarray)
+            and values.dtype.kind == "i"
+            and (np.diff(values, prepend=-1) > 0).all()
+        ):
+            return values
+        return values if isinstance(values, range) else None
+
     def find(self, name: object) -> int | None:
         """The position of a name, given as itself or as its text."""
         text = str(name)
-        if isinstance(self._values, range):
+        if self._rising is not None:
             canonical = text.isascii() and text.isdigit() and len(text) < 19 and str(int(text)) == text
-            return self._values.index(int(text)) if canonical and int(text) in self._values else None
+            values, number = self._rising, int(text) if canonical else -1
+            position = (
+                number - values.start if isinstance(values, range) else int(values.searchsorted(number))
+            )
+            return position if 0 <= position < len(values) and values[position] == number else None
         spellings = (text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text))
         return next((self._positions[each] for each in spellings if each in self._positions), None)
 

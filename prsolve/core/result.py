@@ -31,7 +31,8 @@ def jsonable(value: Any) -> Any:
     if type(value) in _JSON_READY:
         return value
     if isinstance(value, dict):
-        return dict(zip(map(str, value), jsonable(list(value.values()))))
+        ready = {str}.issuperset(map(type, value)) and _JSON_READY.issuperset(map(type, value.values()))
+        return dict(value) if ready else dict(zip(map(str, value), jsonable(list(value.values()))))
     if isinstance(value, list | tuple):
         return list(value) if _JSON_READY.issuperset(map(type, value)) else [jsonable(each) for each in value]
     if isinstance(value, np.ndarray | np.generic):

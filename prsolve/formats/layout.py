@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import compress, count, repeat
 
 from prsolve.formats.numerals import NOT_FINITE, is_count, is_number
 from prsolve.formats.table import Error, Table, split_cells, trimmed
@@ -17,7 +18,7 @@ def parse_table(all_lines: list[str], error: Error) -> Table:
     text = "\n".join(all_lines)
     if '"' in text:
         all_lines = _with_quotes_closed(all_lines)
-    numbers = [number for number, line in enumerate(all_lines, 1) if line.strip(_FILLER)]
+    numbers = list(compress(count(1), map(str.strip, all_lines, repeat(_FILLER))))
     marked = set()
     if "#" in text or "%" in text:
         marked = {number for number in numbers if all_lines[number - 1].lstrip(' \t"')[:1] in "#%"}

@@ -2,8 +2,14 @@
 
 import re
 from collections.abc import Callable
+from fractions import Fraction
+
+import numpy as np
 
 from prsolve.core.errors import InputError
+from prsolve.core.numbers import Rationals
+
+LONGEST_NUMERAL = 1000
 
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,' \u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 _SPACED = re.compile(r"[-+]?\d{1,3}([' \u00a0\u202f]\d{3})+([.,]\d*)?")
@@ -43,3 +49,18 @@ def with_points(
         if grouping in cell and not _GROUPED[grouping].fullmatch(cell):
             raise fault(row, f"{cell!r} has a decimal point, but other rows have decimal commas")
     return [cell.replace(grouping, "").replace(",", ".") for cell in cells]
+
+
+def exact_numbers(texts: list[str]) -> Rationals:
+    """Numerals that `float` accepts, and whose size has been checked."""
+    digits, exponents = [], []
+    for text in texts:
+        mantissa, _, exponent = text.lower().partition("e")
+        whole, _, decimals = mantissa.partition(".")
+        digits.append(number := int(whole + decimals))
+        exponents.append((int(exponent) if exponent else 0) - len(decimals) if number else 0)
+    least = min(exponents, default=0)
+    powers = np.array([10**shift for shift in range(max(exponents, default=0) - least + 1)], object)
+    return Rationals.reduced(
+        np.array(digits, object) * powers[np.array(exponents, np.int64) - least], Fraction(10) ** least
+    )

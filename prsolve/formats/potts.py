@@ -55,7 +55,7 @@ def _arrays(source: Source) -> Any:
         ):
             raise ValueError("it unpacks to more than the limit")
         return dict(np.load(io.BytesIO(source.content), allow_pickle=False))
-    except (ValueError, OSError, zipfile.BadZipFile, MemoryError) as error:
+    except Exception as error:  # NumPy has no one error for a damaged file
         raise source.error(None, f"not a readable .npz file ({error})") from None
 
 

@@ -66,7 +66,7 @@ class Source:
             if self.content.startswith(b"\x93NUMPY"):
                 return np.load(io.BytesIO(self.content), allow_pickle=False)
             return np.asarray(self.value) if isinstance(self.value, np.ndarray | list | tuple) else None
-        except (ValueError, MemoryError, EOFError, SyntaxError) as error:
+        except Exception as error:  # NumPy has no one error for a damaged file
             raise self.error(None, f"not a readable array ({error})") from None
 
 

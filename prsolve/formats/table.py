@@ -5,16 +5,16 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from functools import cached_property
+from itertools import chain, repeat
 from typing import Literal
 
 import numpy as np
 
 from prsolve.core.errors import InputError, one_of
 from prsolve.core.names import Names
-from prsolve.core.numbers import LARGEST_EXPONENT, Array, Rationals, in_range
-from prsolve.formats.numerals import is_count, is_number, with_points
+from prsolve.core.numbers import LARGEST_EXPONENT, Array, Rationals, in_range, magnitude
+from prsolve.formats.numerals import LONGEST_NUMERAL, exact_numbers, is_count, is_number, with_points
 
 Error = Callable[[int | None, str], InputError]
 
@@ -125,21 +125,17 @@ class Table:
         """The numbers exactly as written, a row per row."""
         values = self.floats(columns, what)
         underflown = not values.all() and re.search(r"[eE]-\d{3}", "".join(self.lines))
-        if self._matrix is not None and not underflown and b"1" * 17 not in self._digits.translate(_ONES):
+        if not underflown and self._short(columns):
             # Up to 15 digits survive a float; a 16th does in a whole number below 2^53.
             short = Rationals.of(values)
-            if (
-                not short.wide
-                and np.abs(short.units).max(initial=0) < 10**15
-                and np.abs(values).max() < 2**53
-            ):
+            if not short.wide and magnitude(short.units) < 10**15 and np.abs(values).max(initial=0) < 2**53:
                 return short
-        texts = zip(*(self._parsed(column, what)[0] for column in columns))
-        numbers = [Decimal(text) for row in texts for text in row]
-        for position, number in enumerate(numbers):
-            if number and (number.adjusted() < -LARGEST_EXPONENT or len(str(number)) > 1000):
-                raise self.fault(position // len(columns), f"the {what} is too small or has too many digits")
-        exact = Rationals.of_exact(number or 0 for number in numbers)
+        texts = list(chain.from_iterable(zip(*(self._parsed(column, what)[0] for column in columns))))
+        if lost := [at for at in np.flatnonzero(values == 0).tolist() if re.match(r"[^eE]*[1-9]", texts[at])]:
+            raise self.fault(lost[0] // len(columns), f"the {what} {texts[lost[0]]!r} is too small")
+        if len(longest := max(texts, key=len, default="")) > LONGEST_NUMERAL:
+            raise self.fault(texts.index(longest) // len(columns), f"the {what} has too many digits")
+        exact = exact_numbers(texts)
         return Rationals(exact.units.reshape(values.shape), exact.unit)
 
     def indices(self, columns: Sequence[int], first: int, count: int, what: str = "vertex") -> Array:
@@ -159,15 +155,24 @@ class Table:
                 return Names(np.flatnonzero(present), from_file=True), (np.cumsum(present) - 1)[numbers]
             distinct, positions = np.unique(numbers, return_inverse=True)
             return Names(distinct, from_file=True), positions.reshape(numbers.shape)
-        cells = [cell for row in zip(*map(self.texts, columns)) for cell in row]
-        ordered = list(dict.fromkeys(cells))
-        if "" in ordered:
-            raise self.fault(cells.index("") // len(columns), f"a {what} is empty")
+        cells = list(chain.from_iterable(zip(*map(self.texts, columns))))
+        firsts: dict[str, int] = {}
+        found = np.fromiter(map(firsts.setdefault, cells, range(len(cells))), np.int64, len(cells))
+        if "" in firsts:
+            raise self.fault(firsts[""] // len(columns), f"a {what} is empty")
+        ordered = list(firsts)
         if all(is_count(name) and str(int(name)) == name for name in ordered):
             ordered.sort(key=int)
-        position = dict(zip(ordered, range(len(ordered))))
-        found = np.fromiter(map(position.__getitem__, cells), np.int64, len(cells))
-        return Names(ordered, from_file=True), found.reshape(-1, len(columns))
+            firsts = {name: firsts[name] for name in ordered}
+        position = np.empty(len(cells), np.int64)
+        position[list(firsts.values())] = np.arange(len(ordered))
+        return Names(ordered, from_file=True), position[found].reshape(-1, len(columns))
+
+    def _short(self, columns: Sequence[int]) -> bool:
+        """Whether no numeral has more than 16 characters."""
+        if self._matrix is not None:
+            return b"1" * 17 not in self._digits.translate(_ONES)
+        return all(max(map(len, self.texts(column)), default=0) <= 16 for column in columns)
 
     def _canonical_integers(self, columns: Sequence[int]) -> Array | None:
         if self._matrix is None or any(odd in self._digits for odd in (b" 00", b" 01", b" +")):
@@ -194,6 +199,26 @@ class Table:
     @cached_property
     def _cells(self) -> list[Sequence[str]]:
         span = self.columns[-1] + 1
+        flat = self._split_at_once(span) or self._split_by_rows(span)
+        columns: list[Sequence[str]] = [flat[column::span] for column in range(span)]
+        for column in set(range(span)) - set(self.columns):
+            if stray := next(filter(None, columns[column]), None):
+                raise self.fault(
+                    columns[column].index(stray), f"{stray!r} stands in an otherwise empty column"
+                )
+        return columns
+
+    def _split_at_once(self, span: int) -> list[str] | None:
+        text = (self.separator or " ").join(self.lines)
+        if '"' in text:
+            return None
+        if self.separator is None:
+            return text.split() if set(map(len, map(str.split, self.lines))) == {span} else None
+        if set(map(str.count, self.lines, repeat(self.separator))) != {span - 1}:
+            return None
+        return list(map(str.strip, text.split(self.separator)))
+
+    def _split_by_rows(self, span: int) -> list[str]:
         flat: list[str] = []
         for row, line in enumerate(self.lines):
             cells = split_cells(line, self.separator)
@@ -206,13 +231,7 @@ class Table:
                     )
                 cells = (cells + [""] * span)[:span]
             flat += cells
-        columns: list[Sequence[str]] = [flat[column::span] for column in range(span)]
-        for column in set(range(span)) - set(self.columns):
-            if stray := next(filter(None, columns[column]), None):
-                raise self.fault(
-                    columns[column].index(stray), f"{stray!r} stands in an otherwise empty column"
-                )
-        return columns
+        return flat
 
     def _parsed(self, column: int, what: str) -> tuple[list[str], Array]:
         cells = self.texts(column)

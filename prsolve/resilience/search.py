@@ -60,11 +60,16 @@ class Search:
     def _search(self, run: Run) -> None:
         start = run.start if self.audited is None else self.audited
         outcome = self.solve(replace(run.part(self.margins_type.first_share), start=start))
+        solved_at = run.budget.elapsed
         if self.audited is None or np.array_equal(outcome.solution, self.audited):
             self._adopt(outcome)
         else:
             self._adopt(Outcome(self.audited))
             self._absorb(outcome)
+        # Whatever is found last must still be checked, and the first check shows how long that takes.
+        run = run.part(
+            at_most=max(run.budget.remaining - 4 * (run.budget.elapsed - solved_at), run.budget.remaining / 2)
+        )
         self._solved_again = False
         while True:
             try:

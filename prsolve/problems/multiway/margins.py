@@ -19,7 +19,7 @@ from prsolve.problems.multiway.core import Box, core_evidence, stable_part, vert
 from prsolve.problems.multiway.engine import prove, relax
 from prsolve.problems.multiway.flows import duals_for, expand
 from prsolve.problems.multiway.fragility import Witnesses
-from prsolve.problems.multiway.instance import MultiwayCut
+from prsolve.problems.multiway.instance import FREE, MultiwayCut
 from prsolve.problems.multiway.network import Frame, Task
 from prsolve.problems.multiway.rivals import best_patch, best_single_move, describe_witness
 from prsolve.problems.multiway.solving import LP_DIGITS, relaxation_of
@@ -113,17 +113,29 @@ class MultiwayMargins(Margins):
         return _Test(bounds.closed)
 
     def core(self, run: Run) -> Iterator[Finding]:
-        if self.gamma is not None:
+        if self.gamma is not None and run.budget.expired:
+            yield Finding(facts=Facts(stable=self.instance.pinned[: self.instance.size] != FREE))
+        elif self.gamma is not None:
             box = Box(self.frame, self.gamma)
             state = stable_part(self.frame, self.solution, box, run.part(0.8).budget)
             self._stable = core_evidence(self.frame, state, box)
-            self.witnesses = Witnesses(self.frame, self.solution, state, box)
-            self.witnesses.search(run.part(0.5))
-            yield Finding({"kind": "core", **self._stable, "witnesses": list(self.witnesses.found)})
+            if not state.holds.all() and not run.budget.expired:
+                self.witnesses = Witnesses(self.frame, self.solution, state, box)
+                self.witnesses.search(run.part(0.5))
+            yield self._core_finding()
 
     def weak(self, allowed: int, run: Run) -> Iterator[Finding]:
         if self.witnesses is not None and self.witnesses.move_more_than(allowed, run.part(0.6)):
-            yield Finding({"kind": "core", **self._stable, "witnesses": list(self.witnesses.found)})
+            yield self._core_finding()
+
+    def _core_finding(self) -> Finding:
+        return Finding(
+            {
+                "kind": "core",
+                **self._stable,
+                "witnesses": list(self.witnesses.found if self.witnesses else ()),
+            }
+        )
 
     def item_margins(self, run: Run) -> Array:
         return vertex_margins(self.frame, self.solution, run.budget)[: self.instance.size]
