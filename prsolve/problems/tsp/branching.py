@@ -39,6 +39,10 @@ class _Stop(Exception):
     """The time is up, or the caller has what it wanted."""
 
 
+def _is_fractional(values: Array) -> Array:
+    return np.abs(values - 0.5) < 0.5 - 1e-5
+
+
 class BranchAndCut:
     """`meet` hears of each tour that the LP finds. It may lower the goal's weight, and returns whether to go on."""
 
@@ -121,56 +125,54 @@ class BranchAndCut:
     def _tighten(self, node: _Node) -> LinearSolution | None:
         """Cut and price until the bound stalls. Return the solution if the node must be split."""
         goal, lp, at_root = self.goal, self.lp, node is self.root
+        window, share, effort = (6, 0.02, 30) if at_root else (2, 0.1, 6)
         history: list[float] = []
+        exhausted = False
         low, high = self._restrict(node)
         while True:
             solution = self._solve()
-            feasible = solution.status == "optimal"
-            promising = not feasible or solution.objective >= goal.enough * self.scale
+            support = lp.support(solution.values) if solution.status == "optimal" else None  # type: ignore[arg-type]
+            gap = goal.enough * self.scale - solution.objective if support else -math.inf
             history.append(solution.objective)
-            support = lp.support(solution.values) if feasible else None  # type: ignore[arg-type]
             tour = support and tour_in(support)
-            window, share = (6, 0.02) if at_root else (2, 0.1)
-            gap = goal.enough * self.scale - solution.objective
-            stalled = len(history) > window and history[-1] - history[-1 - window] < share * gap
-            fractional = support is not None and bool((np.abs(support.values - 0.5) < 0.5 - 1e-5).any())
-            if (
-                promising
-                or tour is not None
-                or (stalled and fractional)
-                or (at_root and len(history) % 8 == 1)
-            ):
+            fractional = support is not None and bool(_is_fractional(support.values).any())
+            slow = len(history) > window and history[-1] - history[-1 - window] < share * gap
+            stalled = exhausted or (slow and fractional)
+            if gap <= 0 or tour is not None or stalled or (at_root and len(history) % 8 == 1):
                 if self._price(node, solution, low, high):
-                    low, high = self._restrict(node)
+                    (low, high), exhausted = self._restrict(node), False
                     history = history[-1:] if stalled else history
                     continue
-                if node.bound >= goal.enough or support is None:
-                    self.imprecise |= node.bound < goal.enough
+                if node.bound >= goal.enough:
                     return None
                 if tour is not None:
-                    if not self.meet(tour):
-                        raise _Stop
-                    if node.bound >= goal.enough:
-                        return None
-                    if len(self.tours) == limits.MOST_LISTED_TOURS:
-                        self.imprecise = True
-                        raise _Stop
-                    self._ban(tour)
+                    self._pass_by(tour, node)
+                    exhausted = False
                     continue
-                if stalled and fractional:
+                if stalled and fractional and gap > 0:
                     return solution
+                if stalled or support is None:
+                    self.imprecise = True
+                    return None
             assert support is not None
             lp.retire(solution)
-            if not self.cutter.cut(support, (30 if at_root else 6) if fractional else 0, self._budget):
-                if not fractional:
-                    raise _Stop
-                history = [solution.objective] * window
+            exhausted = not self.cutter.cut(support, effort * fractional, self._budget)
+
+    def _pass_by(self, tour: Array, node: _Node) -> None:
+        """Unless the tour lowers the target enough to close the node, the LP must look past it."""
+        if not self.meet(tour):
+            raise _Stop
+        if node.bound < self.goal.enough:
+            if len(self.tours) == limits.MOST_LISTED_TOURS:
+                self.imprecise = True
+                raise _Stop
+            self._ban(tour)
 
     def _duals(self, solution: LinearSolution) -> Iterator[Dual]:
         """An infeasible LP gives a ray, whose sign is tried both ways."""
         lp, ray = self.lp, solution.status != "optimal"
         if ray:
-            direction = np.array(lp.highs.solver.getDualRay()[2])
+            direction = lp.highs.dual_ray()
             unit = direction * 2**30 / max(np.abs(direction).max(), 1e-300)
             candidates = [unit, -unit]
         else:
@@ -223,7 +225,7 @@ class BranchAndCut:
         lp, values = self.lp, solution.values
         assert values is not None
         distances = np.abs(values - 0.5) - 0.1 * lp.costs / (lp.costs + np.median(lp.costs) + 1)
-        candidates = np.flatnonzero(np.abs(values - 0.5) < 0.5 - 1e-5)
+        candidates = np.flatnonzero(_is_fractional(values))
         best, gap = (-math.inf, 0), max(self.goal.enough * self.scale - solution.objective, 1e-6)
         for column in candidates[np.argsort(distances[candidates])[:_PROBED_EDGES]]:
             rises = [

@@ -139,16 +139,13 @@ class TourLp:
         order = np.argsort(columns, kind="stable")
         starts = np.searchsorted(columns[order], np.arange(count + 1))
         values = np.r_[np.ones(2 * count), values][order]
-        indices = starts[:-1].astype(np.int32), rows[order].astype(np.int32)
-        self.highs.solver.addCols(
-            count, costs, np.zeros(count), np.ones(count), len(values), *indices, values
-        )
+        self.highs.add_columns(costs, np.zeros(count), np.ones(count), starts, rows[order], values)
         self.tails, self.heads = np.r_[self.tails, tails], np.r_[self.heads, heads]
         self.costs = np.r_[self.costs, costs]
         self.low, self.high = np.r_[self.low, np.zeros(count, bool)], np.r_[self.high, np.ones(count, bool)]
 
     def drop_edges(self, dropped: Array) -> None:
-        self.highs.solver.deleteCols(int(dropped.sum()), np.flatnonzero(dropped).astype(np.int32))
+        self.highs.delete_columns(np.flatnonzero(dropped))
         self.tails, self.heads, self.costs = self.tails[~dropped], self.heads[~dropped], self.costs[~dropped]
         self.low, self.high = self.low[~dropped], self.high[~dropped]
 

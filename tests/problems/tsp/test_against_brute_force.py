@@ -134,7 +134,7 @@ def test_objectives_and_bounds(kind, without_enumeration):
     for seed in SEEDS:
         truth = Truth(kind, seed)
         for solver in ("auto", "exact", "held-karp", "subtour-lp", "lin-kernighan", "or-opt", "two-opt"):
-            result = prsolve.solve(truth.instance, solver=solver, seed=seed)
+            result = prsolve.solve(truth.instance, solver=solver, seed=seed, time_limit=5)
             tour = truth.edges(result.raw_solution)
             assert tour in truth.tours
             assert result.objective == pytest.approx(float(truth.length(tour)), rel=1e-13)
@@ -152,7 +152,7 @@ def test_verdicts(kind, without_enumeration):
         at_threshold = [truth.threshold] if truth.instance.exact and truth.threshold < math.inf else []
         for gamma in (Fraction(1), Fraction(11, 10), *at_threshold):
             for solver in ("auto", "two-opt"):
-                result = prsolve.certify(truth.instance, gamma, solver=solver, seed=seed)
+                result = prsolve.certify(truth.instance, gamma, solver=solver, seed=seed, time_limit=5)
                 expected = "resilient" if gamma < truth.threshold - Fraction(1, 10**50) else "not-resilient"
                 assert verified_claims(truth, result).get("verdict", "undecided") == result.verdict
                 assert result.verdict in (expected, "undecided")
@@ -167,7 +167,7 @@ def test_verdicts(kind, without_enumeration):
 def test_thresholds(kind):
     for seed in SEEDS:
         truth = Truth(kind, seed)
-        result = prsolve.certify(truth.instance, seed=seed)
+        result = prsolve.certify(truth.instance, seed=seed, time_limit=5)
         verified_claims(truth, result)
         assert (result.status, result.proof) == ("optimal", "verified")
         if truth.instance.exact:
