@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import fraction
+from prsolve.formats.adjacency import ADJACENCY
 from prsolve.formats.edgelist import EDGELIST, GSET
 from prsolve.formats.edges import check_count, declared, exact_weights, numbered_graph
 from prsolve.formats.numerals import is_count
@@ -98,7 +99,7 @@ def _read(source: Source, reading: Reading) -> QuadraticData:
         check_count(source, table.counts_line, table.counts[1], len(table), "entries")
         graph = numbered_graph(table, size, first=int(table.floats([0, 1]).min() > 0))
     else:
-        graph = (GSET if table.counts else EDGELIST).read(source, reading)
+        graph = cast(GraphData, (GSET if table.counts else EDGELIST).read(source, reading))
     offset = _OFFSET.search(source.head)
     return as_quadratic(
         graph,
@@ -132,9 +133,7 @@ def _read_object(source: Source, reading: Reading) -> QuadraticData:
     elif isinstance(value, tuple) and len(value) == 2 and isinstance(value[0], Mapping):
         quadratic, offset = value
     elif source.array is not None or source.is_from("scipy.sparse"):
-        from prsolve.formats.adjacency import ADJACENCY
-
-        return as_quadratic(ADJACENCY.read(source, reading))  # type: ignore[arg-type]
+        return as_quadratic(cast(GraphData, ADJACENCY.read(source, reading)))
     else:
         raise source.error(None, "expected a binary quadratic model, {(i, j): q}, (Q, offset) or (h, J)")
     singles = linear.items() if hasattr(linear, "items") else enumerate(np.ravel(linear).tolist())

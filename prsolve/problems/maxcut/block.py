@@ -5,14 +5,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
+
 from prsolve.check.maxcut_graph import Graph
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.problems.maxcut.annealing import Incumbent
+from prsolve.problems.maxcut.clique_bounder import CliqueBounder
 from prsolve.problems.maxcut.leaves import Leaf, by_signs
+from prsolve.problems.maxcut.packing import by_paths
 from prsolve.problems.maxcut.population import Effort, anneal_for
 from prsolve.problems.maxcut.scaling import Coarse
+from prsolve.problems.maxcut.spectral import by_peak, hyperplane_cuts, solve_sdp
+from prsolve.problems.maxcut.strengthened import LARGEST, round_seconds
 from prsolve.problems.maxcut.tree import Bounder, Proof, Tree
 
 _SMALL = 600
@@ -36,6 +42,10 @@ class Block:
 
     def __init__(self, graph: Graph, start: Array | None, plan: Plan, run: Run) -> None:
         """Finds a first cut."""
+        if plan.method == "sdp" and graph.size > LARGEST:
+            raise InputError(
+                f"method sdp takes blocks of at most {LARGEST} vertices, and one has {graph.size}"
+            )
         self.plan, self.slack, self.nodes = plan, 0, 0
         self.on_progress: Callable[[], None] = lambda: None
         self.coarse = Coarse.of(graph, start)
@@ -50,6 +60,8 @@ class Block:
         self.bound = self.proof.bound
         """It is below the proof's only if a tree was too large to keep."""
         self.sdp_value: float | None = None
+        self._routed, self._lp_is_strong = 0.0, False
+        self._cycles: Tree | None = None
 
     @property
     def graph(self) -> Graph:
@@ -85,55 +97,59 @@ class Block:
             self.on_progress()
 
     def solve(self, run: Run) -> None:
-        from prsolve.problems.maxcut.packing import by_paths
-        from prsolve.problems.maxcut.spectral import by_peak
-
-        graph, best, plan = self.graph, self.best, self.plan
-        if self._is_open(run):
-            self._take_leaf(by_paths(graph, best.sides, run.budget.part(0.25), self._enough))
-        routed = (graph.positive_weight - self.bound) / max(graph.positive_weight - best.value, 1)
-        if self._is_open(run):
-            self._take_leaf(by_peak(graph, best.lists, best.sides, self._spare(run, 0.8)))
-        if self._is_open(run) and plan.goal != "confirm" and _SMALL // 2 < graph.size <= _LARGEST_SPECTRAL:
-            self._spectral(self._spare(run, 0.6))
-        cycles = self._cycles_first(routed, run) if self._is_open(run) else None
-        if self._is_open(run):
-            self._anneal(run)
+        for stage in (
+            self._route_once,
+            self._peak,
+            self._reroute,
+            self._spectral,
+            self._try_cycles,
+            self._anneal,
+        ):
+            if self._is_open(run):
+                stage(run)
         if self._is_open(run) and self._fits_sdp(run):
-            from prsolve.problems.maxcut.clique_bounder import CliqueBounder
-
             self._grow(self._tree(CliqueBounder(), self._spare(run)), run)
-        elif self._is_open(run) and (cycles or plan.goal == "optimum") and len(graph.tails) <= _LARGEST_LP:
-            self._grow(cycles or self._cycle_tree(self._spare(run)), run)
+        elif self._is_open(run) and self._fits_lp():
+            self._grow(self._cycles or self._cycle_tree(self._spare(run)), run)
+
+    def _route_once(self, run: Run) -> None:
+        """How far greedy routing gets, and on how short cycles, also tells whether the LP will be strong."""
+        graph, budget = self.graph, run.budget.part(0.5 if self.plan.goal == "confirm" else 0.2)
+        leaf = by_paths(graph, self.best.sides, budget, self._enough, passes=1)
+        self._take_leaf(leaf)
+        self._routed = (graph.positive_weight - leaf.bound) / max(graph.positive_weight - self.best.value, 1)
+        lengths = leaf.node.get("cycles", {}).get("lengths", ())
+        if len(graph.tails) <= 4 * graph.size:
+            self._lp_is_strong = self._routed > 0.55
+        else:
+            self._lp_is_strong = graph.size > _SMALL and self._routed > 0.85 and float(np.mean(lengths)) < 4.5
+
+    def _peak(self, run: Run) -> None:
+        self._take_leaf(by_peak(self.graph, self.best.lists, self.best.sides, self._spare(run, 0.8)))
+
+    def _reroute(self, run: Run) -> None:
+        if self._routed > 0.95:
+            budget = run.budget.part(0.7 if self.plan.goal == "confirm" else 0.1)
+            self._take_leaf(by_paths(self.graph, self.best.sides, budget, self._enough))
 
     def _spectral(self, run: Run) -> None:
-        from prsolve.problems.maxcut.spectral import hyperplane_cuts, solve_sdp
-
-        solved = solve_sdp(self.best, replace(run, max_steps=None), _SPECTRAL_ACCURACY)
+        if self.plan.goal == "confirm" or not _SMALL // 2 < self.graph.size <= _LARGEST_SPECTRAL:
+            return
+        solved = solve_sdp(self.best, self._spare(run, 0.6).inner(), _SPECTRAL_ACCURACY, patience=0.3)
         self._take_leaf(solved.leaf)
         self.sdp_value = None if solved.gap is None else solved.value
         self.best.offer(hyperplane_cuts(solved.vectors, 1, run.rng)[0], run.budget)
 
-    def _cycles_first(self, routed: float, run: Run) -> Tree | None:
-        """The LP is worth a try where greedy routing already explains most of the frustrated weight."""
-        size, edges, method = self.graph.size, len(self.graph.tails), self.plan.method
-        promising = routed > 0.55 if edges <= 4 * size else size > _SMALL and routed > 0.85
-        if method == "sdp" or (method == "auto" and not (promising and edges <= _LARGEST_LP)):
-            return None
-        share = (
-            1.0
-            if method == "cycles"
-            else 0.3
-            if size <= _SMALL
-            else 0.5
-            if self.plan.goal == "answer"
-            else 0.9
-        )
-        part = self._spare(run, share)
+    def _try_cycles(self, run: Run) -> None:
+        """The root of the LP, and a few nodes if the gap is narrow."""
+        graph, plan = self.graph, self.plan
+        if plan.method != "auto" or not self._lp_is_strong or len(graph.tails) > _LARGEST_LP:
+            return
+        part = self._spare(run, 0.3 if graph.size <= _SMALL else 0.5 if plan.goal == "answer" else 0.9)
         tree = self._cycle_tree(part)
-        narrow = tree.bound - self.best.value < 0.01 * (self.graph.positive_weight - self.best.value)
+        narrow = tree.bound - self.best.value < 0.01 * (graph.positive_weight - self.best.value)
         self._grow(tree, part, 30 if narrow else 0)
-        return None if part.budget.expired else tree
+        self._cycles = None if part.budget.expired else tree
 
     def _cycle_tree(self, run: Run) -> Tree:
         from prsolve.problems.maxcut.odd_cycles import CycleBounder
@@ -142,21 +158,23 @@ class Block:
 
     def _anneal(self, run: Run) -> None:
         size, sweeps = self.graph.size, math.inf if run.max_steps is None else max(run.max_steps, 1000)
-        if size > _SMALL and self.plan.goal == "answer":
-            share, effort = 1.0, Effort(12, sweeps)
-        else:
+        tree_follows = self._fits_sdp(run) or self._fits_lp()
+        if self.plan.goal == "confirm" or (tree_follows and (size <= _SMALL or self.plan.goal == "optimum")):
             share, effort = 0.15, Effort(3 if size < 150 else 6, min(sweeps, size**2))
+        else:
+            share, effort = 1.0, Effort(12, sweeps)
         part = replace(self._spare(run, share), threads=run.threads if size > _SMALL else 1)
         anneal_for(self.best, part, effort, min(self._to_beat, self.bound - self.slack))
 
     def _fits_sdp(self, run: Run) -> bool:
-        from prsolve.problems.maxcut.strengthened import LARGEST, round_seconds
+        largest = {"sdp": LARGEST, "auto": _LARGEST_BY_DEFAULT, "cycles": 0}[self.plan.method]
+        return self.graph.size <= largest and 10 * round_seconds(self.graph.size) < run.budget.remaining
 
-        size, method = self.graph.size, self.plan.method
-        if method == "sdp" and size > LARGEST:
-            raise InputError(f"method sdp takes blocks of at most {LARGEST} vertices, and one has {size}")
-        largest = {"sdp": LARGEST, "auto": _LARGEST_BY_DEFAULT, "cycles": 0}[method]
-        return size <= largest and 10 * round_seconds(size) < run.budget.remaining
+    def _fits_lp(self) -> bool:
+        if self.plan.method != "auto":
+            return self.plan.method == "cycles"
+        insisting = self.plan.goal == "optimum" and self.graph.size > _LARGEST_BY_DEFAULT
+        return self._cycles is not None or (insisting and len(self.graph.tails) <= _LARGEST_LP)
 
     def _tree(self, bounder: Bounder, run: Run) -> Tree:
         tree = Tree(self.best, self.slack, bounder, run)

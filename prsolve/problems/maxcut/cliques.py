@@ -162,5 +162,5 @@ def _most_opposed(sums: Array, free: Array) -> int:
     for vertex in range(len(sums)):
         size = np.int32(abs(sums[vertex]) * free[vertex] * np.float32(2**15))
         best = max(best, np.int32(size * _PLACES + vertex))
-    vertex = best & (_PLACES - 1)
-    return 2 * vertex + (sums[vertex] > 0)
+    chosen = int(best) % _PLACES
+    return 2 * chosen + (sums[chosen] > 0)

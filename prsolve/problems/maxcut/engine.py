@@ -71,8 +71,9 @@ def optimise(
     """Starts from `run.start`. `allowed_gap` says what gap counts as closed around a cut of some weight."""
     if can_enumerate(graph):
         piece = _Piece.plain(graph, np.zeros(graph.size, np.int8), True)
-        keep = run.start is not None and graph.value(run.start) == piece.bound
-        return Found(run.start if keep else piece.sides, {"trees": [piece.tree]}, piece.bound, piece.bound)  # type: ignore[arg-type]
+        return Found(
+            _preferring(run.start, piece.sides, graph), {"trees": [piece.tree]}, piece.bound, piece.bound
+        )
     reduction = reduce(graph, run.budget.part(0.2))
     reserve, first = reduction.seconds, run.budget.part(0.15)
     pieces: list[_Piece] = []
@@ -89,10 +90,8 @@ def optimise(
             blocks[position] = Block(part, start, plan, Run(first, run.rng))
             pieces.append(_Piece.of(blocks[position]))
     value = sum(piece.graph.value(piece.sides) for piece in pieces)
-    bound, edges = (
-        sum(piece.bound for piece in pieces),
-        sum(len(each.graph.tails) for each in blocks.values()),
-    )
+    bound = sum(piece.bound for piece in pieces)
+    edges = sum(len(each.graph.tails) for each in blocks.values())
     slack = int(allowed_gap(reduction.original(value)) * 2**reduction.shift / (2 * max(len(blocks), 1)))
     report(reduction.original(value), reduction.original(bound))
     for position, block in sorted(blocks.items(), key=lambda each: len(each[1].graph.tails)):
@@ -110,6 +109,10 @@ def optimise(
     return _assembled(graph, reduction, pieces, list(blocks.values()), run.start)
 
 
+def _preferring(start: Array | None, sides: Array, graph: Graph) -> Array:
+    return start if start is not None and graph.value(start) >= graph.value(sides) else sides
+
+
 def _tell(report: Report, reduction: Reduction, block: Block, others: int, others_bound: int) -> None:
     value, bound = block.coarse.at_least(block.best.value), block.coarse.bound(block.bound)
     report(reduction.original(others + value), reduction.original(others_bound + bound))
@@ -118,9 +121,7 @@ def _tell(report: Report, reduction: Reduction, block: Block, others: int, other
 def _assembled(
     graph: Graph, reduction: Reduction, pieces: list[_Piece], blocks: list[Block], start: Array | None
 ) -> Found:
-    sides = reduction.solution([piece.sides for piece in pieces])
-    if start is not None and graph.value(start) >= graph.value(sides):
-        sides = start
+    sides = _preferring(start, reduction.solution([piece.sides for piece in pieces]), graph)
     bound, cost = sum(piece.bound for piece in pieces), Cost()
     for position, piece in enumerate(pieces):
         if not fits(cost.plus(piece.cost), graph):
@@ -134,10 +135,9 @@ def _assembled(
         "blocks": len(pieces),
         "nodes": sum(each.nodes for each in blocks),
     }
-    bounds = (graph.floor(reduction.original(each)) for each in (proven, bound))
-    return Found(
-        sides, proof, *bounds, blocks[0].sdp_value if untouched and not reduction.shift else None, details
-    )  # type: ignore[call-arg]
+    proven, bound = (graph.floor(reduction.original(each)) for each in (proven, bound))
+    sdp_value = blocks[0].sdp_value if untouched else None
+    return Found(sides, proof, proven, bound, sdp_value and sdp_value / 2**reduction.shift, details)
 
 
 def outcome_of(instance: MaxCut, run: Run, plan: Plan) -> Outcome:

@@ -125,7 +125,7 @@ def _evaluate(weights: Array, constraints: Constraints, point: Point) -> float:
         for axis in range(vectors.shape[1]):
             gradient[vertex, axis] -= along * vectors[vertex, axis]
         duals[vertex] = -along
-        value += along / 2
+        value += duals[vertex] / -2
     return value
 
 
@@ -175,7 +175,7 @@ def minimise(weights: Array, constraints: Constraints, point: Point, scales: Arr
 
 
 @kernel(fastmath=True)
-def _dot(one: Array, other: Array) -> float:
+def _dot(one: Array, other: Array) -> np.float32:
     total = np.float32(0)
     for index in range(len(one)):
         total += one[index] * other[index]

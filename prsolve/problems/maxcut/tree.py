@@ -18,6 +18,9 @@ from prsolve.problems.maxcut.leaves import Cost, Leaf, by_enumeration, by_signs,
 
 MOST_NUMBERS = 4_000_000
 """A larger tree is not kept as a certificate."""
+_MOST_WARM = 1_500_000
+"""The vertices, over all open nodes, for which a relaxation's state is kept: about a gigabyte."""
+_NOTHING = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Case:
     best: Array | None
     """The best cut so far on the classes, if it keeps the ties."""
     parent: Any
-    """The state that the relaxation left in the parent, and None at the root."""
+    """The state that the relaxation left in the parent, or None to start afresh."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Bounder(Protocol):
 
 @dataclass(eq=False)
 class _Node:
-    literals: Array | None
+    literals: Array
     bound: int
     proof: dict[str, Any] | None
     cost: Cost
@@ -79,7 +82,7 @@ def fits(cost: Cost, graph: Graph) -> bool:
 
 
 class Tree:
-    """Best first, and deepest on a tie. Every node is bounded as soon as it is made, so the tree is a proof at any time."""
+    """Best first, deepest on a tie. Nodes are bounded as they are made, so the tree is a proof at any time."""
 
     def __init__(self, best: Incumbent, slack: int, bounder: Bounder, run: Run) -> None:
         self.best, self.slack, self.bounder, self.graph = best, slack, bounder, best.graph
@@ -111,7 +114,7 @@ class Tree:
                     (tied(each.literals, *each.branch, apart), each.state)
                     for each in parents
                     for apart in (0, 1)
-                ]  # type: ignore[arg-type]
+                ]
                 children = self._evaluated(
                     tasks, step := run.part(at_most=spare), pool.map if threads > 1 else map
                 )
@@ -133,7 +136,7 @@ class Tree:
 
     def _split(self, parent: _Node, children: list[_Node]) -> None:
         self._cost = self._cost.plus(parent.cost, -1).plus(Cost(work=node_work(self.graph), numbers=2))
-        parent.proof, parent.literals, parent.state = {"branch": np.array(parent.branch)}, None, None
+        parent.proof, parent.literals, parent.state = {"branch": np.array(parent.branch)}, _NOTHING, None
         for child in children:
             self._cost = self._cost.plus(child.cost)
             self._file(child)
@@ -142,12 +145,20 @@ class Tree:
             parent.children = children
         else:
             self._root.children = []
+            for child in children:
+                child.proof = None
 
     def _file(self, node: _Node) -> None:
         if node.bound > self.best.value + self.slack:
+            if len(self._open) * self.graph.size > _MOST_WARM:
+                node.state = None
             heapq.heappush(self._open, (-node.bound, -next(self._order), node))
         else:
-            self._closed_bound, node.literals, node.state = max(self._closed_bound, node.bound), None, None
+            self._closed_bound, node.literals, node.state = (
+                max(self._closed_bound, node.bound),
+                _NOTHING,
+                None,
+            )
 
     def _evaluated(self, tasks: list[tuple[Array, Any]], run: Run, mapping: Any) -> list[_Node]:
         runs = [Run(run.budget, rng) for rng in run.rng.spawn(len(tasks))]

@@ -132,11 +132,14 @@ def test_a_large_planted_instance_gets_a_path_certificate():
 
 
 def test_a_spectral_certificate_alone_proves_resilience(monkeypatch):
-    monkeypatch.setattr("prsolve.problems.maxcut.packing.by_paths", lambda *_: None)
+    monkeypatch.setattr(
+        "prsolve.problems.maxcut.block.by_paths", lambda graph, *_, **__: leaves.by_signs(graph)
+    )
     graph = nx.complete_bipartite_graph(20, 20)
     graph.add_edges_from((vertex, vertex + 1) for vertex in range(0, 40, 2))
     result = prsolve.certify(graph, 8, problem="maxcut", solver="gw-sdp", time_limit=1)
     assert result.verdict == claims_of(result).verdict == "resilient"
+    assert methods(result) <= {("peak", False), ("diagonal", False)}
 
 
 def test_rejection_without_knowing_the_optimum():
