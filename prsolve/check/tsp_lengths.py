@@ -100,7 +100,7 @@ class Weights:
         if factor is not None:
             longest = outward(instance, cities, self.following, 1)
             require(
-                Fraction(longest.max().item()) * scale * max(factor, 1) < HEAVIEST // 2,
+                (Fraction(longest.max().item()) * scale + 1) * max(factor, 1) < HEAVIEST // 2,
                 "the scale is too large",
             )
             above = (

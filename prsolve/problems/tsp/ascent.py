@@ -118,13 +118,14 @@ def climb(
             direction[city] = _MOMENTUM * direction[city] + (1 - _MOMENTUM) * excess[city]
             crooked += excess[city] != 0
         state[IDLE], state[CLOSED] = state[IDLE] + 1, crooked == 0
-        if value > state[BEST] or crooked == 0:
-            state[BEST], state[IDLE] = value, 0
-            state[PACE] = min(state[PACE] * 1.02, 2.0)
-            for city in range(size):
-                best[city] = potentials[city]
+        if value - 1e-5 * abs(ceiling - value) - 1e-13 * ceiling > state[BEST]:
+            state[IDLE], state[PACE] = 0, min(state[PACE] * 1.02, 2.0)
         elif state[IDLE] >= _PATIENCE:
             state[IDLE], state[PACE] = 0, state[PACE] * 0.7
+        if value > state[BEST] or crooked == 0:
+            state[BEST] = value
+            for city in range(size):
+                best[city] = potentials[city]
         if crooked == 0 or state[BEST] >= enough:
             return step + 1
         rise = max(_spread(ascent), 1e-4 * ceiling / size)

@@ -17,6 +17,7 @@ from prsolve.problems.tsp.geometry import NEAREST_COUNT, PER_QUADRANT, Landscape
 from prsolve.problems.tsp.goals import Goal, Proof
 
 _LEAST_PACE = 1e-4
+_MOST_STEPS = 20_000
 _SECONDS_PER_CITY = 1e-5
 """About what one examination of all pairs takes."""
 
@@ -124,7 +125,7 @@ class OneTrees:
 
     def ascend(self, run: Run, steps: float = math.inf, *, proof_only: bool = False) -> None:
         """Raise the bound. With `proof_only`, examine all pairs only if the sparse graph reaches the goal."""
-        state, stage, last = self._ascent.state, 100, self.steps + steps
+        state, stage, last = self._ascent.state, 100, self.steps + min(steps, _MOST_STEPS)
         while not self.closed:
             if self.proof is not None or proof_only or self.land.size <= 2000:
                 self._climb(int(min(stage, last - self.steps)), run)
