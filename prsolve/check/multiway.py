@@ -69,7 +69,7 @@ class MultiwayChecker(Checker):
             require(can_enumerate(self.instance), "the instance is too large to enumerate")
             costs = enumerate_cuts(self.instance, weights)[1]
             return int(costs.min()) * weights.unit, (costs <= weights.units[self.cut].sum()).sum() == 1
-        gap, bonus, unit = gap_by_flows(self.instance, self.labels, weights, proof)
+        gap, bonus, unit = gap_by_flows(self.instance, self.labels, self.pinned, weights, proof)
         bound = weights.total(self.cut) - gap * unit
         return max(math.ceil(bound / weights.unit), 0) * weights.unit, gap < bonus
 
@@ -130,12 +130,7 @@ class MultiwayChecker(Checker):
         pieces = components(len(stable), instance.tails[loose], instance.heads[loose])
         moved = np.zeros(len(stable), np.int64)
         for witness in evidence.parts("witnesses"):
-            labels, vertices = self.labels.copy(), witness.indices("vertices", (None,), len(stable))
-            labels[vertices] = witness.indices("labels", (len(vertices),), instance.k)
-            raised = np.zeros(len(self.cut), bool)
-            raised[witness.indices("raised", (None,), len(raised))] = True
-            weights = corner(instance, raised, gamma)
-            proven = holding(instance, labels, stable, weights, weights, 0, witness)
+            labels, proven = self._witnessed(witness, stable, gamma)
             fragile |= proven & (seen >= 0) & (seen != labels)
             seen = np.where(proven, labels, seen)
             moved = np.maximum(
@@ -146,6 +141,21 @@ class MultiwayChecker(Checker):
         return Facts(
             margin_above=whole, stable=stable[:size], fragile=fragile[:size], moves_at_least=int(moved.sum())
         )
+
+    def _witnessed(self, witness: Fields, stable: Array, gamma: Fraction) -> tuple[Array, Array]:
+        """Labels, and the vertices on which some optimum of the witness's perturbation has them."""
+        instance, labels = self.instance, self.labels.copy()
+        vertices = witness.indices("vertices", (None,), len(labels))
+        require(not stable[vertices].any(), "a witness moves a stable vertex")
+        labels[vertices] = witness.indices("labels", (len(vertices),), instance.k)
+        raised = np.zeros(len(self.cut), bool)
+        raised[witness.indices("raised", (None,), len(raised))] = True
+        weights = corner(instance, raised, gamma)
+        if "possible" in witness:
+            return labels, holding(instance, labels, stable, weights, weights, 0, witness)
+        gap, _, unit = gap_by_flows(instance, labels, stable, weights, witness)
+        require(gap * unit < weights.unit, "a witness is not shown optimal")
+        return labels, ~stable
 
 
 def rival_ratio(instance: Any, cut: Array, other: Array) -> Ratio:

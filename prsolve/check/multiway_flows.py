@@ -60,10 +60,10 @@ def _heights(costs: Array, tails: Array, heads: Array, flows: Array) -> Array:
 
 
 def gap_by_flows(
-    instance: Any, labels: Array, weights: Rationals, proof: Fields
+    instance: Any, labels: Array, fixed: Array, weights: Rationals, proof: Fields
 ) -> tuple[int, int, Fraction]:
     """The gap g, the bonus b and their unit: a cut that moves d vertices costs at least b·d - g more than S."""
-    unit, free = _unit(proof), instance.pinned < 0
+    unit, free = _unit(proof), ~fixed
     bonus = proof.fraction("bonus") if "bonus" in proof else Fraction(0)
     require(bonus.denominator == 1 and bonus >= 0, "the bonus is not a whole number")
     units = weights.floor(unit)
@@ -73,7 +73,7 @@ def gap_by_flows(
     (units,) = _roomy(units, extra=int(bonus) * len(labels))
     edges, tails, heads = _within(instance.tails, instance.heads, free)
     own, everyone, capacities = labels[free], np.arange(free.sum()), units[edges]
-    costs = _label_costs(instance, labels, ~free, units, free)
+    costs = _label_costs(instance, labels, fixed, units, free)
     costs[own, everyone] += int(bonus)
     flows = _flows(proof, instance.k, capacities)
     heights = _heights(costs, tails, heads, flows)

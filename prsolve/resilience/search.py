@@ -9,7 +9,7 @@ import numpy as np
 
 from prsolve.check.facts import RESILIENT, UNDECIDED, Facts
 from prsolve.core.instance import Instance, Solution
-from prsolve.core.numbers import Array, plain
+from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run
 from prsolve.resilience.ledger import Ledger
 from prsolve.resilience.margins import Finding, Margins
@@ -50,11 +50,8 @@ class Search:
             )
         if with_item_margins:
             known, found = self.ledger.known, self.margins.item_margins(run.inner())
-            whole = (
-                plain(known.lower, 0) * (1 - 1e-9)
-                if known.lower > 1
-                else float(known.facts.margin_above >= 1)
-            )
+            resilient = known.lower > 1 or known.facts.margin_above >= 1
+            whole = max(1.0, float(known.lower) * (1 - 1e-9)) if resilient else 0.0
             self.item_margins = np.maximum(np.zeros(self.instance.size) if found is None else found, whole)
 
     def _search(self, run: Run) -> None:

@@ -24,7 +24,7 @@ class Box:
     """The bounds on each weight at one γ. `low` and `high` round them outward to int64 multiples of `unit`."""
 
     def __init__(self, frame: Frame, gamma: Fraction, unit: Fraction | None = None) -> None:
-        instance = frame.instance
+        instance, self.gamma = frame.instance, gamma
         self.bottom, self.top = joined(
             instance.low, corner(instance, np.ones(len(instance.tails), bool), gamma)
         )

@@ -17,6 +17,8 @@ from prsolve.problems.multiway.first_order import FirstOrder
 from prsolve.problems.multiway.regions import Region, surroundings
 
 _UNMOVED = 0.99
+ROUTING_AS_ITERATIONS = 400
+"""About how many first-order iterations on the whole network cost as much as routing it again."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ def _iterate(bounds: Bounds, region: Region, impatient: bool, converge: bool) ->
     before, budget = bounds.labels[region.vertices], bounds.run.budget
     method = FirstOrder(region.network, region.network.shares(before), region.flows)
     outside, rim = bounds.bound - region.bound, np.flatnonzero(region.rim)
+    routing_work = next_routing = ROUTING_AS_ITERATIONS * len(bounds.labels)
     while not budget.expired:
         primal, dual = method.epoch(budget)
         bounds.offer_labels(region.vertices, method.shares.argmax(axis=1))
@@ -95,12 +98,16 @@ def _iterate(bounds: Bounds, region: Region, impatient: bool, converge: bool) ->
         short = bounds.cost - outside - primal >= 0.95 * allowance  # many LPs fall short by exactly 1
         spilling = (method.shares[rim, before[rim]] < 0.9).any()
         settled = short and (spilling or not converge or primal - dual < max(allowance / 4, gap / 500))
-        if gap < allowance or settled or method.stalled:
+        routing = (work := method.iterations * len(before)) > next_routing and not short
+        if gap < allowance or settled or method.stalled or routing:
             bounds.offer_flows(region, method.flows())
+        if routing and not bounds.proven:  # the last digits come slowly, and routing may finish at once
+            bounds.reroute(bounds.labels, keep_flows=True)
+            next_routing = 1.5 * work + routing_work
         if bounds.proven or (impatient and bounds.improved):
             return None
         if settled or (method.stalled and (short or spilling)):
-            if spilling and method.iterations * len(before) > 100 * len(bounds.labels):
+            if spilling and 4 * work > routing_work:
                 bounds.reroute(bounds.labels)  # by now, cheaper than the next region
             return Point(region.vertices, method.shares, outside + primal)
         if method.stalled:

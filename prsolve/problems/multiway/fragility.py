@@ -6,14 +6,17 @@ gets its own kindest perturbation, which is then solved without the reward.
 
 import numpy as np
 
+from prsolve.check.multiway import corner
 from prsolve.core.budget import Budget
 from prsolve.core.graph import components
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
+from prsolve.problems.multiway.bounds import Bounds
 from prsolve.problems.multiway.core import Box, core_evidence
+from prsolve.problems.multiway.engine import prove
 from prsolve.problems.multiway.flows import duals_for, expand, route
-from prsolve.problems.multiway.network import Frame
+from prsolve.problems.multiway.network import Frame, Task
 from prsolve.problems.multiway.persistency import Persistency, fresh_persistency, prune
 
 REWARDS = (0.0, 0.001, 0.03, 0.3, 0.0001, 0.1, 1.0, 0.01)
@@ -39,14 +42,14 @@ class Witnesses:
         self.moved = np.zeros(len(self.labels), np.int64)
         """Per piece, the most vertices that one witness moves."""
         self.found: list[Evidence] = []
-        self._stored = 0
+        self._stored, self._too_hard = 0, False
         self._high_down = box.top.floor(box.unit).astype(np.int64)
         self._low_up = box.bottom.ceil(box.unit).astype(np.int64)
 
     def search(self, run: Run) -> None:
         """Go on until a whole round of rewards finds next to nothing new."""
         for raised in (np.zeros_like(self.cut), self.cut):
-            self._attempt(raised, self.labels, False, run.budget)
+            self._attempt(raised, self.labels, False, run)
         while (before := int((~self.fragile).sum())) and self._round(False, run):
             if before - (~self.fragile).sum() <= self.instance.size // 1000:
                 break
@@ -68,9 +71,7 @@ class Witnesses:
                     )
                     lured = self._lure(label, rewards.astype(np.int64), run.budget)
                     if (wanted & (lured != self.labels)).any():
-                        self._attempt(
-                            ~self.instance.cut(self.frame.solution(lured)), lured, for_count, run.budget
-                        )
+                        self._attempt(~self.instance.cut(self.frame.solution(lured)), lured, for_count, run)
         return True
 
     def _lure(self, label: int, rewards: Array, budget: Budget) -> Array:
@@ -81,8 +82,8 @@ class Witnesses:
             duals.labels[movers] = label
         return duals.labels
 
-    def _attempt(self, raised: Array, start: Array, for_count: bool, budget: Budget) -> None:
-        frame, box = self.frame, self.box
+    def _attempt(self, raised: Array, start: Array, for_count: bool, run: Run) -> None:
+        frame, box, budget = self.frame, self.box, run.budget
         if budget.expired or not len(start):
             return
         units = np.where(raised, box.high, box.low)
@@ -99,19 +100,35 @@ class Witnesses:
         network, _ = frame.network(np.where(self.instance.cut(frame.solution(labels)), upper, lower))
         state = fresh_persistency(network, labels, duals.flows)
         prune(network, upper[frame.inner], state, 0, budget)
-        wanted = np.isin(self.pieces, self.pieces[self._telling(labels, state.holds, for_count)])
-        if not wanted.any():
+        unproven = self._telling(labels, ~state.holds, for_count).sum()
+        if unproven > self.instance.size // 50 and self._by_solving(raised, labels, for_count, run):
             return
-        proven = state.holds & wanted
+        wanted = np.isin(self.pieces, self.pieces[self._telling(labels, state.holds, for_count)])
+        if wanted.any():
+            self._keep(core_evidence(frame, state, box, wanted), labels, state.holds & wanted, raised)
+
+    def _by_solving(self, raised: Array, labels: Array, for_count: bool, run: Run) -> bool:
+        """Where labels are tightly coupled, flows alone prove little, and the whole solver is needed."""
+        task = Task(self.frame, corner(self.instance, raised, self.box.gamma))
+        if not task.exact or self._too_hard:
+            return False
+        bounds = Bounds(task, run.part(0.5), labels)
+        prove(bounds, branch=True)
+        self._too_hard, everywhere = not bounds.proven, np.ones(len(labels), bool)
+        if bounds.proven and self._telling(bounds.labels, everywhere, for_count).any():
+            self._keep({"vertices": self.frame.free, **bounds.evidence()}, bounds.labels, everywhere, raised)
+        return bounds.proven
+
+    def _keep(self, evidence: Evidence, labels: Array, proven: Array, raised: Array) -> None:
         self.fragile |= proven & (self.seen != UNSEEN) & (self.seen != labels)
         self.seen = np.where(proven, labels, self.seen)
         self.moved = np.maximum(self.moved, self._moved(labels, proven))
-        evidence = core_evidence(frame, state, box, wanted)
-        listed = np.zeros(len(frame.pinned), bool)
+        listed = np.zeros(len(self.frame.pinned), bool)
         listed[evidence["vertices"]] = True
-        touched = listed[self.instance.tails] | listed[self.instance.heads]
+        if "possible" in evidence:
+            raised = raised & (listed[self.instance.tails] | listed[self.instance.heads])
         self.found.append(
-            {**evidence, "labels": labels[listed[frame.free]], "raised": np.flatnonzero(raised & touched)}
+            {**evidence, "labels": labels[listed[self.frame.free]], "raised": np.flatnonzero(raised)}
         )
         self._stored += evidence["flows"].size
 
