@@ -83,7 +83,7 @@ class Standing:
 
         if self.closed or run.budget.remaining < OneTrees.least_seconds(self.instance.size):
             return 0
-        relaxed = SubtourLp(self.land, self.tour)
+        relaxed = SubtourLp(self.land, self.tour, run)
         solved = relaxed.solve(run)
         self.offer(relaxed.tour)
         self.accept(relaxed.trees.proof)

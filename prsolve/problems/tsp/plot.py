@@ -76,7 +76,7 @@ def plot(result: Any, axes: Any) -> None:
         )
         touched = points[np.concatenate(exchanged[0])]
         centre, reach = (touched.min(axis=0) + touched.max(axis=0)) / 2, np.ptp(touched, axis=0).max()
-        if 0 < reach < 0.06 * np.ptp(points, axis=0).max():
+        if 0 < reach < 0.04 * np.ptp(points, axis=0).max():
             draw(_close_up(axes, centre, 1.5 * reach, centre > points.mean(axis=0)), 1.2)
 
 

@@ -16,6 +16,7 @@ from prsolve.problems.tsp.starts import first_tour
 from prsolve.problems.tsp.tour_lp import TourLp, add_cut_block, degree_model, tour_in
 
 MOST_CITIES_IN_A_MODEL = 1000
+_ASCENT_FROM = 400
 
 
 def _are_fixed(instance: Tsp, tails: Array, heads: Array) -> Array:
@@ -25,9 +26,11 @@ def _are_fixed(instance: Tsp, tails: Array, heads: Array) -> Array:
 class SubtourLp:
     """Its duals become potentials for the 1-tree, which proves the bound and finds the missing edges."""
 
-    def __init__(self, land: Landscape, tour: Array) -> None:
+    def __init__(self, land: Landscape, tour: Array, run: Run) -> None:
         self.instance, goal = land.instance, Goal(land.instance, tour)
         self.trees, self._scale = OneTrees(land, goal), goal.cost_scale
+        if land.size > _ASCENT_FROM:  # it finds most of the missing edges, and a bound to fall back on
+            self.trees.ascend(run.part(0.3), 700)
         tails, heads = self.trees.tails, self.trees.heads
         self.lp = TourLp(land.size, tails, heads, self._costs(0), _are_fixed(self.instance, tails, heads))
         self.rounds, self.value = 0, 0.0
@@ -95,7 +98,7 @@ def model(instance: Tsp, integer: bool) -> LinearModel:
     if size > 3:
         run = Run()
         land = Landscape(instance, run.budget)
-        relaxed = SubtourLp(land, land.solution(first_tour(land, "greedy", run)))
+        relaxed = SubtourLp(land, land.solution(first_tour(land, "greedy", run)), run)
         relaxed.solve(run)
         add_cut_block(built, [relaxed.lp.cuts[row] for row in relaxed.lp.rows], tails, heads)
     if integer:

@@ -1,0 +1,141 @@
+"""TSP: proofs on small files, tours against fast-tsp, and the Held-Karp bound."""
+
+import statistics
+import time
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import prsolve
+from benchmarks.harness import Setting, benchmark, header, row, target, timed
+from prsolve.core.numbers import Array
+
+
+def _files(setting: Setting, least: int, most: int) -> dict[str, tuple[Any, float]]:
+    """The symmetric instances of some sizes, each with its optimum."""
+    found = {}
+    for known in setting.known("tsp"):
+        path = setting.folder / known["file"]
+        if path.suffix == ".tsp" and least <= (instance := prsolve.read(path)).size <= most:
+            found[path.stem] = instance, float(known["value"])
+    return found
+
+
+def _shuffled(instance: Any) -> Array:
+    return np.random.default_rng(0).permutation(instance.coordinates)
+
+
+def _solve(
+    points: Array, distance: str, solver: str, seconds: float
+) -> tuple[float, float | None, str | None]:
+    result = prsolve.solve(
+        points,
+        problem="tsp",
+        format="points",
+        distance=distance,
+        solver=solver,
+        time_limit=seconds,
+        threads=1,
+    )
+    return result.objective, result.bound, result.proof
+
+
+def _ours(instance: Any, solver: str, seconds: float) -> Any:
+    points, distance = _shuffled(instance), instance.distance.name
+    warm_up = partial(_solve, points[:300], distance, solver, 0.3)
+    return timed(partial(_solve, points, distance, solver, seconds), seconds + 5, warm_up=warm_up)
+
+
+def _fast_tsp(points: Array, distance: Any, seconds: float) -> float:
+    """It takes a matrix of 16-bit integers, so longer distances are scaled down. The matrix counts as its time."""
+    import fast_tsp
+    from scipy.spatial.distance import cdist
+
+    started = time.perf_counter()
+    scale = min(1.0, 65534 / np.hypot(*np.ptp(points, axis=0)))
+    matrix = np.empty((len(points), len(points)), np.uint16)
+    for first in range(0, len(points), 64):
+        block = cdist(scale * points[first : first + 64], scale * points)
+        matrix[first : first + 64] = np.ceil(block) if distance.name == "CEIL_2D" else block + 0.5
+    tour = np.array(fast_tsp.find_tour(matrix, seconds - (time.perf_counter() - started), max_threads=1))
+    return float(distance.between(points[tour], points[np.roll(tour, 1)]).sum())
+
+
+def _percent(value: float, optimum: float) -> float:
+    return 100 * (value / optimum - 1)
+
+
+@benchmark
+def proofs(setting: Setting) -> None:
+    """Seconds until `auto` has a verified proof of optimality, on every file of up to 200 cities."""
+
+    def prove(instance: Any) -> tuple[float, str, str | None]:
+        result = prsolve.solve(instance, threads=1)
+        return result.objective, result.status, result.proof
+
+    header("instance", "seconds", "proof")
+    times = []
+    prove(prsolve.generate("tsp-uniform", 100))
+    for name, (instance, optimum) in _files(setting, 1, 200).items():
+        timing = timed(partial(prove, instance), 31)
+        proven = timing.value == (optimum, "optimal", "verified")
+        times.append(timing.seconds if proven else float("inf"))
+        row(name, timing.seconds, "verified" if proven else "none")
+    target("seconds for the slowest proof", max(times), at_most=30)
+
+
+@benchmark
+def tours(setting: Setting) -> None:
+    """Percent above the optimum, from shuffled coordinates: `lin-kernighan` in t seconds, fast-tsp in 2t."""
+    files, short = _files(setting, 1000, 6000), partial(_fast_tsp, seconds=0.05)
+    for seconds in (1, 5):
+        header("instance", f"prsolve, {seconds} s", f"fast-tsp, {2 * seconds} s")
+        gaps = []
+        for name, (instance, optimum) in files.items():
+            points, distance = _shuffled(instance), instance.distance
+            peer = partial(_fast_tsp, points, distance, 2 * seconds)
+            theirs = timed(peer, 2 * seconds + 5, warm_up=partial(short, points[:100], distance))
+            ours = _ours(instance, "lin-kernighan", seconds)
+            gaps.append((_percent(ours.value[0], optimum), _percent(theirs.value, optimum)))
+            row(name, *gaps[-1])
+        mine, peers = map(statistics.mean, zip(*gaps))
+        row("mean", mine, peers)
+        target(f"mean gap in {seconds} s, against fast-tsp's in {2 * seconds} s", mine, at_most=peers)
+        print()
+
+
+@benchmark
+def large(setting: Setting) -> None:
+    """Percent from the optimum, seconds and peak memory on single files, with the cities shuffled."""
+    files = _files(setting, 1002, 100_000)
+    header("instance", "solver", "limit", "seconds", "tour", "verified bound", "MB")
+    results = {}
+    for name, solver, seconds in (
+        ("d15112", "or-opt", 0.2),
+        ("d15112", "lin-kernighan", 10),
+        ("pla85900", "lin-kernighan", 60),
+        ("pr1002", "held-karp", 1),
+        ("d15112", "held-karp", 30),
+    ):
+        instance, optimum = files[name]
+        timing = _ours(instance, solver, seconds)
+        objective, bound, proof = timing.value
+        below = -_percent(bound, optimum) if proof == "verified" else float("inf")
+        results[name, solver] = _percent(objective, optimum), below, timing
+        row(
+            name,
+            solver,
+            seconds,
+            timing.seconds,
+            _percent(objective, optimum),
+            -below if proof else "",
+            timing.megabytes,
+        )
+    target("or-opt on d15112 in 0.2 s, percent above", results["d15112", "or-opt"][0], at_most=4)
+    target("or-opt on d15112, seconds", results["d15112", "or-opt"][2].seconds, at_most=0.2)
+    target("d15112 in 10 s, percent above", results["d15112", "lin-kernighan"][0], at_most=0.5)
+    target("d15112 in 10 s, MB", results["d15112", "lin-kernighan"][2].megabytes, at_most=400)
+    target("pla85900 in 60 s, percent above", results["pla85900", "lin-kernighan"][0], at_most=1)
+    target("held-karp on pr1002 in 1 s, percent below", results["pr1002", "held-karp"][1], at_most=1)
+    target("verified bound on d15112 in 30 s, percent below", results["d15112", "held-karp"][1], at_most=1)

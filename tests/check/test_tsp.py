@@ -1,0 +1,172 @@
+import json
+import random
+from fractions import Fraction
+from itertools import permutations
+
+import numpy as np
+import pytest
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+import prsolve
+from prsolve.check import tsp_trees
+from prsolve.check.certificate import dumps
+from prsolve.check.checker import Fields
+from prsolve.check.tsp import TspChecker
+from prsolve.check.tsp_branching import Dual, Edges, is_valid, least_crossings
+from prsolve.check.tsp_lengths import Weights, exact_sum
+from prsolve.check.tsp_trees import Row, tree_bound
+from prsolve.core.distances import DISTANCES
+from prsolve.core.errors import Refused
+from prsolve.core.numbers import Rationals
+from prsolve.problems.tsp import cutting
+from prsolve.problems.tsp.building import from_matrix, from_points
+from tests.mutation import mutated
+
+
+def prism():
+    """Three tours tie at 10, and the subtour LP gives 9."""
+    lengths = np.full((6, 6), 10)
+    lengths[:3, :3] = lengths[3:, 3:] = 2
+    lengths[np.arange(6), np.arange(6) - 3] = 1
+    return from_matrix(Rationals.of(lengths))
+
+
+def facts(instance, tour, evidence):
+    return TspChecker(instance, Fields({"solution": np.array(tour)}), None).check(Fields(evidence))
+
+
+def plain(certificate):
+    return json.loads(dumps(certificate))
+
+
+def test_sums_are_exact():
+    assert exact_sum(np.full(1000, -(2**62) + 1)) == 1000 * (1 - 2**62)
+    assert exact_sum(np.array([1e100, 1e-100, 0.1, 0.0])) == Fraction(1e100) + Fraction(1e-100) + Fraction(
+        0.1
+    )
+
+
+@pytest.mark.parametrize("distance", DISTANCES)
+def test_boxes_miss_no_shortcut(distance, monkeypatch):
+    rng, size = np.random.default_rng(0), 301
+    points = rng.uniform(-80, 80, (size, DISTANCES[distance].dimensions or 3))
+    instance, cities = from_points(points.round(3), distance), np.arange(size)
+    weights = Weights(instance, rng.permutation(size), Fraction(4), Fraction(1, 3))
+    matrix = weights.between(cities[:, None], cities)
+    typical = int(np.quantile(matrix, 0.02))
+    potentials, links = rng.integers(-typical, typical, size) // 2, rng.integers(0, typical, size - 2)
+    row = Row(potentials, rng.permutation(size), links)
+    boxed = tree_bound(weights, row)
+    monkeypatch.setattr(tsp_trees, "_FEW_CITIES", size)
+    assert boxed == tree_bound(weights, row) < tsp_trees.row_total(weights, row)
+
+
+@pytest.mark.parametrize("size", range(4, 12))
+def test_no_row_beats_the_least_one_tree(size):
+    rng, cities = np.random.default_rng(size), np.arange(size)
+    weights = Weights(from_points(rng.integers(0, 30, (size, 2)), "EUC_2D"), cities, Fraction(1))
+    for _ in range(100):
+        row = Row(rng.integers(0, 9, size), rng.permutation(size), rng.integers(5, 25, size - 2))
+        matrix = weights.between(cities[:, None], cities) + row.potentials[:, None] + row.potentials + 1
+        special, rest = row.order[0], row.order[1:]
+        tree = (
+            minimum_spanning_tree(matrix[np.ix_(rest, rest)]).sum() + np.sort(matrix[special, rest])[:2].sum()
+        )
+        assert tree_bound(weights, row) <= tree - size - 2 * row.potentials.sum()
+
+
+def test_every_tour_satisfies_every_accepted_cut():
+    rng, accepted = np.random.default_rng(0), 0
+    tours = np.array([(0, *rest) for rest in permutations(range(1, 7))])
+    for _ in range(6000):
+        teeth = rng.integers(0, 4, 7) == np.arange(rng.choice([0, 2, 3, 3, 3]))[:, None]
+        cut = np.vstack([rng.random(7) < 0.5, teeth | (rng.random(teeth.shape) < 0.03)])
+        if is_valid(cut):
+            accepted += len(cut) > 1
+            assert (cut[:, tours] ^ cut[:, np.roll(tours, 1, axis=1)]).sum(
+                axis=(0, 2)
+            ).min() >= least_crossings(cut)
+    assert accepted > 5
+
+
+@pytest.mark.parametrize("size", [20, 50])
+def test_reduced_weights_are_exact_for_few_and_for_many_edges(size):
+    rng = np.random.default_rng(size)
+    edges = Edges(Weights(from_points(rng.random((size, 2))), np.arange(size), Fraction(2**40)))
+    sets, amounts = rng.random((9, size)) < 0.4, rng.integers(0, 2**52, 9)
+    dual = Dual(rng.integers(-(2**53), 2**53, size), np.arange(9), amounts, np.empty(0, int), False)
+    reduced = edges.price(dual, list(sets[:, None]), [], edges.forced, ~edges.forced)[1]
+    expected = edges.weights - dual.potentials[edges.tails] - dual.potentials[edges.heads]
+    assert (reduced == expected - amounts @ (sets[:, edges.tails] ^ sets[:, edges.heads])).all()
+
+
+@pytest.fixture
+def branched(monkeypatch):
+    monkeypatch.setattr(cutting, "combs", lambda *_: [])
+    certificate = plain(prsolve.solve(prism(), solver="exact").certificate)
+    assert len(certificate["evidence"][0]["leaves"]) > 1
+    return certificate
+
+
+def test_a_tree_must_be_whole_and_reach_its_target(branched):
+    tour, (proof,) = branched["solution"], branched["evidence"]
+    assert facts(prism(), tour, proof).bound == 10
+    for change in (
+        {"target": proof["target"] + int(proof["scale"])},
+        {"branches": proof["branches"][:-1], "leaves": proof["leaves"][:-1]},
+        {"branches": [[-1, -1]], "leaves": proof["leaves"][:1]},
+        {"branches": [], "leaves": []},
+        {"leaves": [{**leaf, "ray": True} for leaf in proof["leaves"]], "target": 10**30},
+        {"members": [0, 1, 2, 0, 3, 1, 4], "set_sizes": [3, 2, 2], "cut_sizes": [3]},
+    ):
+        with pytest.raises(Refused):
+            facts(prism(), tour, {**proof, **change})
+
+
+def test_a_hidden_tie_on_zero_lengths_is_not_resilience():
+    lengths = np.full((6, 6), 9)
+    lengths[:4, :4] = 0
+    lengths[[3, 4, 5], [4, 5, 0]] = lengths[[4, 5, 0], [3, 4, 5]] = 1
+    instance = from_matrix(Rationals.of(lengths))
+    row = {"potentials": [0] * 6, "order": [5, 0, 1, 2, 3, 4], "links": [0, 0, 0, 2], "penalty": 0}
+    evidence = {"kind": "margin", "factor": 2, "scale": 1, "target": 6, **row}
+    assert facts(instance, range(6), evidence).margin_at_least == 1
+    assert prsolve.certify(instance).threshold.exact == "1"
+
+
+@pytest.mark.parametrize(
+    ("evidence", "reason"),
+    [
+        ({"kind": "rival", "solution": [5, 4, 3, 2, 1, 0]}, "same tour"),
+        ({"kind": "rival", "solution": [0, 0, 1, 2, 3, 4]}, "repeats"),
+        ({"kind": "twins", "cities": [0, 1]}, "not alike"),
+        ({"kind": "twins", "cities": [1, 1]}, "two of"),
+        ({"kind": "bound", "scale": "1/3", "target": 1}, "neither whole"),
+        ({"kind": "margin", "factor": 10**40, "scale": "1/1024", "target": 1}, "too large"),
+    ],
+)
+def test_refusals(evidence, reason):
+    with pytest.raises(Refused, match=reason):
+        facts(prism(), range(6), evidence)
+
+
+def test_altered_certificates_never_prove_anything_false(branched):
+    planted = prsolve.generate("tsp", 9, gamma="3/2")
+    cases = [
+        (prism(), branched, 10, 1),
+        (prism(), plain(prsolve.solve(prism(), solver="exact").certificate), 10, 1),
+        (planted, plain(prsolve.certify(planted, 1.2).certificate), prsolve.solve(planted).objective, 1.5),
+    ]
+    rng, refused = random.Random(0), 0
+    for instance, certificate, optimum, threshold in cases:
+        for _ in range(500):
+            evidence = mutated(rng.choice(certificate["evidence"]), rng)
+            try:
+                found = facts(instance, certificate["solution"], evidence)
+            except Refused:
+                refused += 1
+                continue
+            assert (found.bound or 0) <= optimum
+            assert found.margin_at_least <= threshold <= found.margin_at_most
+            assert found.margin_above < threshold
+    assert refused > 700
