@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from prsolve.check.checker import Checker, Fields, require
-from prsolve.check.clustering import semidefinite
-from prsolve.check.clustering.common import as_factor, factor_of, unmoved
+from prsolve.check.clustering import chains, semidefinite
+from prsolve.check.clustering.common import as_factor, disagreement, factor_of, unmoved
 from prsolve.check.clustering.means_separation import Clusters, sure_points
 from prsolve.check.facts import Facts
 from prsolve.core.distances import DISTANCES
@@ -188,14 +188,14 @@ class MeansChecker(Checker):
             total += max(semidefinite.least_value(halves, k, group, self.points.shape[1]), 0)
         return self._bound(evidence, total * (1 - self.clusters.slack))
 
-    def _moves_at_most(self, proof: Fields, factor: Fraction) -> int:
+    def _moves_at_most(self, proof: Fields, factor: Fraction, labels: Array) -> int:
         """Meilă's bound on the points that move: in any perturbation by the factor, or below 1 the kindest."""
         size, k, weight = len(self.labels), self.instance.k, float(proof.floats("weight", (1,))[0])
         require(size <= semidefinite.MOST_POINTS and 0 < weight < 1e300, "the size or weight is out of range")
         with np.errstate(over="ignore", invalid="ignore"):
-            matrix, budget = overlap_problem(self.points, self.labels, float(factor), weight)
+            matrix, budget = overlap_problem(self.points, labels, float(factor), weight)
             least = semidefinite.least_value(matrix, k, proof, self.points.shape[1])
-        sizes, slack = self.clusters.sizes, self.clusters.slack
+        sizes, slack = np.bincount(labels), self.clusters.slack
         moves = (k * (1 + slack) - (least - budget * (1 + slack)) / weight) * sizes.max() * (1 + slack)
         claimed = proof.fraction("moves")
         require(moves < claimed + 1 <= sizes.min() and claimed >= 0, "the partitions may differ by more")
@@ -203,12 +203,35 @@ class MeansChecker(Checker):
 
     def check_overlap(self, evidence: Fields) -> Facts:
         factor = factor_of(evidence)
-        moves = self._moves_at_most(evidence, factor)
+        moves = self._moves_at_most(evidence, factor, self.labels)
         if not moves:
             return Facts(margin_at_least=factor, margin_above=factor if factor >= 1 else Fraction(0))
         require(self.gamma is not None and factor >= self.gamma, "the factor is below gamma")
-        to_optimum = self._moves_at_most(evidence.part("base"), Fraction(1)) if "base" in evidence else moves
+        to_optimum = (
+            self._moves_at_most(evidence.part("base"), Fraction(1), self.labels)
+            if "base" in evidence
+            else moves
+        )
         return Facts(moves_at_most=moves + to_optimum)
+
+    def check_moves(self, evidence: Fields) -> Facts:
+        other = self._labelling(evidence)
+        for key, labels in (("base", self.labels), ("proof", other)):
+            factor = factor_of(proof := evidence.part(key))
+            require(self.gamma is not None and 1 <= 1 / factor <= self.gamma, "a factor is beyond gamma")
+            require(not self._moves_at_most(proof, factor, labels), "a partition is not shown optimal")
+        count, moved = disagreement(self.labels, other, self.instance.k)
+        return Facts(fragile=moved, moves_at_least=count)
+
+    def check_chains(self, evidence: Fields) -> Facts:
+        factor, size, k = factor_of(evidence), len(self.labels), self.instance.k
+        seeds, edges = evidence.indices("seeds", (k + 1,), size), evidence.indices("edges", (None, 2), size)
+        require(k < chains.MOST_SEEDS and len(edges) < size, "there are too many seeds or edges")
+        require(
+            chains.chains_reject(self.clusters, float(factor), seeds, edges),
+            "a pair of seeds may share a cluster",
+        )
+        return Facts(threshold_at_most=max(factor, Fraction(1)))
 
 
 def overlap_problem(points: Array, labels: Array, factor: float, weight: float) -> tuple[Array, float]:

@@ -93,7 +93,7 @@ def relax(grid: Grid, status: Array, values: Array, paid: int, cutoff: int) -> i
     if not 0 <= wanted <= len(free) or not len(active):
         return None
     bound = paid + sum(opened.tolist()) + sum(ranked[:wanted].tolist())
-    room = cutoff - bound
+    room = int(cutoff) - bound
     if room >= 0:
         last = 0 if grid.k is None else int(ranked[wanted - 1]) if wanted else -(2**63) - room
         following = 0 if grid.k is None else int(ranked[wanted]) if wanted < len(free) else 2**63 + room

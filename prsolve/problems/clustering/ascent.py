@@ -8,13 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prsolve.check.clustering.tree import FREE, LARGEST, OPEN
+from prsolve.check.clustering.tree import CLOSED, FREE, LARGEST, OPEN
 from prsolve.core.numbers import Array
 from prsolve.kernels.jit import kernel
 
 SITE_BITS = 16
 _SITE_MASK = 2**SITE_BITS - 1
 _HUGE = 2**62
+_MOMENTUM = 0.6
+_ITERATIONS = 100
+_SLICE = 40_000_000
 
 
 class Ascent(NamedTuple):
@@ -30,6 +33,8 @@ class Ascent(NamedTuple):
     """The step length, and the iterations since the bound last rose."""
     records: Array
     """The best bound, and the cost of the best choice."""
+    patience: int
+    shortest: float
 
 
 @kernel
@@ -134,93 +139,99 @@ def _serve_by_lists(lists: Array, reach: Array, chosen: Array, needs: Array) -> 
 
 
 @kernel
+def _steer(state: Ascent, needs: Array, floor: Array, ceiling: Array, gap: float) -> bool:
+    """Polyak's step along the subgradient with momentum. Returns whether there is anywhere to go."""
+    prices, direction, norm = state.prices, state.direction, 0.0
+    for client in range(len(prices)):
+        need = needs[client]
+        if (need < 0 and prices[client] <= floor[client]) or (need > 0 and prices[client] >= ceiling[client]):
+            need = 0
+        direction[client] = need + _MOMENTUM * direction[client]
+        norm += direction[client] ** 2
+    length = state.progress[0] * gap / max(norm, 1.0)
+    for client in range(len(prices)):
+        prices[client] += length * direction[client]
+    return norm > 1e-9
+
+
+@kernel
+def _note_bound(state: Ascent, bound: int, prices: Array, values: Array) -> bool:
+    """Keep a better bound, or else halve the step once patience runs out."""
+    state.progress[1] += 1
+    if bound <= state.records[0]:
+        if state.progress[1] >= state.patience:
+            state.progress[0], state.progress[1] = state.progress[0] / 2, 0
+        return False
+    state.records[0], state.progress[1] = bound, 0
+    for client in range(len(prices)):
+        state.best_prices[client] = prices[client]
+    for site in range(len(values)):
+        state.best_values[site] = values[site]
+    return True
+
+
+@kernel
 def ascend(
-    lists: Array,
-    costs: Array,
-    opening: Array,
-    status: Array,
-    k: int,
-    state: Ascent,
-    cutoff: int,
-    aim: float,
-    patience: int,
-    shortest: float,
-    iterations: int,
-    work: int,
-    momentum: float,
+    lists: Array, costs: Array, opening: Array, k: int, status: Array, state: Ascent, cutoff: int, aim: float
 ) -> bool:
-    """Raise the bound toward the aim. Returns whether to stop: it passed the cutoff, or the step is too short."""
-    sites, clients = costs.shape
-    prices, direction, progress, records = state.prices, state.direction, state.progress, state.records
-    active, count, k_like = np.empty(sites, np.int64), 0, k
-    chosen, scratch, values = (
-        np.zeros(sites, np.uint8),
-        np.empty(sites + 1, np.int64),
-        np.empty(sites, np.int64),
-    )
-    whole, needs, paid = np.empty(clients, np.int64), np.empty(clients, np.int64), np.empty(clients, np.int64)
-    floor, ceiling, reach = (
-        np.empty(clients, np.int64),
-        np.empty(clients, np.int64),
-        np.empty(clients, np.int64),
-    )
+    """Raise the bound toward the aim for a short while. Returns whether going on is of no use.
+
+    No price needs to be below the client's cheapest site, or above its cheapest open one.
+    """
+    (sites, clients), prices, records = costs.shape, state.prices, state.records
+    per_site, per_client = np.empty((3, sites + 1), np.int64), np.empty((6, clients), np.int64)
+    active, scratch, values = per_site[0], per_site[1], per_site[2, :sites]
+    whole, needs, paid = per_client[0], per_client[1], per_client[2]
+    floor, ceiling, reach = per_client[3], per_client[4], per_client[5]
+    chosen, count, work = np.zeros(sites, np.uint8), 0, 0
     for site in range(sites):
-        active[count], chosen[site] = site, status[site] != 0
-        count += status[site] != 0
+        active[count], chosen[site] = site, status[site] != CLOSED
+        count += chosen[site]
     active = active[:count]
     _cheapest(lists, chosen, floor)
     for site in range(sites):
         chosen[site] = status[site] == OPEN
     _serve(costs, active, chosen, floor, needs, ceiling)
-    for iteration in range(iterations):
-        bound = 0
+    for iteration in range(_ITERATIONS):
         for client in range(clients):
             prices[client] = min(max(prices[client], floor[client]), ceiling[client])
             whole[client] = np.int64(prices[client] + 0.5)
-            bound += whole[client]
         for site in range(sites):
             values[site] = opening[site]
         read = _price_sites(lists, whole, values, reach)
-        bound += _choose(values, status, active, k, chosen, scratch)
-        cost, k_like = 0, 0
+        bound, cost, opened = whole.sum() + _choose(values, status, active, k, chosen, scratch), 0, 0
         for site in active:
             state.shares[site] += 0.05 * (chosen[site] - state.shares[site])
-            cost, k_like = cost + chosen[site] * opening[site], k_like + chosen[site]
-        progress[1] += 1
-        improved = bound > records[0]
-        if improved:
-            records[0], progress[1] = bound, 0
-            for client in range(clients):
-                state.best_prices[client] = whole[client]
-            for site in active:
-                state.best_values[site] = values[site]
-        elif progress[1] >= patience:
-            progress[0], progress[1] = progress[0] / 2, 0
-        dense = k_like * clients < 4 * read
+            cost, opened = cost + chosen[site] * opening[site], opened + chosen[site]
+        improved, dense = _note_bound(state, bound, whole, values), opened * clients < 4 * read
         if not dense:
             _serve_by_lists(lists, reach, chosen, needs)
         if dense or (improved and iteration % 4 == 0) or not needs.any():
             _serve(costs, active, chosen, whole, needs, paid)
-            cost += paid.sum()
-            if cost < records[1] and k_like:
-                records[1] = cost
+            if opened and cost + paid.sum() < records[1]:
+                records[1] = cost + paid.sum()
                 for site in range(sites):
                     state.best_choice[site] = chosen[site]
-        norm = 0.0
-        for client in range(clients):
-            need = needs[client]
-            if (need < 0 and whole[client] <= floor[client]) or (
-                need > 0 and whole[client] >= ceiling[client]
-            ):
-                need = 0
-            direction[client] = need + momentum * direction[client]
-            norm += direction[client] ** 2
-        if bound > cutoff or records[1] <= cutoff or progress[0] < shortest or norm < 1e-9:
+        settled = bound > cutoff or records[1] <= cutoff or state.progress[0] < state.shortest
+        if settled or not _steer(state, needs, floor, ceiling, aim - bound):
             return True
-        length = progress[0] * (aim - bound) / max(norm, 1.0)
-        for client in range(clients):
-            prices[client] += length * direction[client]
-        work -= read + 20 * (clients + sites)
-        if work < 0:
+        work += read + 20 * (clients + sites)
+        if work > _SLICE:
             break
     return False
+
+
+def fresh_ascent(prices: Array, shares: Array, thorough: bool) -> Ascent:
+    """The root deserves more patience than the nodes below it, which start from good prices."""
+    return Ascent(
+        prices=prices,
+        direction=np.zeros(len(prices)),
+        best_prices=np.zeros(len(prices), np.int64),
+        best_values=np.zeros(len(shares), np.int64),
+        shares=shares,
+        best_choice=np.zeros(len(shares), np.uint8),
+        progress=np.array([1.5 if thorough else 1.0, 0.0]),
+        records=np.array([-(2**63), 2**63 - 1]),
+        patience=20 if thorough else 6,
+        shortest=2e-3 if thorough else 0.1,
+    )

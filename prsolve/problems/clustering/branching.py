@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -20,14 +21,13 @@ from prsolve.check.clustering.tree import (
 )
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
-from prsolve.problems.clustering.ascent import SITE_BITS, Ascent, ascend, narrowed
+from prsolve.problems.clustering.ascent import SITE_BITS, Ascent, ascend, fresh_ascent, narrowed
 from prsolve.problems.clustering.swapping import Swapping
 
 MOST_SITES = 2**SITE_BITS
 _CHECKED_PER_SECOND = 6e8
 _MOST_MULTIPLIERS = 6_000_000
 _SLICE = 40_000_000
-P = dict(rp=20, rs=2e-3, np=6, ns=0.05, mom=0.6, n0=1.0, r0=1.5, ni=100, over=0.0)
 
 
 @dataclass
@@ -81,6 +81,10 @@ class Tree:
         return self._multipliers[0] if self._multipliers else self.root_prices
 
     @property
+    def _cutoff(self) -> int:
+        return self.target - self.grid.step
+
+    @property
     def _ended(self) -> bool:
         return self.first_only and self.sites is not None
 
@@ -109,8 +113,8 @@ class Tree:
         while self._waiting and not self._ended and self.nodes < most_nodes and not budget.expired:
             self._explore(self._waiting.pop(), budget)
             self.nodes += 1
-            if self.checkable and budget.remaining < self._work / _CHECKED_PER_SECOND:
-                self._work += MOST_WORK if self._waiting or self._work > _CHECKED_PER_SECOND / 4 else 0
+            if self._work > _CHECKED_PER_SECOND * (budget.remaining + 0.25):
+                self._work += MOST_WORK  # no time is left to check the tree, so it goes on unrecorded
         return self
 
     def _record(self, action: int, prices: Array, active: int) -> None:
@@ -136,62 +140,50 @@ class Tree:
 
     def _rounded(self, node: _Node) -> Array:
         order = np.argsort(-(node.shares + 2 * node.status), kind="stable")
-        count = self.grid.k or max(round(float(node.shares[node.status != CLOSED].sum())), 1)
-        return order[:count]
+        return order[: self.grid.k or max(round(float(node.shares[node.status != CLOSED].sum())), 1)]
+
+    def _is_settled(self, node: _Node) -> bool:
+        opened, active = np.count_nonzero(node.status == OPEN), np.count_nonzero(node.status)
+        return not active or not opened <= (self.grid.k or opened) <= active or node.bound > self._cutoff
+
+    def _ascend(self, node: _Node, state: Ascent, with_rounding: bool, budget: Budget) -> bool:
+        """One round of ascent, and of search for better sites. Returns whether the bound has stalled."""
+        grid, target, active = self.grid, self.target, np.count_nonzero(node.status)
+        if active < 0.7 * node.lists.shape[1]:
+            node.lists = narrowed(node.lists, node.status, active)
+        problem = node.lists, grid.costs, grid.opening, grid.k or -1
+        stalled = ascend(*problem, node.status, state, self._cutoff, target * (1.0 + self.tolerance))
+        if state.records[1] < target:
+            self._offer(np.flatnonzero(state.best_choice), node.status, budget)
+        elif with_rounding and state.records[0] <= self._cutoff:
+            self._offer(self._rounded(node), node.status, budget)
+        return stalled and self.target == target
 
     def _explore(self, node: _Node, budget: Budget) -> None:
-        grid, status, at_root = self.grid, node.status, self.nodes == 0
-        sites, clients = grid.costs.shape
-        state = Ascent(
-            prices=node.prices,
-            direction=np.zeros(clients),
-            best_prices=np.zeros(clients, np.int64),
-            best_values=np.zeros(sites, np.int64),
-            shares=node.shares,
-            best_choice=np.zeros(sites, np.uint8),
-            progress=np.array([P["r0"] if at_root else P["n0"], 0.0]),
-            records=np.array([-(2**63), 2**63 - 1]),
-        )
-        patience, shortest = (P["rp"], P["rs"]) if at_root else (P["np"], P["ns"])
-        rounds = 0
-        while True:
-            active, target = np.flatnonzero(status), self.target
-            opened = np.count_nonzero(status == OPEN)
-            if (
-                not len(active)
-                or not opened <= (grid.k or opened) <= len(active)
-                or node.bound > target - grid.step
-            ):
-                return self._record(LEAF, node.prices.clip(0, 2**46).astype(np.int64), len(active))
-            if len(active) < 0.7 * node.lists.shape[1]:
-                node.lists = narrowed(node.lists, status, len(active))
-            stalled = ascend(
-                *(node.lists, grid.costs, grid.opening, status, grid.k or -1, state, target - grid.step),
-                *(target * (1.0 + self.tolerance + P["over"]), patience, shortest, P["ni"], _SLICE, P["mom"]),
+        status, at_root = node.status, self.nodes == 0
+        state, prices = fresh_ascent(node.prices, node.shares, at_root), np.zeros(len(node.prices), np.int64)
+        for rounds in count(1):
+            before, active = status.copy(), np.flatnonzero(status)
+            if self._is_settled(node):
+                return self._record(LEAF, prices, len(active))
+            with_rounding = (at_root or self.nodes % 16 == 1) and rounds.bit_count() == 1
+            stalled, prices = self._ascend(node, state, with_rounding, budget), state.best_prices.copy()
+            bound = relax(self.grid, status, state.best_values[active], int(prices.sum()), self._cutoff)
+            node.bound, free = (
+                self.target if bound is None else max(node.bound, bound),
+                np.flatnonzero(status == FREE),
             )
-            rounds += 1
-            if state.records[1] < target:
-                self._offer(np.flatnonzero(state.best_choice), status, budget)
-            elif (
-                state.records[0] <= target - grid.step
-                and (at_root or self.nodes % 16 == 1)
-                and rounds & (rounds - 1) == 0
-            ):
-                self._offer(self._rounded(node), status, budget)
-            prices, before = state.best_prices.copy(), status.copy()
-            bound = relax(grid, status, state.best_values[active], int(prices.sum()), self.target - grid.step)
-            node.bound = self.target if bound is None else max(node.bound, bound)
             if at_root:
                 self.root_prices, self.root_bound, self._root_steps = prices, node.bound, len(self._actions)
                 self.on_progress(self)
-            free = np.flatnonzero(status == FREE)
-            if node.bound > self.target - grid.step:
+            if node.bound > self._cutoff:
                 return self._record(LEAF, prices, len(active))
             if self._ended or budget.expired:
                 return self._waiting.append(node)
-            if stalled and len(free) and self.target == target:
+            if stalled and len(free):
                 break
-            if np.count_nonzero(status != before) > 0.1 * len(free) or not len(free):
+            # Each step costs the checker a pass, so a few fixings wait for more.
+            if np.count_nonzero(status != before) > 0.1 * len(free):
                 self._record(CONTINUE, prices, len(active))
             else:
                 status[:] = before

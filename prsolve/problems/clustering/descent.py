@@ -38,9 +38,14 @@ def first_centres(instance: KMeans, run: Run, init: Init) -> Array:
 
 
 class Descent:
-    """Centres at the means of their clusters. A good `guess` at the labels speeds the first search."""
+    """Centres at the means of their clusters.
 
-    def __init__(self, points: Array, centres: Array, run: Run, guess: Array | None = None) -> None:
+    A good `guess` at the labels speeds the first assignment; with `keep`, it is the first assignment.
+    """
+
+    def __init__(
+        self, points: Array, centres: Array, run: Run, guess: Array | None = None, keep: bool = False
+    ) -> None:
         size, (k, dimensions) = len(points), centres.shape
         sample = points[:: max(1, size // 64)]
         middle = sample.mean(axis=0)
@@ -71,7 +76,8 @@ class Descent:
         with self._resources() as pool:
             # Without a guess, BLAS is quicker than going through the neighbours of a wrong centre.
             unguided = self.state._replace(neighbours=np.zeros((k, 0), np.int32))
-            self._propose(unguided if guess is None and size > 1000 else self.state, pool)
+            if guess is None or not keep:
+                self._propose(unguided if guess is None and size > 1000 else self.state, pool)
         steps.move_points(self.state, True)
         steps.move_centres(self.state)
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from prsolve.problems.clustering.instance import KMeans
 from prsolve.problems.clustering.peng_wei import PengWei
 
 MOST_SDP_POINTS = 700
+_NEIGHBOURS = 6
 _GROUP = 150
 _MOST_GROUPS = 64
 _CLOSE = 1e-5
@@ -52,6 +54,10 @@ def peng_wei_evidence(instance: KMeans, labels: Array, run: Run) -> tuple[Eviden
     count = 1 if whole else instance.size // min(max(_GROUP, 12 * k), MOST_SDP_POINTS)
     order = np.lexsort((run.rng.random(instance.size), labels))
     groups, total, relaxation = [], 0.0, None
+
+    def report(earlier: float, bound: float) -> None:
+        run.report(bound=(earlier + max(bound, 0)) * worth)
+
     for number in range(min(count, _MOST_GROUPS)):
         members = np.sort(order[number::count])
         if run.budget.expired or not 1 < k < len(members):
@@ -61,8 +67,8 @@ def peng_wei_evidence(instance: KMeans, labels: Array, run: Run) -> tuple[Eviden
         sdp.solve(
             budget,
             sdp.cost * (1 - (_CLOSE if whole else 5e-3)),
-            lambda bound: run.report(bound=max(total + bound, 0) * worth),
-        )  # noqa: B023
+            partial(report, total),
+        )
         proof, value = sdp.proof(points.shape[1])
         groups.append({"points": members, **proof})
         total += max(value, 0)
@@ -117,4 +123,16 @@ def overlap_proof(
     if needed >= sdp.cost or sdp.solve(budget.part(0.9), needed + 0.01 * (sdp.cost - needed)).bound < needed:
         return None
     proof, value = sdp.proof(points.shape[1])
-    return {"weight": [float(weight)], "moves": moves, **proof} if value >= needed else None
+    return {"factor": factor, "weight": [float(weight)], "moves": moves, **proof} if value >= needed else None
+
+
+def short_edges(points: Array) -> Array:
+    """A minimum spanning forest of the graph of nearest neighbours, a row per edge."""
+    from scipy.sparse import csgraph, csr_array
+    from scipy.spatial import KDTree
+
+    count = min(len(points), _NEIGHBOURS if len(points) > 20_000 else 4 * _NEIGHBOURS)
+    lengths, neighbours = KDTree(points).query(points, count)
+    places = np.repeat(np.arange(len(points)), count), neighbours.ravel()
+    graph = csr_array((lengths.ravel() + 1e-300, places), shape=(len(points),) * 2)
+    return np.column_stack(csgraph.minimum_spanning_tree(graph).tocoo().coords).astype(np.int64)

@@ -43,13 +43,17 @@ def linear_model(instance: Sited, integer: bool = False) -> LinearModel:
     return model
 
 
-def cover_model(covers: Array) -> LinearModel:
+def cover_model(covers: Array, most: int | None = None) -> LinearModel:
     """The fewest sites (rows) that cover all clients."""
     model = LinearModel("cover")
-    opened = model.add_variables("open", (len(covers),), cost=1, integer=True)
+    opened = model.add_variables(
+        "open", (len(covers),), cost=1, upper=np.inf if most is None else 1, integer=True
+    )
     covered = model.add_constraints("covered", (covers.shape[1],), lower=1)
     sites, clients = np.nonzero(covers)
     model.add_terms(covered[clients], opened[sites])
+    if most is not None:
+        model.add_terms(model.add_constraints("count", (1,), upper=most), opened)
     return model
 
 

@@ -45,7 +45,7 @@ def refresh(state: Medoids, changed: int, vacated: int) -> None:
     held, slots, least, count = state.held, state.slots, state.least, state.count[0]
     for client in range(held.shape[1]):
         first, second = slots[0, client], slots[1, client]
-        if changed < 0 or first == changed or second == changed or first == vacated or second == vacated:
+        if changed < 0 or first in (changed, vacated) or second in (changed, vacated):
             least[0, client] = least[1, client] = np.inf
             for slot in range(count):
                 _offer(slots, least, client, slot, held[slot, client])
@@ -179,3 +179,22 @@ def fill_euclidean(axes: Array, sites: Array, root: bool, out: Array) -> None:
                 row[place] += (origin - values[place]) ** 2
         for place in range(len(row) if root else 0):
             row[place] = np.sqrt(row[place])
+
+
+@kernel
+def nearest_euclidean(axes: Array, centres: Array) -> tuple[Array, Array]:
+    """Each point's nearest among the centres, and the square of its distance."""
+    size = axes.shape[1]
+    slots, least, squares = np.zeros(size, np.int64), np.full(size, np.inf), np.empty(512)
+    for start in range(0, size, 512):
+        own, best = slots[start : start + 512], least[start : start + 512]
+        for slot in range(len(centres)):
+            squares[:] = 0.0
+            for axis in range(len(axes)):
+                origin, values = axes[axis, centres[slot]], axes[axis, start : start + 512]
+                for place in range(len(values)):
+                    squares[place] += (values[place] - origin) ** 2
+            for place in range(len(best)):
+                own[place] = slot if squares[place] < best[place] else own[place]
+                best[place] = squares[place] if squares[place] < best[place] else best[place]
+    return slots, least

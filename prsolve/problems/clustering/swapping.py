@@ -16,11 +16,23 @@ _MOST_HELD = 2**27
 _NO_LIMIT = 2**62
 
 
+def _is_compiled(costs: PointCosts) -> bool:
+    """Whether a kernel gives the same costs, bit for bit."""
+    return costs.power == costs.scale == 1 and costs.distance.name in ("euclidean", "sqeuclidean")
+
+
+def nearest(costs: Costs, centres: Array) -> tuple[Array, Array]:
+    """`Costs.nearest`, compiled where that is possible."""
+    if not isinstance(costs, PointCosts) or not _is_compiled(costs):
+        return costs.nearest(centres)
+    slots, squares = steps.nearest_euclidean(costs.axes, centres)
+    return slots, np.sqrt(squares) if costs.distance.name == "euclidean" else squares
+
+
 def columns_of(costs: Costs, sites: Array) -> Array:
     """The costs from all clients to some sites."""
     out = np.empty((costs.shape[0], len(sites)))
-    plain = isinstance(costs, PointCosts) and costs.power == costs.scale == 1
-    if isinstance(costs, PointCosts) and plain and costs.distance.name in ("euclidean", "sqeuclidean"):
+    if isinstance(costs, PointCosts) and _is_compiled(costs):
         steps.fill_euclidean(costs.axes, sites, costs.distance.name == "euclidean", out)
         return out
     for part, block in costs.strips(costs.clients, sites):

@@ -33,6 +33,7 @@ class ClusteringMargins(Margins):
         super().__init__(instance, outcome, gamma)
         self.best_ratio: Ratio = math.inf
         """That of the strongest rival so far."""
+        self.best_rival: Solution | None = None
         self.is_optimal = outcome.bound is not None and outcome.bound >= instance.evaluate(self.solution)
         """Whether S is known to be optimal with no tolerance."""
         self._unseparated: Ratio = math.inf
@@ -59,7 +60,7 @@ class ClusteringMargins(Margins):
         if ratio < self.best_ratio or (
             ratio <= 1.0001 and self.instance.evaluate(rival) < self.instance.evaluate(self.solution)
         ):
-            self.best_ratio = min(ratio, self.best_ratio)
+            self.best_ratio, self.best_rival = min(ratio, self.best_ratio), rival
             evidence = {"kind": "rival", "solution": rival}
             yield Finding(evidence, rival=rival, witness=lambda factor: self.witness(rival, factor))
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.clustering import means, means_separation
+from prsolve.check.clustering import chains, means, means_separation
 from prsolve.check.clustering.means_separation import Clusters
 from prsolve.check.facts import Facts
 from prsolve.core.instance import Solution
@@ -20,11 +20,14 @@ from prsolve.problems.clustering.margins.base import ClusteringMargins, finite
 from prsolve.resilience.margins import Finding
 
 _EXACT_NUMBERS_PER_SECOND = 3e5
+_CHAINED_PER_SECOND = 5e5
 _SEPARATED_PER_SECOND = 3e7
 
 
 class MeansMargins(ClusteringMargins):
     first_share = 0.25
+    _tempted: int | None = None
+    _kindest: Evidence | None = None
     _least_factor: Ratio = 0
     """The largest factor below 1 that is proven."""
 
@@ -56,7 +59,7 @@ class MeansMargins(ClusteringMargins):
                 break
         if best[0] == math.inf:
             return
-        rival = self.solution.copy()
+        rival, self._tempted = self.solution.copy(), best[1]
         rival[best[1]] = best[2]
         numbers = self.clusters.sizes[[best[2], self.solution[best[1]]]].sum() * self.clusters.points.shape[1]
         if numbers < _EXACT_NUMBERS_PER_SECOND * (run.budget.remaining + 0.1):
@@ -65,6 +68,32 @@ class MeansMargins(ClusteringMargins):
             self.best_ratio = Fraction(f"{max(math.sqrt(best[0]), 1) * (1 + 1e-6):.8g}")
             facts = Facts(margin_at_most=self.best_ratio)
             yield Finding(None, facts, rival, lambda factor: self.witness(rival, factor))
+        if self.instance.size > means.MOST_ENUMERATED_POINTS and self.best_ratio < 2:
+            yield from self._by_chains(run)
+
+    def _by_chains(self, run: Run) -> Iterator[Finding]:
+        """Seeds in the middle of each cluster, and one more where two clusters touch."""
+        clusters, k = self.clusters, self.instance.k
+        size, dimensions = clusters.points.shape
+        seconds = size * dimensions**2 / _CHAINED_PER_SECOND
+        if self._tempted is None or k >= chains.MOST_SEEDS or seconds > run.budget.remaining:
+            return
+        order = np.lexsort((clusters.squares, self.solution))
+        seeds = np.r_[order[np.cumsum(clusters.sizes) - clusters.sizes], self._tempted]
+        edges, high = means_bounds.short_edges(clusters.points), finite(self.gamma or 8)
+        if not chains.chains_reject(clusters, float(high), seeds, edges):
+            high = Fraction(8)
+            if run.budget.expired or not chains.chains_reject(clusters, float(high), seeds, edges):
+                return
+        low = Fraction(1)
+        while high - low > low / 50 and run.budget.remaining > seconds:
+            middle = Fraction(round((low + high) * 50), 100)
+            low, high = (
+                (low, middle)
+                if chains.chains_reject(clusters, float(middle), seeds, edges)
+                else (middle, high)
+            )
+        yield Finding({"kind": "chains", "factor": high, "seeds": seeds, "edges": edges})
 
     def separate(self, factor: Fraction, run: Run) -> tuple[Array, Evidence] | None:
         work = self.clusters.points.size * self.instance.k
@@ -99,7 +128,32 @@ class MeansMargins(ClusteringMargins):
         weight = means_bounds.overlap_weight(self.clusters, float(factor))
         if proof := means_bounds.overlap_proof(self.clusters, factor, weight, 0, run.budget):
             self._least_factor, self.is_optimal = factor, self.is_optimal or factor >= 1
-            yield Finding({"kind": "overlap", "factor": factor, **proof})
+            self._kindest = {"kind": "overlap", **proof}
+            yield Finding(self._kindest)
+
+    def core(self, run: Run) -> Iterator[Finding]:
+        """The fragile points are those that move in a partition which some perturbation makes optimal."""
+        yield from super().core(run)
+        gamma, other = finite(self.gamma or 1), self.solution.copy()
+        if self.instance.size > means_bounds.MOST_SDP_POINTS or not self.best_ratio < gamma:
+            return
+        if self._least_factor * gamma < 1:
+            yield from self._by_overlap(1 / gamma, run.part(0.4))
+        for part, joining, staying, gain in means_bounds.single_move_terms(self.clusters):
+            tempted = (joining + staying < min(float(gamma) ** 1.4, 3) * gain).any(axis=1)
+            other[part[tempted]] = joining[tempted].argmin(axis=1)
+        for labels in (other, self.best_rival) if self._kindest and self._least_factor * gamma >= 1 else ():
+            if (
+                labels is None
+                or len(np.unique(labels)) < self.instance.k
+                or not means.touched(labels, self.solution).any()
+            ):
+                continue
+            clusters = Clusters(self.clusters.points, labels, self.instance.k)
+            weight = means_bounds.overlap_weight(clusters, float(1 / gamma))
+            if proof := means_bounds.overlap_proof(clusters, 1 / gamma, weight, 0, run.budget.part(0.5)):
+                yield Finding({"kind": "moves", "solution": labels, "base": self._kindest, "proof": proof})
+                return
 
     def defend(self, factor: Ratio, strict: bool, run: Run) -> Iterator[Finding]:
         if not self._has_rivals:
@@ -131,5 +185,5 @@ class MeansMargins(ClusteringMargins):
             if proof := means_bounds.overlap_proof(
                 clusters, gamma, multiple * least, moves, run.budget.part(0.5)
             ):
-                yield Finding({"kind": "overlap", "factor": gamma, **proof, "base": base})
+                yield Finding({"kind": "overlap", **proof, "base": base})
                 return

@@ -16,6 +16,7 @@ from prsolve.problems.clustering.proving import affords_a_tree, perturbed_tree
 from prsolve.resilience.margins import Finding
 
 _NODES_PER_WITNESS = 300
+_MOST_POINTS_FOR_TWO_WITNESSES = 2000
 
 
 class SumMargins(ClusteringMargins):
@@ -72,15 +73,17 @@ class SumMargins(ClusteringMargins):
     def core(self, run: Run) -> Iterator[Finding]:
         """The fragile points are those that a proven optimum of a perturbation moves."""
         yield from super().core(run.part(0.5))
-        gamma = finite(self.gamma or 1)
-        other = self._defectors(gamma)
-        if gamma != self.gamma or not self.differs(other):
+        gamma, base = finite(self.gamma or 1), None
+        if gamma != self.gamma or self.best_rival is None or self.best_ratio > gamma:
             return
-        base = self.optimal_under(self.solution, 1 / gamma, run.part(0.4), _NODES_PER_WITNESS)[0]
-        for _ in range(4 if base else 0):
-            proof, _, better = self.optimal_under(other, 1 / gamma, run, _NODES_PER_WITNESS)
-            if proof is not None:
-                yield Finding({"kind": "moves", "solution": other, "base": base, "proof": proof})
-            if better is None or not self.differs(better):
+        for other in (self._defectors(gamma), self.best_rival):
+            base = base or self.optimal_under(self.solution, 1 / gamma, run.part(0.4), _NODES_PER_WITNESS)[0]
+            for _ in range(4 if base and self.differs(other) else 0):
+                proof, _, better = self.optimal_under(other, 1 / gamma, run, _NODES_PER_WITNESS)
+                if proof is not None:
+                    yield Finding({"kind": "moves", "solution": other, "base": base, "proof": proof})
+                if better is None or not self.differs(better):
+                    break
+                other = better
+            if self.instance.size > _MOST_POINTS_FOR_TWO_WITNESSES:
                 return
-            other = better

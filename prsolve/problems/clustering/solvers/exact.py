@@ -2,7 +2,6 @@
 
 from prsolve.core.errors import InputError
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.clustering.covering import least_radius
 from prsolve.problems.clustering.instance import SITED, Sited
 from prsolve.problems.clustering.proving import (
     BYTES_PER_PAIR,
@@ -12,6 +11,7 @@ from prsolve.problems.clustering.proving import (
     needs_exhaustion,
     prove,
 )
+from prsolve.problems.clustering.radius import least_radius
 from prsolve.problems.clustering.swapping import swap_search
 
 

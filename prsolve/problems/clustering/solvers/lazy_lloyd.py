@@ -38,7 +38,7 @@ def _sweep(state: State, point: int, idle: int, looks: int, most: int) -> tuple[
 @solver("lazy-lloyd", ("kmeans",), "heuristic")
 def lazy_lloyd(instance: KMeans, run: Run, *, init: Init = "k-means++", trace: bool = False) -> Outcome:
     """Move one point to a nearer centre, then adjust the two centres. A step is one move."""
-    descent = Descent(instance.coordinates, first_centres(instance, run, init), run, run.start)
+    descent = Descent(instance.coordinates, first_centres(instance, run, init), run, run.start, keep=True)
     history = History(descent) if trace else None
     point = idle = steps = 0
     limit, looks = 2**62 if run.max_steps is None else run.max_steps, _SLICE // descent.state.centres.size + 1

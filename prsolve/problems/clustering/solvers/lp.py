@@ -14,6 +14,7 @@ from prsolve.problems.clustering.covering import farthest_first
 from prsolve.problems.clustering.instance import SITED, Sited
 from prsolve.problems.clustering.models import BYTES_PER_PAIR, cover_model, linear_model
 from prsolve.problems.clustering.proving import Scaling, bound_evidence
+from prsolve.problems.clustering.radius import traversal
 from prsolve.problems.clustering.swapping import swap_search
 
 _NOISE = 1e-6
@@ -50,8 +51,7 @@ def _assignment_lp(instance: Sited, run: Run) -> Outcome:
 def _cover_lp(instance: Sited, run: Run) -> Outcome:
     """The least radius at which k sites cover all points fractionally, by bisection."""
     costs, k = instance.costs, instance.k
-    start = np.zeros(1, np.int64) if run.start is None else run.start
-    solution = instance.assign(farthest_first(instance, start, run.budget))
+    solution = traversal(instance, run)
     if instance.size**2 > 10 * _PAIRS_PER_SECOND * (run.budget.remaining + 0.1):
         return Outcome(solution)
     radii = np.unique(costs.matrix())

@@ -41,7 +41,7 @@ def bounded(instance: KMeans, labels: Array, run: Run) -> Outcome:
     elif relaxation is not None:
         clusters = Clusters(geometry(instance)[0], labels, instance.k)
         if proof := overlap_proof(clusters, Fraction(1), overlap_weight(clusters, 1.0), 0, run.budget):
-            evidence.append({"kind": "overlap", "factor": 1, **proof})
+            evidence.append({"kind": "overlap", **proof})
     return Outcome(labels, tuple(evidence), relaxation=relaxation)
 
 

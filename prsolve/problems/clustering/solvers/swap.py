@@ -9,7 +9,7 @@ from prsolve.problems.clustering.swapping import swap_search
 def swap(instance: Sited, run: Run) -> Outcome:
     """Exchange a centre for another site while that helps. Facilities also open and close."""
     if instance.by_radius:
-        from prsolve.problems.clustering.covering import least_radius
+        from prsolve.problems.clustering.radius import least_radius
 
         return least_radius(instance, run, exact=False)
     search, converged = swap_search(instance, run)
