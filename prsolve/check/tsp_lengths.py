@@ -54,7 +54,7 @@ def _widened(instance: Any, lengths: Array, side: int) -> Array:
     if instance.exact:
         return lengths
     if instance.distance is not None and instance.distance.radius:
-        return np.maximum(lengths * (1 + side * 2.0**-46) + side * SPHERE_ERROR, 0)
+        return np.maximum(lengths * (1 + side * 2.0**-46) + side * SPHERE_ERROR * (lengths > 0), 0)
     return lengths * (1 + side * (instance.points.shape[1] + 4) * 2.0**-52)
 
 
@@ -100,7 +100,7 @@ class Weights:
         if factor is not None:
             longest = outward(instance, cities, self.following, 1)
             require(
-                (Fraction(longest.max().item()) * scale + 1) * max(factor, 1) < HEAVIEST // 2,
+                (Fraction(longest.max().item()) * scale + 1) * max(factor, Fraction(1)) < HEAVIEST // 2,
                 "the scale is too large",
             )
             above = (

@@ -144,8 +144,8 @@ def _close_pairs(weights: Weights, row: Row, heaviest: _Heaviest) -> Pairs:
     potentials[firsts] = row.potentials[cities[slots[firsts]]]
     least, most = [(points[slots], slots, potentials)], [(points[slots], slots)]
     for _ in range(depth):
-        least.insert(0, tuple(np.minimum(part[::2], part[1::2]) for part in least[0]))  # type: ignore[arg-type]
-        most.insert(0, tuple(np.maximum(part[::2], part[1::2]) for part in most[0]))  # type: ignore[arg-type]
+        least.insert(0, tuple(np.minimum(part[::2], part[1::2]) for part in least[0]))
+        most.insert(0, tuple(np.maximum(part[::2], part[1::2]) for part in most[0]))
     pending = [
         (level, np.arange(0, 1 << level, 2), np.arange(1, 1 << level, 2)) for level in range(1, depth + 1)
     ]

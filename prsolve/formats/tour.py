@@ -22,6 +22,7 @@ Fault = Callable[[int, str], InputError]
 def read_tour(given: Any, names: Names) -> Array:
     """Each city's position among the names, in the order visited. The first may be repeated at the end."""
     source = Source(stored_solution(given))
+    fault: Fault
     if source.is_text and "tour_section" in source.head:
         table = entries_of(source).get("TOUR_SECTION")
         if table is None:

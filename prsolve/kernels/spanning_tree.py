@@ -6,6 +6,7 @@ import numpy as np
 
 from prsolve.core.numbers import Array
 from prsolve.kernels.adjacency import Adjacency
+from prsolve.kernels.casts import index, wide
 from prsolve.kernels.jit import kernel
 
 _UNSEEN, _DONE = -1, -2
@@ -33,13 +34,13 @@ def grow(graph: Adjacency, weights: Array, potentials: Array, first: int, tree: 
     heap, keys, slot = tree.heap, tree.keys, tree.slot
     for each in range(len(slot)):
         slot[each] = _DONE if each < first else _UNSEEN
-    vertex, waiting, joined = np.uint32(first), 0, 0
+    vertex, waiting, joined = index(first), 0, 0
     while True:
         tree.order[joined], slot[vertex] = vertex, _DONE
         joined += 1
-        for arc in range(np.uint32(graph.first[vertex]), np.uint32(graph.first[vertex + 1])):
-            head = np.uint32(graph.head[arc])
-            at = np.int64(slot[head])
+        for arc in range(index(graph.first[vertex]), index(graph.first[vertex + 1])):
+            head = index(graph.head[arc])
+            at = wide(slot[head])
             if at == _DONE:
                 continue
             key = weights[arc] + potentials[vertex] + potentials[head]
@@ -51,21 +52,21 @@ def grow(graph: Adjacency, weights: Array, potentials: Array, first: int, tree: 
             _rise(tree, at, head, key)
         if not waiting:
             return joined
-        vertex, waiting, at = np.uint32(heap[0]), waiting - 1, 0
+        vertex, waiting, at = index(heap[0]), waiting - 1, 0
         while 2 * at + 1 < waiting:  # the hole sinks to the bottom, and the last entry rises from there
-            child = np.uint32(2 * at + 1)
-            child = np.uint32(child + (keys[np.uint32(child + 1)] < keys[child]))
-            heap[np.uint32(at)], keys[np.uint32(at)] = heap[child], keys[child]
-            slot[np.uint32(heap[child])], at = at, np.int64(child)
+            child = index(2 * at + 1)
+            child = index(child + (keys[index(child + 1)] < keys[child]))
+            heap[index(at)], keys[index(at)] = heap[child], keys[child]
+            slot[index(heap[child])], at = at, wide(child)
         if at < waiting:
-            _rise(tree, at, np.uint32(heap[waiting]), keys[waiting])
+            _rise(tree, at, index(heap[waiting]), keys[waiting])
 
 
 @kernel(_nrt=False, forceinline=True)
 def _rise(tree: Tree, at: int, vertex: int, key: float) -> None:
     heap, keys = tree.heap, tree.keys
-    while at and keys[np.uint32((at - 1) >> 1)] > key:
-        parent = np.uint32((at - 1) >> 1)
-        heap[np.uint32(at)], keys[np.uint32(at)] = heap[parent], keys[parent]
-        tree.slot[np.uint32(heap[parent])], at = at, np.int64(parent)
-    heap[np.uint32(at)], keys[np.uint32(at)], tree.slot[vertex] = vertex, key, at
+    while at and keys[index((at - 1) >> 1)] > key:
+        parent = index((at - 1) >> 1)
+        heap[index(at)], keys[index(at)] = heap[parent], keys[parent]
+        tree.slot[index(heap[parent])], at = at, wide(parent)
+    heap[index(at)], keys[index(at)], tree.slot[vertex] = vertex, key, at

@@ -54,7 +54,7 @@ class BranchAndCut:
         self.edges = edges = Edges(goal.weights)
         self._checking_seconds = run.budget.elapsed - started
         """What the checker will need, which the search must leave over."""
-        self._leaf_seconds = self._work = 0.0
+        self._leaf_seconds = self._pricing_seconds = self._work = 0.0
         self.scale = goal.cost_scale
         chosen = np.unique(edges.find(*first_edges))
         costs = edges.weights[chosen] * self.scale
@@ -105,7 +105,7 @@ class BranchAndCut:
         self.lp.ban(following_in(tour))
 
     def _solve(self) -> LinearSolution:
-        reserve = 1.3 * (self._checking_seconds + self._leaf_seconds)
+        reserve = 1.3 * (self._checking_seconds + self._leaf_seconds + self._pricing_seconds)
         self._budget = self.run.budget.part(at_most=self.run.budget.remaining - reserve)
         solution = self.lp.highs.solve(self._budget)
         if solution.status == "stopped" or self._budget.expired:
@@ -190,7 +190,7 @@ class BranchAndCut:
         edges, lp, started = self.edges, self.lp, self.run.budget.elapsed
         for dual in self._duals(solution):
             bound, reduced = edges.price(dual, lp.cuts, self.tours, low, high)
-            seconds = self.run.budget.elapsed - started
+            seconds = self._pricing_seconds = self.run.budget.elapsed - started
             worth = (math.inf if bound > 0 else -math.inf) if dual.ray else bound
             if worth > node.bound:
                 node.bound, node.dual = worth, dual
@@ -209,7 +209,7 @@ class BranchAndCut:
                     edges.tails[entering], edges.heads[entering], edges.weights[entering] * self.scale
                 )
             gap = self.goal.target - bound
-            if node is self.root and not dual.ray and (reduced < gap).mean() < 0.7:
+            if node is self.root and not dual.ray and (edges.forced | (reduced < gap)).mean() < 0.7:
                 self._reductions.append((dual, self.goal.target))
                 self._checking_seconds += seconds
                 self._work += work_of(sum(len(lp.cuts[cut]) for cut in dual.cuts), len(self.tours), edges)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prsolve.core.numbers import Array
+from prsolve.kernels.casts import index, wide
 from prsolve.kernels.jit import kernel
 from prsolve.problems.tsp.geometry import Candidates, Geometry, length
 from prsolve.problems.tsp.tours import Tour, draw, reverse, wrapped
@@ -68,7 +69,7 @@ def _locate(flips: Array, count: int, place: int, origin: int, direction: int, s
     position = (place - origin) * direction
     position += size if position < 0 else 0
     for flip in range(count):
-        first, last = flips[np.uint32(flip), 0], flips[np.uint32(flip), 1]
+        first, last = flips[index(flip), 0], flips[index(flip), 1]
         inside = np.uint64(position - first) <= np.uint64(last - first)
         position = first + last - position if inside else position
         direction = -direction if inside else direction
@@ -79,7 +80,7 @@ def _locate(flips: Array, count: int, place: int, origin: int, direction: int, s
 def _edge_at(place: int, direction: int, size: int) -> tuple[int, int]:
     """The next place in a direction, and the number of the edge to it."""
     other = wrapped(place + direction, size)
-    return np.uint32(other), np.uint32(place if direction > 0 else other)
+    return index(other), index(place if direction > 0 else other)
 
 
 @kernel(_nrt=False, forceinline=True)
@@ -120,7 +121,7 @@ def _chain(
     work.counts[STAMP] += 1
     stamp = work.counts[STAMP]
     start, opened = _edge_at(place[t1], direction, size)
-    origin, t2 = np.int64(start), np.uint32(order[start])
+    origin, t2 = wide(start), index(order[start])
     cut[opened] = stamp
     gain = removed = length(geometry, t1, t2)
     work.touched[0], work.touched[1] = t1, t2
@@ -130,10 +131,10 @@ def _chain(
         best, closed = 0.0, 0.0
         chosen = (0, 0, 0, 0, 0, 0, 0, 0)
         for slot3 in range(width):
-            gain3 = gain - near.lengths[t2, np.uint32(slot3)]
+            gain3 = gain - near.lengths[t2, index(slot3)]
             if gain3 <= 0 or closed > 0:
                 break
-            t3 = np.uint32(near.cities[t2, np.uint32(slot3)])
+            t3 = index(near.cities[t2, index(slot3)])
             place3 = place[t3]
             at3, forward3 = _locate(flips, flipped, place3, origin, direction, size)
             if at3 == 1 or at3 == size - 1 or abs(place3 - place[t2]) == 1:
@@ -142,20 +143,20 @@ def _chain(
                 place4, edge34 = _edge_at(place3, forward3 * side4, size)
                 if cut[edge34] == stamp or closed > 0:
                     continue
-                t4 = np.uint32(order[place4])
+                t4 = index(order[place4])
                 gain4 = gain3 + length(geometry, t3, t4)
                 if side4 < 0:
                     closing = gain4 - length(geometry, t1, t4)
                     if closing > noise + _NOISE * gain4:
-                        closed, chosen = closing, (at3, side4, 0, 0, np.int64(t3), np.int64(t4), -1, -1)
+                        closed, chosen = closing, (at3, side4, 0, 0, wide(t3), wide(t4), -1, -1)
                         break
                 for slot5 in range(width):
-                    gain5 = gain4 - near.lengths[t4, np.uint32(slot5)]
+                    gain5 = gain4 - near.lengths[t4, index(slot5)]
                     if gain5 <= 0 or closed > 0:
                         break
-                    t5 = np.uint32(near.cities[t4, np.uint32(slot5)])
+                    t5 = index(near.cities[t4, index(slot5)])
                     place5 = place[t5]
-                    if abs(place5 - np.int64(place4)) == 1:
+                    if abs(place5 - wide(place4)) == 1:
                         continue
                     at5, forward5 = _locate(flips, flipped, place5, origin, direction, size)
                     if side4 < 0:
@@ -170,7 +171,7 @@ def _chain(
                         place6, edge56 = _edge_at(place5, forward5 * side6, size)
                         if cut[edge56] == stamp:
                             continue
-                        t6 = np.uint32(order[place6])
+                        t6 = index(order[place6])
                         gain6 = gain5 + length(geometry, t5, t6)
                         closing = gain6 - length(geometry, t1, t6)
                         gains = closing > noise + _NOISE * (gain4 + gain6)
@@ -181,10 +182,10 @@ def _chain(
                                 side4,
                                 at5,
                                 side6,
-                                np.int64(t3),
-                                np.int64(t4),
-                                np.int64(t5),
-                                np.int64(t6),
+                                wide(t3),
+                                wide(t4),
+                                wide(t5),
+                                wide(t6),
                             )
                         if gains:
                             closed = closing
@@ -203,7 +204,7 @@ def _chain(
         if closed > 0:
             _carry_out(tour, work, flipped, touched, origin, direction)
             return closed
-        gain, t2 = best, np.uint32(chosen[7])
+        gain, t2 = best, index(chosen[7])
     return 0.0
 
 
@@ -225,7 +226,7 @@ def descend(
     """Try chains from the waiting cities, within a number of tries and of moves; return the gain."""
     counts, total = work.counts, 0.0
     while counts[WAITING] and tries > 0 and moves > 0:
-        city = np.int64(work.queue[counts[HEAD]])
+        city = wide(work.queue[counts[HEAD]])
         counts[HEAD] = wrapped(counts[HEAD] + 1, len(work.queue))
         counts[WAITING] -= 1
         work.queued[city] = False
@@ -245,18 +246,18 @@ def _double_bridge(
     geometry: Geometry, near: Candidates, tour: Tour, work: Workspace, city: int, walk: int
 ) -> float:
     """Reorder the four stretches between cities that a random walk meets; return the gain."""
-    size, origin = len(tour.order), np.int64(tour.place[city])
+    size, origin = len(tour.order), wide(tour.place[city])
     ends = work.touched
     for found in range(3):
         for _ in range(1 + draw(work.random, walk)):
-            city = np.int64(near.cities[city, draw(work.random, near.cities.shape[1])])
+            city = wide(near.cities[city, draw(work.random, near.cities.shape[1])])
         ends[found] = wrapped(tour.place[city] - origin, size)
     one, three = min(ends[0], ends[1], ends[2]), max(ends[0], ends[1], ends[2])
     two = ends[0] + ends[1] + ends[2] - one - three
     if not 0 < one < two < three:
         return 0.0
     gain = 0.0
-    for side, position in enumerate((np.int64(0), one, two, three)):
+    for side, position in enumerate((wide(0), one, two, three)):
         ends[2 * side] = tour.order[wrapped(origin + position - 1, size)]
         ends[2 * side + 1] = tour.order[wrapped(origin + position, size)]
     for side in range(4):
@@ -267,7 +268,7 @@ def _double_bridge(
             return 0.0
     flips = _flip(work.flips, _flip(work.flips, 0, 0, one - 1), one, two - 1)
     flips = _flip(work.flips, _flip(work.flips, flips, two, three - 1), 0, three - 1)
-    _carry_out(tour, work, flips, np.int64(8), origin, np.int64(1))
+    _carry_out(tour, work, flips, wide(8), origin, wide(1))
     return gain
 
 
@@ -276,7 +277,7 @@ def kick(
     geometry: Geometry, near: Candidates, tour: Tour, work: Workspace, depth: int, walk: int, cities: Array
 ) -> float:
     """At each of some cities: disturb the tour, descend, and go back if it is longer. Return the gain."""
-    total, most_moves = 0.0, np.int64(_LOG_ROOM // len(work.flips) - 1)
+    total, most_moves = 0.0, wide(_LOG_ROOM // len(work.flips) - 1)
     for turn in range(len(cities)):
         work.counts[LOGGED] = 0
         gain = _double_bridge(geometry, near, tour, work, cities[turn], walk)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prsolve.core.numbers import Array
+from prsolve.kernels.casts import index, wide
 from prsolve.kernels.jit import kernel
 from prsolve.problems.tsp.geometry import Candidates, Geometry, length
 from prsolve.problems.tsp.tours import Tour, draw, wrapped
@@ -43,7 +44,7 @@ class Scratch(NamedTuple):
 
 
 def scratch(size: int) -> Scratch:
-    return Scratch(
+    return Scratch(  # type: ignore[call-arg]
         np.empty((size, 2, 2), np.int32),
         np.full((size, 2), -1, np.int32),
         *(np.empty(2 * size + 2, np.int32) for _ in range(4)),
@@ -63,7 +64,7 @@ def links_of(order: Array) -> Array:
 
 @kernel(_nrt=False, forceinline=True)
 def _replace(pair: Array, row: int, old: int, new: int) -> None:
-    pair[row, np.uint32(pair[row, 0] != old)] = new
+    pair[row, index(pair[row, 0] != old)] = new
 
 
 @kernel(_nrt=False)
@@ -92,7 +93,7 @@ def _alternating_cycles(own: Array, other: Array, work: Scratch) -> int:
             following, spare[city, whose, side] = spare[city, whose, side], -1
             spare[following, whose, int(spare[following, whose, 0] != city)] = -1
             city, step = following, step + 1
-            walk[step], earlier = city, np.int64(seen_at[city, step & 1])
+            walk[step], earlier = city, wide(seen_at[city, step & 1])
             if earlier < 0:
                 seen_at[city, step & 1] = step
                 continue
@@ -123,7 +124,7 @@ def _stretch_of(cuts: Array, count: int, place: int) -> int:
 def _leader(leaders: Array, stretch: int) -> int:
     while leaders[stretch] != stretch:
         leaders[stretch] = leaders[leaders[stretch]]
-        stretch = np.int64(leaders[stretch])
+        stretch = wide(leaders[stretch])
     return stretch
 
 
@@ -171,7 +172,7 @@ def _switch(tour: Tour, links: Array, work: Scratch, cycle: int) -> int:
         city, new = cities[start + step], cities[start + wrapped(step - side, count)]
         _change(links, work, step, city, cities[start + step + side], new)
         if step & 1:
-            _unite(tour, work, stretches, np.int64(city), np.int64(new))
+            _unite(tour, work, stretches, wide(city), wide(new))
     return count
 
 
@@ -182,7 +183,7 @@ def _join_subtours(
     """The smallest first, each by its cheapest 2-opt move. Return the changes, negated if it fails."""
     size, stretches = len(links), changed // 2
     while True:
-        smallest = _leader(work.leaders, np.int64(0))
+        smallest = _leader(work.leaders, wide(0))
         for stretch in range(stretches):
             if work.leaders[stretch] == stretch and work.sizes[stretch] < work.sizes[smallest]:
                 smallest = stretch
@@ -200,24 +201,24 @@ def _join_subtours(
         work.counts[_EFFORT] += members * near.cities.shape[1] + stretches
         least, move = np.inf, (0, 0, 0, 0)
         for member in range(members):
-            a = np.uint32(work.walk[member])
+            a = index(work.walk[member])
             longest = -np.inf
             for slot in range(near.cities.shape[1]):
-                c, entering = np.uint32(near.cities[a, slot]), near.lengths[a, slot]
+                c, entering = index(near.cities[a, slot]), near.lengths[a, slot]
                 if work.inside[c] == stamp:
                     continue
                 if longest == -np.inf:
                     longest = max(
-                        length(geometry, a, np.uint32(links[a, 0])),
-                        length(geometry, a, np.uint32(links[a, 1])),
+                        length(geometry, a, index(links[a, 0])),
+                        length(geometry, a, index(links[a, 1])),
                     )
                 if 2 * (entering - longest) >= least:
                     break
                 for sides in range(4):
-                    b, d = np.uint32(links[a, sides & 1]), np.uint32(links[c, sides >> 1])
+                    b, d = index(links[a, sides & 1]), index(links[c, sides >> 1])
                     cost = entering + length(geometry, b, d) - length(geometry, a, b) - length(geometry, c, d)
                     if cost < least:
-                        least, move = cost, (np.int64(a), np.int64(b), np.int64(c), np.int64(d))
+                        least, move = cost, (wide(a), wide(b), wide(c), wide(d))
         if least == np.inf:
             return -changed
         for corner in range(4):
@@ -239,7 +240,7 @@ def _renumber(tour: Tour, links: Array, changes: Array, count: int) -> int:
         previous = links[city, 0]
     for _ in range(high - low + 1):
         tour.order[place], tour.place[city] = city, place
-        previous, city = city, links[np.uint32(city), 0] + links[np.uint32(city), 1] - previous
+        previous, city = city, links[index(city), 0] + links[index(city), 1] - previous
         place = wrapped(place + 1, size)
     return high - low
 
@@ -261,12 +262,12 @@ def cross(
         work.ranking[pick] = turn
     changes, work.counts[_EFFORT] = work.changes, 0
     for turn in range(count):
-        changed = _switch(tour, links, work, np.int64(work.ranking[turn]))
+        changed = _switch(tour, links, work, wide(work.ranking[turn]))
         changed = _join_subtours(geometry, near, tour, links, work, changed) if changed else 0
         lost = got = 0.0
         for row in range(changed):
-            lost += length(geometry, np.uint32(changes[row, 0]), np.uint32(changes[row, 1]))
-            got += length(geometry, np.uint32(changes[row, 0]), np.uint32(changes[row, 2]))
+            lost += length(geometry, index(changes[row, 0]), index(changes[row, 1]))
+            got += length(geometry, index(changes[row, 0]), index(changes[row, 2]))
         if lost - got > 2.0**-40 * abs(lost):
             work.counts[_EFFORT] += _renumber(tour, links, changes, changed)
             total += (lost - got) / 2

@@ -23,7 +23,7 @@ class Cutter:
     def cut(self, support: Support, effort: int, budget: Budget) -> int:
         """Add cuts that the solution violates, and return how many. The effort goes into combs."""
         lp = self.lp
-        added = self._from_pool(support) + lp.add_cuts(subtours(support, self.rng))
+        added = self._from_pool(support) + lp.add_cuts(subtours(support, self.rng, 1))
         for attempt in range(effort):
             if budget.expired or added >= 10 + lp.size // 20:
                 break

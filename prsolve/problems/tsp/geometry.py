@@ -7,6 +7,7 @@ import numpy as np
 
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
+from prsolve.kernels.casts import index, wide
 from prsolve.kernels.jit import kernel
 from prsolve.kernels.neighbours import ANYWHERE, kd_tree, keep_least, nearest
 from prsolve.problems.tsp.instance import Tsp
@@ -57,9 +58,9 @@ class Blocks(NamedTuple):
 
 @kernel(_nrt=False, forceinline=True)
 def length(geometry: Geometry, one: int, other: int) -> float:
-    table, a, b = geometry.table, np.uint32(one), np.uint32(other)
+    table, a, b = geometry.table, index(one), index(other)
     if geometry.kind > PLANE or len(geometry.special):
-        return _any_length(geometry, np.int64(one), np.int64(other))
+        return _any_length(geometry, wide(one), wide(other))
     across, along = table[a, 0] - table[b, 0], table[a, 1] - table[b, 1]
     straight = np.sqrt(across * across + along * along)
     return np.floor(straight + 0.5) if geometry.kind == ROUNDED_PLANE else straight
@@ -183,7 +184,7 @@ class Landscape:
 
     def blocks(self) -> Blocks:
         if self.tree is None:
-            return Blocks(np.array([0]), np.array([self.size]), *np.empty((2, 1, 0)))  # type: ignore[call-arg]
+            return Blocks(np.array([0]), np.array([self.size]), *np.empty((2, 1, 0)))
         count = min(1 << self.size.bit_length() // 2, len(self.tree.start) // 2)
         return Blocks(*(part[count : 2 * count] for part in self.tree[2:]))
 

@@ -7,6 +7,7 @@ import numpy as np
 from prsolve.check.tsp_branching import Cut
 from prsolve.core.numbers import Array
 from prsolve.kernels.adjacency import Adjacency, adjacency
+from prsolve.kernels.casts import wide
 from prsolve.kernels.jit import kernel
 
 TINY = 1e-7
@@ -44,7 +45,7 @@ def subtours(support: Support, rng: np.random.Generator, passes: int = 3) -> lis
         search.residual[:] = support.values[graph.edge]
         labels = np.zeros(support.size, np.int32)
         count = _light_sets(
-            graph, search, rng.integers(support.size), np.empty(support.size, np.int32), labels
+            graph, search, int(rng.integers(support.size)), np.empty(support.size, np.int32), labels
         )
         if not count:
             break
@@ -142,7 +143,7 @@ def _light_sets(graph: Adjacency, search: _Search, root: int, order: Array, labe
                 unlisted += 1
             first, last = np.int32(-1), np.int32(0)
         for arc in range(first, last):
-            vertex = np.int64(graph.head[arc] if arc >= 0 else unlisted)
+            vertex = wide(graph.head[arc] if arc >= 0 else unlisted)
             if not labels[vertex]:
                 members = _cut_off(graph, search, vertex, labels, 2 - 10 * TINY)
                 count += members > 0

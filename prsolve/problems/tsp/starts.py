@@ -62,7 +62,7 @@ def greedy(land: Landscape) -> Array:
 
 def nearest_neighbour(land: Landscape, run: Run) -> Array:
     tour, place = np.arange(land.size, dtype=np.int32), np.arange(land.size, dtype=np.int32)
-    first = run.rng.integers(land.size)
+    first = int(run.rng.integers(land.size))
     tour[[0, first]] = place[[0, first]] = first, 0
     done = 1
     while done < land.size and not run.budget.expired:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prsolve.core.numbers import Array
+from prsolve.kernels.casts import index, wide
 from prsolve.kernels.jit import kernel
 
 
@@ -27,7 +28,7 @@ def wrapped(place: int, size: int) -> int:
 
 @kernel(_nrt=False, forceinline=True)
 def beside(tour: Tour, city: int, direction: int) -> int:
-    return np.int64(tour.order[np.uint32(wrapped(tour.place[np.uint32(city)] + direction, len(tour.order)))])
+    return wide(tour.order[index(wrapped(tour.place[index(city)] + direction, len(tour.order)))])
 
 
 @kernel(_nrt=False)
@@ -38,10 +39,10 @@ def reverse(tour: Tour, first: int, count: int) -> None:
     while swaps > 0:
         stretch = min(swaps, size - first, last + 1)
         for step in range(stretch):
-            left, right = np.uint32(first + step), np.uint32(last - step)
+            left, right = index(first + step), index(last - step)
             one, other = order[left], order[right]
             order[left], order[right] = other, one
-            place[np.uint32(one)], place[np.uint32(other)] = right, left
+            place[index(one)], place[index(other)] = right, left
         first, last, swaps = wrapped(first + stretch, size), wrapped(last - stretch, size), swaps - stretch
 
 
@@ -49,7 +50,7 @@ def reverse(tour: Tour, first: int, count: int) -> None:
 def draw(state: Array, count: int) -> int:
     """A number below `count`, from a linear congruential generator's upper bits."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return np.int64((state[0] >> np.uint64(32)) * np.uint64(count) >> np.uint64(32))
+    return wide((state[0] >> np.uint64(32)) * np.uint64(count) >> np.uint64(32))
 
 
 def random_state(rng: np.random.Generator) -> Array:

@@ -167,3 +167,14 @@ def test_published_values(instances):
         result = prsolve.solve(instance, time_limit=30 if instance.size <= 200 else 0.4)
         assert result.bound <= optimum <= result.objective, name
         assert instance.size > 200 or (result.status, result.proof) == ("optimal", "verified"), name
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_thresholds_close_when_most_edges_are_fixed(seed):
+    rng = np.random.default_rng(seed)
+    path = rng.permutation(14)
+    fixed = np.c_[path, np.roll(path, 1)][rng.permutation(14)[:11]]
+    result = prsolve.certify(
+        from_points(rng.integers(0, 8, (14, 2)), "sqeuclidean", fixed=fixed), time_limit=5
+    )
+    assert (result.threshold.lower, result.proof) == (result.threshold.upper, "verified")

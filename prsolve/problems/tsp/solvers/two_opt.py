@@ -7,6 +7,7 @@ import numpy as np
 
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run, solver
+from prsolve.kernels.casts import wide
 from prsolve.kernels.jit import kernel
 from prsolve.problems.tsp.geometry import (
     Blocks,
@@ -100,7 +101,7 @@ def _descend(
             count = wrapped(tour.place[scan.move[2]] - first, size) + 1
             if 2 * count > size:
                 first, count = tour.place[scan.move[3]], size - count
-            reverse(tour, np.int64(first), count)
+            reverse(tour, wide(first), count)
             gains[taken] = scan.gain[0]
             for each in range(4):
                 moves[taken, each] = scan.move[each]
@@ -130,7 +131,7 @@ def _look_from(
             stop += within(geometry, scan.blocks, city, leaving, scan.others)
         if slot == stop or (covered and near.lengths[city, slot] >= leaving):
             return
-        other = np.int64(near.cities[city, slot] if slot < listed else scan.others[slot - listed])
+        other = wide(near.cities[city, slot] if slot < listed else scan.others[slot - listed])
         entering = length(geometry, city, other)
         if entering >= leaving or other == city:
             continue
