@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from prsolve.check.definite import LARGEST_DENSE
 from prsolve.check.maxcut_graph import Graph
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
@@ -115,6 +116,11 @@ class Block:
     def _route_once(self, run: Run) -> None:
         """How far greedy routing gets, and on how short cycles, also tells whether the LP will be strong."""
         graph, budget = self.graph, run.budget.part(0.5 if self.plan.goal == "confirm" else 0.2)
+        crowded = (
+            len(graph.tails) > 4 * graph.size and 4 * (graph.positive_weight - self.best.value) > graph.total
+        )
+        if crowded and graph.size <= LARGEST_DENSE:
+            return  # too much is frustrated for paths to carry, and the SDP will give a better bound
         leaf = by_paths(graph, self.best.sides, budget, self._enough, passes=1)
         self._take_leaf(leaf)
         self._routed = (graph.positive_weight - leaf.bound) / max(graph.positive_weight - self.best.value, 1)

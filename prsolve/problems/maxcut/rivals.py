@@ -34,6 +34,8 @@ def weakest_move(graph: Graph, sides: Array) -> Array | None:
     # Where the shared edge holds nearly all the gain, the difference would be mere rounding.
     pair_gains = gained[ends].sum(axis=1) * (1 - 1e-12) - 2 * gains
     pairs = _ratios(lost[ends].sum(axis=1) * (1 + 1e-12) - 2 * losses, pair_gains)
+    # On a large graph, improving one pair at a time would restart the search without end.
+    pairs[pairs < 1] = np.inf
     return ends[pairs.argmin()] if pairs.min() < singles.min() else np.array([singles.argmin()])
 
 

@@ -128,9 +128,10 @@ def by_peak(graph: Graph, lists: Neighbours, sides: Array, run: Run) -> Leaf | N
     vectors = 0.03 * run.rng.standard_normal((graph.size, RANK), np.float32)
     vectors[:, 0] = 1 - 2 * sides
     mixer = Mixer(graph, lists, vectors)
-    mixer.sweep(20, run.budget)
-    if mixer.measure()[0] > graph.value(sides) + 1e-6 * graph.total:
-        return None
+    for sweeps in (5, 15):
+        mixer.sweep(sweeps, run.budget)
+        if mixer.measure()[0] > graph.value(sides) + 1e-6 * graph.total:
+            return None
     return attempted(graph, {"method": "peak", "sides": sides}, run.budget)
 
 
