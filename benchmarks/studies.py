@@ -36,7 +36,7 @@ def two_processes(setting: Setting) -> None:
     sweep = {"sigma": "0.01,0.1", "init": "random", "repeats": TRIALS // 2, "bound_time": 0}
     flags = [part for name, value in sweep.items() for part in ("--" + name.replace("_", "-"), value)]
     speed_ups = {}
-    for cities in (70, 200):
+    for cities in (70, 600):
         in_python = partial(prsolve.smooth, "tsp-uniform", n=cities, **sweep)
         command = partial(_command, "smooth", "tsp-uniform", "-n", cities, *flags, "--jobs")
         in_python(jobs=2, repeats=10)
