@@ -30,11 +30,11 @@ class BinaryFloats(Rationals):
         return Rationals.of(self.floats())
 
     @property
-    def units(self) -> Array:  # type: ignore[override]
+    def units(self) -> Array:
         return self._exact.units
 
     @property
-    def unit(self) -> Fraction:  # type: ignore[override]
+    def unit(self) -> Fraction:
         return self._exact.unit
 
     def floats(self) -> Array:

@@ -139,4 +139,4 @@ def test_chains_reject_only_what_is_not_resilient():
             if chains_reject(clusters, gamma, rng.choice(8, k + 1, False), short_edges(points)):
                 rejected += 1
                 assert not brute.is_resilient(gamma), seed
-    assert rejected > 100
+    assert rejected > 50

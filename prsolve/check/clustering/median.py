@@ -92,7 +92,7 @@ def close_rivals(partition: Partition, factor: float) -> Array | None:
             sets, room, rivals = sets[rows], left[rows, slots], rivals[rows]
             rivals[:, point] = centres[rows, slots]
         work += rivals.size
-        found.append(rivals[partition.is_left_by(rivals).any(axis=1)])
+        found.append(rivals[partition.is_left_by(rivals).any(axis=1)].astype(np.int64))
     rivals = np.concatenate(found)
     paid = matrix[everyone, rivals]
     perturbed = factor * partition.totals - (factor - 1) * shared_costs(partition, rivals, paid)

@@ -148,7 +148,7 @@ class Tree:
 
     def _ascend(self, node: _Node, state: Ascent, with_rounding: bool, budget: Budget) -> bool:
         """One round of ascent, and of search for better sites. Returns whether the bound has stalled."""
-        grid, target, active = self.grid, self.target, np.count_nonzero(node.status)
+        grid, target, active = self.grid, self.target, int(np.count_nonzero(node.status))
         if active < 0.7 * node.lists.shape[1]:
             node.lists = narrowed(node.lists, node.status, active)
         problem = node.lists, grid.costs, grid.opening, grid.k or -1

@@ -69,7 +69,8 @@ def _checked_entries(data: MatrixData, problem: str, notes: dict[str, Any]) -> t
 
 
 def build_sited(data: PointData | MatrixData, reading: Reading) -> Sited:
-    problem, notes = str(reading.problem), {}
+    problem = str(reading.problem)
+    notes: dict[str, Any] = {}
     parts: dict[str, Any]
     if isinstance(data, PointData):
         rows, k = np.ascontiguousarray(data.coordinates, np.float64), reading.k

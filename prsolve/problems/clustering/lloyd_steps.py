@@ -163,12 +163,12 @@ def _search_by_products(state: State, due: Array) -> None:
         _two_least(products, lengths, best, second, labels)
         for place in range(len(rows)):
             # A squared distance s is off by at most error·(|x| + |c|)² ≤ error·(8|x|² + 2s).
-            point, label, length = rows[place], np.int64(labels[place]), np.float64(squares[place])
+            point, label, length = rows[place], int(labels[place]), np.float64(squares[place])
             noise = 8 * error * length + 1e-30
             near = (best[place] + length + noise) * (1 + 4 * error) / scale**2
             far = (second[place] + length - noise) * (1 - 4 * error) / scale**2
             if not near < far:
-                label, near, far = two_nearest(points, point, centres, np.int64(state.labels[point]))
+                label, near, far = two_nearest(points, point, centres, int(state.labels[point]))
             proposed[point] = label
             margins[point] = (np.sqrt(far) + spent[label]) * _SAFE - np.sqrt(near)
 
@@ -209,7 +209,7 @@ def _fill_empty(state: State, empty: int) -> None:
         square = squared_gap(points, point, centres, labels[point])
         if square > largest and counts[labels[point]] > 1:
             farthest, largest = point, square
-    for cluster, sign in ((np.int64(labels[farthest]), -1), (empty, 1)):
+    for cluster, sign in ((int(labels[farthest]), -1), (empty, 1)):
         shift_sum(points, farthest, state.origin, state.sums, cluster, float(sign))
         counts[cluster] += sign
     labels[farthest] = state.proposed[farthest] = empty

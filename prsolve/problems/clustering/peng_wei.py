@@ -16,6 +16,7 @@ from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.kernels.jit import kernel
 
+_PENALTY = 0.06
 _ROUND = 40
 _OVERSHOOT = 1.6
 _CUTS_PER_POINT = 40
@@ -101,16 +102,18 @@ class PengWei:
     """Bounds ⟨matrix, Z⟩ from below over the matrices Z of partitions into k clusters, for 1 < k < n."""
 
     def __init__(self, matrix: Array, labels: Array, k: int) -> None:
-        size = len(matrix)
         self.matrix, self.k, self.inner = matrix, k, sharing(labels)
         self.cost = float((matrix * self.inner).sum())
-        self.penalty = 3 * k * max(self.cost, 1e-9 * np.abs(matrix).max(), 1e-280)
-        self.pull, self.signs = np.zeros((2, size, size))
+        self.penalty = _PENALTY * k * max(self.cost, 1e-9 * np.abs(matrix).max(), 1e-280)
+        # Far pairs' multipliers are large, and would take ADMM hundreds of steps to build up.
+        own = np.where(self.inner > 0, matrix, 0).max(axis=1)
+        self.pull = np.maximum(matrix - (own[:, None] + own) / 2, 0) * (self.inner == 0) / self.penalty
+        self.signs = np.triu(self.pull, 1)
         self.cuts, self.weights = np.empty((0, 3), np.int64), np.empty(0)
         self.spectral = self.inner.copy()
         self.bound, self.iterations = -np.inf, 0
         self._basis: Array | None = None
-        self._best = self.signs.copy(), self.cuts, self.weights
+        self._best = self.penalty * self.signs, self.cuts, self.weights
 
     def _project(self, target: Array) -> Array:
         """Only the top of the spectrum matters, and it moves slowly, so a small Krylov space tracks it."""

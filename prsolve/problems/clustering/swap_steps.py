@@ -16,8 +16,8 @@ WIDTH = 128
 
 class Medoids(NamedTuple):
     centres: Array
-    """The site in each slot; the first `count[0]` are in use."""
-    count: Array
+    """The site in each slot; the first `used[0]` are in use."""
+    used: Array
     held: Array
     """Each slot's costs to all clients."""
     slots: Array
@@ -42,7 +42,7 @@ def _offer(slots: Array, least: Array, client: int, slot: int, cost: float) -> N
 @kernel
 def refresh(state: Medoids, changed: int, vacated: int) -> None:
     """Update each client's two cheapest slots after a change to one slot, or to all if it is -1."""
-    held, slots, least, count = state.held, state.slots, state.least, state.count[0]
+    held, slots, least, count = state.held, state.slots, state.least, state.used[0]
     for client in range(held.shape[1]):
         first, second = slots[0, client], slots[1, client]
         if changed < 0 or first in (changed, vacated) or second in (changed, vacated):
@@ -57,7 +57,7 @@ def refresh(state: Medoids, changed: int, vacated: int) -> None:
 def _screen(matrix: Array, first: int, width: int, state: Medoids, gains: Array, losses: Array) -> None:
     """What adding each candidate saves, and what removing each slot then costs."""
     slots, least = state.slots, state.least
-    gains[:], losses[: state.count[0]] = 0.0, 0.0
+    gains[:], losses[: state.used[0]] = 0.0, 0.0
     for client in range(len(matrix)):
         row, loss = matrix[client, first : first + width], losses[slots[0, client]]
         near, second = least[0, client], least[1, client]
@@ -76,7 +76,7 @@ def _enter(matrix: Array, column: int, site: int, state: Medoids, losses: Array,
         state.least,
         state.opening,
         state.centres,
-        state.count[0],
+        state.used[0],
     )
     gain = opening[site]
     for slot in range(count):
@@ -97,7 +97,7 @@ def _enter(matrix: Array, column: int, site: int, state: Medoids, losses: Array,
             best, loss = slot, losses[slot]
     if not gain + loss < -enough:
         return False
-    centres[best], state.count[0] = site, max(count, best + 1)
+    centres[best], state.used[0] = site, max(count, best + 1)
     for client in range(len(matrix)):
         state.held[best, client] = matrix[client, column]
     refresh(state, best, -1)
@@ -106,7 +106,7 @@ def _enter(matrix: Array, column: int, site: int, state: Medoids, losses: Array,
 
 @kernel
 def _close_one(state: Medoids, losses: Array, enough: float) -> bool:
-    last, best = state.count[0] - 1, 0
+    last, best = state.used[0] - 1, 0
     for slot in range(last + 1):
         losses[slot] = -state.opening[state.centres[slot]]
     for client in range(state.held.shape[1]):
@@ -115,7 +115,7 @@ def _close_one(state: Medoids, losses: Array, enough: float) -> bool:
         best = slot if losses[slot] < losses[best] else best
     if not losses[best] < -enough:
         return False
-    state.centres[best], state.count[0] = state.centres[last], last
+    state.centres[best], state.used[0] = state.centres[last], last
     for client in range(state.held.shape[1]):
         state.held[best, client] = state.held[last, client]
     refresh(state, best, last)
@@ -134,21 +134,21 @@ def sweep(
     cheapest, scratch, moves = np.empty(WIDTH), np.empty(len(state.centres)), 0
     while columns > 0 and idle < len(sites) and moves < most:
         enough = state.noise * state.least[0].sum()
-        for slot in range(state.count[0]):
+        for slot in range(state.used[0]):
             enough += state.noise * state.opening[state.centres[slot]]
         while state.resizable and moves < most and _close_one(state, scratch, enough):
             moves, idle = moves + 1, 0
         width = min(WIDTH, len(sites) - first)
         _screen(matrix, first, width, state, gains, losses)
         cheapest[:] = 0.0 if state.resizable else np.inf
-        for slot in range(state.count[0]):
+        for slot in range(state.used[0]):
             refund, loss = state.opening[state.centres[slot]], losses[slot]
             for place in range(width):
                 cheapest[place] = min(cheapest[place], loss[place] - refund)
         for place in range(width):
             cheapest[place] += gains[place] + state.opening[sites[first + place]]
         idle, misses = idle + width, 0
-        while moves < most and misses < 2 + state.count[0] // 2:
+        while moves < most and misses < 2 + state.used[0] // 2:
             best = 0
             for place in range(width):
                 best = place if cheapest[place] < cheapest[best] else best

@@ -48,7 +48,7 @@ class Swapping:
         room = max(count, min(len(opening), _MOST_HELD // clients)) if resizable else count
         self.state = steps.Medoids(
             centres=np.empty(room, np.int64),
-            count=np.array([count]),
+            used=np.array([count]),
             held=np.empty((room, clients)),
             slots=np.zeros((2, clients), np.int64),
             least=np.empty((2, clients)),
@@ -62,7 +62,7 @@ class Swapping:
 
     @property
     def centres(self) -> Array:
-        return self.state.centres[: self.state.count[0]]
+        return self.state.centres[: self.state.used[0]]
 
     def assignment(self) -> Array:
         assignment = self.state.centres[self.state.slots[0]]

@@ -37,7 +37,7 @@ def _model(partition: Partition, allowed: Array, factor: float) -> tuple[LinearM
     opened = np.zeros(size, np.int64)
     opened[sites[own]] = chosen[own]
     model.add_terms(model.add_constraints("served", (size,), lower=1, upper=1)[points], chosen)
-    linked = model.add_constraints("linked", (np.count_nonzero(~own),), upper=0)
+    linked = model.add_constraints("linked", (int(np.count_nonzero(~own)),), upper=0)
     model.add_terms(linked, chosen[~own])
     model.add_terms(linked, opened[sites[~own]], -1)
     model.add_terms(

@@ -54,7 +54,7 @@ class MeansMargins(ClusteringMargins):
             with np.errstate(all="ignore"):
                 ratios = np.nan_to_num((joining + staying) / gain, nan=1.0, posinf=np.inf)
             row, cluster = np.unravel_index(ratios.argmin(), ratios.shape)
-            best = min(best, (ratios[row, cluster], part[row], cluster))
+            best = min(best, (ratios[row, cluster], int(part[row]), int(cluster)))
             if run.budget.expired:
                 break
         if best[0] == math.inf:

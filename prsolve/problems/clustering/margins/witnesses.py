@@ -241,7 +241,7 @@ def _stretched_parts(instance: KMeans, labels: Array, rival: Array) -> tuple[flo
         chosen = instance.coordinates[members]
         return len(chosen) * float(np.square(chosen - chosen.mean(axis=0)).sum())
 
-    sizes, rival_sizes, mine, theirs = np.bincount(labels), np.bincount(rival), 0.0, 0.0
+    sizes, rival_sizes, mine, theirs = np.bincount(labels).tolist(), np.bincount(rival).tolist(), 0.0, 0.0
     for cluster in np.unique(labels[means.touched(labels, rival)]):
         members = np.flatnonzero(labels == cluster)
         mine += pair_sum(members) / sizes[cluster]

@@ -1,7 +1,5 @@
 """Lazy k-means (Manthey): one point changes cluster in each step."""
 
-import numpy as np
-
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.kernels.jit import kernel
 from prsolve.problems.clustering.descent import Descent, Init, first_centres
@@ -18,7 +16,7 @@ def _sweep(state: State, point: int, idle: int, looks: int, most: int) -> tuple[
     points, centres, labels, counts = state.points, state.centres, state.labels, state.counts
     made = 0
     while looks and made < most and idle < len(labels):
-        old = np.int64(labels[point])
+        old = int(labels[point])
         new = two_nearest(points, point, centres, old)[0]
         idle += 1
         if new != old and counts[old] > 1:

@@ -1,6 +1,7 @@
 """The linear relaxations, solved on the modelling layer."""
 
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -56,7 +57,8 @@ def _cover_lp(instance: Sited, run: Run) -> Outcome:
         return Outcome(solution)
     radii = np.unique(costs.matrix())
     radii = radii[radii <= costs.pairs(costs.clients, solution).max()]
-    low, high, proof = 0, len(radii) - 1, {"radius": [0.0]}
+    low, high = 0, len(radii) - 1
+    proof: dict[str, Any] = {"radius": [0.0]}
     shares = np.isin(costs.sites, solution).astype(float)
     while low < high:
         middle = (low + high) // 2
