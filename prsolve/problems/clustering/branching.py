@@ -76,6 +76,11 @@ class Tree:
         return self._work <= MOST_WORK and len(self._actions) * self.grid.costs.shape[1] <= _MOST_MULTIPLIERS
 
     @property
+    def root_is_tight(self) -> bool:
+        """Whether the root's prices reach the target with no site fixed and no rounding up."""
+        return len(self._actions) == 1 and self.root_bound >= self.target
+
+    @property
     def free_prices(self) -> Array:
         """The root's last prices before any site was fixed."""
         return self._multipliers[0] if self._multipliers else self.root_prices

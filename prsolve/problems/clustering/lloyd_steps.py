@@ -5,13 +5,15 @@ Moving the centres uses some of it up (Hamerly), and only points whose margin is
 So that no margin needs updating, it is stored on top of all that its cluster had used up at the time.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from prsolve.core.numbers import Array
 from prsolve.kernels.jit import kernel
 
+as_index: Any = np.int64
+"""Labels are stored in 32 bits, and widened so that each kernel has one signature."""
 _SAFE = 1 - 1e-12
 """Margins shrink by this much, so that rounding never makes pruning change the result."""
 
@@ -163,12 +165,12 @@ def _search_by_products(state: State, due: Array) -> None:
         _two_least(products, lengths, best, second, labels)
         for place in range(len(rows)):
             # A squared distance s is off by at most error·(|x| + |c|)² ≤ error·(8|x|² + 2s).
-            point, label, length = rows[place], int(labels[place]), np.float64(squares[place])
+            point, label, length = rows[place], as_index(labels[place]), np.float64(squares[place])
             noise = 8 * error * length + 1e-30
             near = (best[place] + length + noise) * (1 + 4 * error) / scale**2
             far = (second[place] + length - noise) * (1 - 4 * error) / scale**2
             if not near < far:
-                label, near, far = two_nearest(points, point, centres, int(state.labels[point]))
+                label, near, far = two_nearest(points, point, centres, as_index(state.labels[point]))
             proposed[point] = label
             margins[point] = (np.sqrt(far) + spent[label]) * _SAFE - np.sqrt(near)
 
@@ -209,7 +211,7 @@ def _fill_empty(state: State, empty: int) -> None:
         square = squared_gap(points, point, centres, labels[point])
         if square > largest and counts[labels[point]] > 1:
             farthest, largest = point, square
-    for cluster, sign in ((int(labels[farthest]), -1), (empty, 1)):
+    for cluster, sign in ((as_index(labels[farthest]), -1), (empty, 1)):
         shift_sum(points, farthest, state.origin, state.sums, cluster, float(sign))
         counts[cluster] += sign
     labels[farthest] = state.proposed[farthest] = empty

@@ -114,12 +114,13 @@ def prove(instance: Sited, solution: Solution, run: Run) -> Outcome:
         solution = min(solution, instance.assign(tree.sites), key=instance.evaluate)
         if tree.target < cost / 4 and not scaling.exact and not run.budget.expired:
             return prove(instance, solution, run)
-    tight = tree.root_bound >= tree.target
+    # Ascent stops short of the relaxation's value, so only a root that reaches the target tells of it.
+    tight = Relaxation(float(instance.evaluate(solution)), True, None, tree.root_shares)
     return Outcome(
         solution,
         (bound_evidence(scaling, tree.target, tree.evidence()),),
         tree.bound * worth,
-        Relaxation(float(min(tree.root_bound, tree.target) * worth), tight or None, None, tree.root_shares),
+        tight if tree.root_is_tight else None,
         steps=tree.nodes,
     )
 

@@ -5,7 +5,7 @@ from prsolve.kernels.jit import kernel
 from prsolve.problems.clustering.descent import Descent, Init, first_centres
 from prsolve.problems.clustering.history import History
 from prsolve.problems.clustering.instance import KMeans
-from prsolve.problems.clustering.lloyd_steps import State, recount, shift_sum, two_nearest
+from prsolve.problems.clustering.lloyd_steps import State, as_index, recount, shift_sum, two_nearest
 
 _SLICE = 2**25
 
@@ -16,7 +16,7 @@ def _sweep(state: State, point: int, idle: int, looks: int, most: int) -> tuple[
     points, centres, labels, counts = state.points, state.centres, state.labels, state.counts
     made = 0
     while looks and made < most and idle < len(labels):
-        old = int(labels[point])
+        old = as_index(labels[point])
         new = two_nearest(points, point, centres, old)[0]
         idle += 1
         if new != old and counts[old] > 1:
