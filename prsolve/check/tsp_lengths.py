@@ -23,7 +23,7 @@ def exact_sum(values: Array) -> Fraction:
     whole = np.ldexp(mantissas, 53).astype(np.int64)
     parts = (
         integer_sum(whole[exponents == exponent]) * Fraction(2) ** (exponent - 53)
-        for exponent in set(exponents.tolist())
+        for exponent in (np.flatnonzero(np.bincount(exponents + 1100)) - 1100).tolist()
     )
     return sum(parts, Fraction(0))
 
@@ -103,11 +103,10 @@ class Weights:
                 (Fraction(longest.max().item()) * scale + 1) * max(factor, Fraction(1)) < HEAVIEST // 2,
                 "the scale is too large",
             )
-            above = (
-                -(-longest * scale.numerator // scale.denominator)
-                if instance.exact
-                else np.ceil(longest * float(scale))
-            )
+            if instance.exact:
+                above = -(-longest * scale.numerator // scale.denominator)
+            else:
+                above = np.maximum(np.ceil(longest * float(scale)), longest > 0)  # the product can underflow
             above = above.astype(np.int64).astype(object)
             self.own = (-(-above * factor.numerator // factor.denominator)).astype(np.int64)
 

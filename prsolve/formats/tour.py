@@ -56,19 +56,18 @@ def _listed_in_object(source: Source) -> tuple[list[Any], Fault]:
 
 def _listed_in_text(source: Source, names: Names) -> tuple[list[Any], Fault]:
     """A table with a column `city`, a name on each line, or names between commas or spaces."""
-    lines = {number: line for number, line in enumerate(source.lines, 1) if line.strip(' \t,;"\x1a')}
     cells: list[tuple[int, str]] = []
     column = None
-    for number, line in lines.items():
-        whole = unguarded(line.strip())
+    for number, line in enumerate(source.lines, 1):
         separator = next((mark for mark in "\t;," if mark in line), None)
-        row = [whole] if names.find(whole) is not None else split_cells(line, separator)
-        titles = [cell.lower() for cell in row if names.find(cell) is None]
-        if number == next(iter(lines)) and "city" in titles:
-            column = [cell.lower() for cell in row].index("city")
-        elif names.find(unguarded(row[0])) is not None or not line.startswith("#"):
-            chosen = row if column is None or len(row) == 1 else row[column : column + 1]
-            cells += [(number, unguarded(cell)) for cell in chosen if cell]
+        whole = names.find(unguarded(line.strip())) is not None
+        row = [unguarded(cell) for cell in ([line.strip()] if whole else split_cells(line, separator))]
+        titles = [cell.lower() if names.find(cell) is None else "" for cell in row]
+        if column is None and "city" in titles:
+            column, cells = titles.index("city"), []  # anything above the header is a title
+        elif not (line.startswith("#") and titles[0]):
+            chosen = row if column is None or whole else row[column : column + 1]
+            cells += [(number, cell) for cell in chosen if cell.strip("\x1a")]
     return [cell for _, cell in cells], lambda row, cause: source.error(cells[row][0], cause)
 
 

@@ -17,7 +17,7 @@ from prsolve.formats.table import Table, fixed_table
 
 _KEYWORD_LINE = re.compile(r"\n[ \t]*(?!(?:nan|inf|infinity)\s)([A-Za-z_]+)[ \t]*:?(.*)", re.IGNORECASE)
 _SIGNATURE = re.compile(
-    r"^[ \t]*(edge_weight_type[ \t]*[: ]|(node_coord|edge_weight|tour)_section[ \t:]*\r?$)", re.MULTILINE
+    r"^[ \t]*(edge_weight_type[ \t]*[: ]|(node_coord|edge_weight|tour)_section[ \t:]*$)", re.MULTILINE
 )
 _TRIANGLES = {
     **dict.fromkeys(("UPPER_ROW", "LOWER_COL"), (np.triu_indices, 1)),
@@ -78,7 +78,7 @@ def _word(entries: dict[str, Entry], keyword: str) -> str:
 
 
 def _sniff(source: Source, reading: Reading) -> int:
-    return CERTAIN if source.is_text and _SIGNATURE.search(source.head) else NO
+    return CERTAIN if source.is_text and _SIGNATURE.search(source.head.replace("\r", "\n")) else NO
 
 
 def _read(source: Source, reading: Reading) -> PointData | MatrixData:

@@ -170,3 +170,14 @@ def test_altered_certificates_never_prove_anything_false(branched):
             assert found.margin_at_least <= threshold <= found.margin_at_most
             assert found.margin_above < threshold
     assert refused > 700
+
+
+def test_a_scale_that_underflows_proves_nothing():
+    instance = from_points(np.random.default_rng(0).random((5, 2)) * 1e-40)
+    row = {"potentials": [0] * 5, "order": [0, 1, 2, 3, 4], "links": [0] * 3, "penalty": 0}
+    with pytest.raises(Refused, match="not shown optimal"):
+        facts(
+            instance,
+            range(5),
+            {"kind": "margin", "factor": 9, "scale": Fraction(1, 2**1000), "target": 0, **row},
+        )

@@ -62,7 +62,10 @@ def test_distances(name, one, other, expected):
     )
 
 
-@pytest.mark.parametrize("text", [SQUARE, SQUARE.replace("\n", "\r\n") + " EOF", "\ufeff" + SQUARE.lower()])
+@pytest.mark.parametrize(
+    "text",
+    [SQUARE, SQUARE.replace("\n", "\r"), SQUARE.replace("\n", "\r\n") + " EOF", "\ufeff" + SQUARE.lower()],
+)
 def test_headers_as_they_come(text, write):
     result = prsolve.solve(write("square", text))
     assert (result.problem, result.objective, result.solution) == ("tsp", 140, ["1", "2", "3", "4"])
@@ -123,7 +126,7 @@ def test_damaged_files_give_an_instance_or_a_message(write):
         "TOUR_SECTION\n2 1\n3 4\n-1\n-1\n",
         "2\n1\n3\n4\n2\n",
         "2, 1, 3, 4",
-        "Stop;City\n1;2\n2;1\n\n3;3\n4;4\n",
+        "Route 7\nStop;City\n1;2\n2;1\n\n3;3\n4;4\n",
     ],
 )
 def test_tours_as_they_come(text, write):

@@ -170,7 +170,7 @@ class Landscape:
         rows = max(1, 20_000_000 // (min(size, 4 ** min(table.shape[1], 12) * 8) * min(table.shape[1], 64)))
         rows = min(rows, 30_000)
         for first in range(0, size, rows):
-            if first and self.budget.expired:
+            if (first or size > rows) and self.budget.expired:
                 break
             last = min(first + rows, size)
             if tree is None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.problems.tsp import chains, crossover
-from prsolve.problems.tsp.geometry import Geometry, Landscape, candidates_of, lengths_of
+from prsolve.problems.tsp.geometry import Candidates, Geometry, Landscape, candidates_of, lengths_of
 from prsolve.problems.tsp.starts import nearest_neighbour, with_fixed_edges
 from prsolve.problems.tsp.tours import Tour, random_state, tour_of
 
@@ -32,7 +32,6 @@ class Improver:
     def __init__(self, land: Landscape, order: Array, run: Run, geometry: Geometry | None = None) -> None:
         self.land, self.run, self.tour = land, run, tour_of(order)
         self.geometry = land.geometry if geometry is None else geometry
-        self.candidates = land.candidates if geometry is None else candidates_of(geometry, land.listed)
         self.steps = 0
         self._threads = max(1, min(run.threads, land.size // _CITIES_PER_THREAD))
         self._work = [chains.workspace(land.size) for _ in range(self._threads)]
@@ -42,6 +41,13 @@ class Improver:
     @property
     def solution(self) -> Array:
         return self.land.solution(self.tour.order)
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        land = self.land
+        return (
+            land.candidates if self.geometry is land.geometry else candidates_of(self.geometry, land.listed)
+        )
 
     def _allowed(self, steps: int) -> int:
         if self.land.size < 4 or self.run.budget.expired:
@@ -148,6 +154,8 @@ class Improver:
 
     def kick(self, count: float = math.inf, patience: float = math.inf) -> None:
         """Kick `count` times, or until `patience` kicks in a row have gained nothing."""
+        if not self._allowed(1):
+            return
         idle, size = 0, self.land.size
         shared = self._threads > 1 and size >= 2000
         noise = 1e-12 * self._length(self.tour.order)

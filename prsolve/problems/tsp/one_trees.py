@@ -18,7 +18,7 @@ from prsolve.problems.tsp.goals import Goal, Proof
 
 _LEAST_PACE = 1e-4
 _MOST_STEPS = 20_000
-_SECONDS_PER_CITY = 1e-5
+_SECONDS_PER_CITY = 5e-6
 """About what one examination of all pairs takes."""
 
 

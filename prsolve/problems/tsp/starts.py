@@ -47,7 +47,7 @@ def greedy(land: Landscape) -> Array:
     other_end = np.arange(land.size, dtype=np.int32)
     _join(links, other_end, *np.ascontiguousarray(land.fixed.T))
     ends, near = np.arange(land.size, dtype=np.int32), land.closest
-    for _ in range(_GREEDY_ROUNDS):
+    for _ in range(0 if land.budget.expired else _GREEDY_ROUNDS):
         tails, heads = ends.repeat(near.shape[1]), near.ravel()
         usable = heads > tails if len(ends) > 1000 and near is land.closest else heads >= 0
         tails, heads = tails[usable], heads[usable]
