@@ -23,7 +23,7 @@ def _sniff(source: Source, reading: Reading) -> int:
     if len(head) < 2 or not all(map(is_count, head)) or not all(map(int, head)):
         return NO
     sites, clients = map(int, head)
-    widths = [len(words) for line in source.head.split("\n") if (words := line.split())]
+    widths = [len(words) for line in source.head.splitlines() if (words := line.split())]
     if widths[: sites + 1] != [2] * min(sites + 1, len(widths)) or set(widths) == {2} and sites > 1:
         return NO
     if len(source.content.split()) == _length(sites, clients):

@@ -21,6 +21,7 @@ _NAME_TITLES = (
     *("", "#", "unnamed:_0"),
 )
 _CLASS_TITLES = ("class", "label", "target", "cluster", "species", "group", "category", "variety")
+_TOTAL_TITLES = ("total", "totals", "sum", "grand_total")
 _LATITUDES, _LONGITUDES = ("lat", "latitude"), ("lon", "lng", "long", "longitude")
 _CHECKED_AT_ONCE = 2**16
 
@@ -119,6 +120,19 @@ def _numeric_columns(table: Table) -> list[bool]:
     return [bool(cells) and 2 * sum(map(is_number, cells)) >= len(cells) for cells in filled]
 
 
+def _refuse_other_tables(table: Table, coordinates: Array, names: list[str], reading: Reading) -> None:
+    """A row of totals, or a matrix with a row or column too many, would pass for points."""
+    if (
+        title_key(names[-1]) in _TOTAL_TITLES
+        and np.isclose(coordinates[:-1].sum(axis=0), coordinates[-1]).any()
+    ):
+        raise table.fault(len(table) - 1, "this row holds totals, not a point; delete it")
+    alike = len(set(table.header or ()).intersection(names[: table.width + 1]))
+    if alike > max(2, len(names) / 2) and not reading.columns:
+        cause = "its rows and columns have the same names, but it is no square matrix"
+        raise table.error(table.header_line, f"{cause}; for points, choose the coordinates with --columns")
+
+
 def points_of(table: Table, reading: Reading, numeric: list[bool] | None = None) -> PointData:
     """Coordinates from the numeric columns that are no id and no class, and names from one that is unique."""
     if not len(table):
@@ -137,6 +151,7 @@ def points_of(table: Table, reading: Reading, numeric: list[bool] | None = None)
         if key not in _CLASS_TITLES and (_is_name_title(key) or not numeric[column]):
             texts = [unguarded(cell) for cell in table.texts(column)]
             if len({*texts, ""}) > len(texts):
+                _refuse_other_tables(table, coordinates, texts, reading)
                 names, named = Names(texts, from_file=True), column
                 break
     costs = None if opening is None else table.exact([opening], "opening cost")[:, 0]

@@ -74,6 +74,8 @@ def test_opening_costs_from_a_column_or_an_option(write):
         ("9 3\n1 2 3\n4 5 6\n", "line 1: the header promises 9 points"),
         ("202 2\n" + "0.5 1.5\n2.5 3.5\n" * 20, "line 1: this row promises 202 points"),
         ("1 1\n1 1\n1.0 1\n", "k is 2, but there are only 1 distinct points"),
+        ("name,x\na,1\nb,2\nTotal,3\n", "line 4: this row holds totals"),
+        ("t,a,b,c,note\na,0,1,2,u\nb,1,0,3,u\nc,2,3,0,u\n", "no square matrix"),
         ("@attribute x real\n@data\n1\n?\n", "line 4"),
         ([[1, 2], [np.inf, 3], [4, 4]], "row 1: inf is not a finite number"),
         (np.arange(25).reshape(5, 5), "--format"),
