@@ -114,7 +114,10 @@ def sdp_bound(instance, accuracy):
 
 @benchmark
 def sdp(setting: Setting) -> None:
-    """Seconds to the SDP value within 1e-4, our check included. CSDP and DSDP are stopped after 15 s."""
+    """Seconds to the SDP value within 1e-4, our check included.
+
+    CSDP and DSDP are stopped after 15 s. They use the system's BLAS, and CSDP is slow without an optimised one.
+    """
     values, ours, rivals = published(setting, "sdp-bound"), {}, {}
     header("graph", "gw-sdp", "bound", "SDP value", "CSDP", "DSDP")
     for name in ("G1.txt", "G22.txt"):

@@ -7,8 +7,8 @@ import numpy as np
 
 from prsolve.check.checker import Checker, Fields, require
 from prsolve.check.facts import Facts
-from prsolve.check.maxcut_bound import Meter, grouped, most_cut
-from prsolve.check.maxcut_graph import MOST_ENUMERATED, Graph, merged, stretched
+from prsolve.check.maxcut_bound import Meter, enumerated, grouped, most_cut
+from prsolve.check.maxcut_graph import Graph, merged, stretched
 from prsolve.core.errors import Refused
 from prsolve.core.graph import components
 from prsolve.core.numbers import Array, Ratio, narrowed, times
@@ -140,9 +140,7 @@ def most_moved(gains: Graph, rooted: bool, proof: Fields, meter: Meter) -> int:
     """A perturbed optimum flips a set whose gain is at least 0. How large can such a set be?"""
     size, method = gains.size, proof.text("method")
     if method == "enumeration":
-        require(size <= MOST_ENUMERATED, "there are too many vertices to enumerate")
-        meter.charge(2**size * (200 if gains.weights.dtype != object else 30 * gains.total.bit_length()))
-        counts = np.bitwise_count(np.flatnonzero(gains.every_cut() >= 0)).astype(np.int64)
+        counts = np.bitwise_count(np.flatnonzero(enumerated(gains, meter) >= 0)).astype(np.int64)
         return int((counts if rooted else np.minimum(counts, size - counts)).max())
     if method == "none":
         return moves_within(size * size, size, rooted)

@@ -165,16 +165,20 @@ def _clique_terms(lengths: Array, literals: Array, multipliers: Array, meter: Me
     return terms
 
 
+def enumerated(graph: Graph, meter: Meter) -> Array:
+    require(graph.size <= MOST_ENUMERATED, "there are too many vertices to enumerate")
+    bits = graph.total.bit_length() << graph.size
+    require(bits <= 2**30, "the weights have too many digits to enumerate")
+    meter.charge(30 * bits if graph.weights.dtype == object else 200 << graph.size)
+    return graph.every_cut()
+
+
 def _remainder_bound(graph: Graph, leaf: Fields, meter: Meter) -> int:
     method = leaf.text("method")
     if method == "signs":
         return graph.positive_weight
     if method == "enumeration":
-        require(graph.size <= MOST_ENUMERATED, "there are too many vertices to enumerate")
-        meter.charge(
-            2**graph.size * (100 if graph.weights.dtype != object else 30 * graph.total.bit_length())
-        )
-        return int(graph.every_cut().max())
+        return int(enumerated(graph, meter).max())
     require(graph.total < 2**900, "the weights are too large for floating point")
     if method == "diagonal":
         diagonal = leaf.integers("diagonal", (graph.size,))

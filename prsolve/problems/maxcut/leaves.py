@@ -96,7 +96,11 @@ def by_enumeration(graph: Graph) -> tuple[Leaf, Array]:
     """The exact maximum, and a cut that has it."""
     values = graph.every_cut()
     best = int(values.argmax())
-    cost = Cost(1e-8 * len(values), 200.0 * len(values), 1)
+    cost = Cost(
+        1e-8 * len(values),
+        (400.0 if values.dtype != object else 60.0 * graph.total.bit_length()) * len(values),
+        1,
+    )
     return Leaf({"method": "enumeration"}, int(values[best]), cost), sides_of(best, graph.size)
 
 

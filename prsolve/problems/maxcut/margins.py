@@ -11,7 +11,7 @@ from prsolve.check.facts import Facts
 from prsolve.check.maxcut import rival_ratio
 from prsolve.check.maxcut_graph import Graph, stretched
 from prsolve.core.numbers import Array, Ratio
-from prsolve.core.solver import Outcome, Run
+from prsolve.core.solver import Outcome, Relaxation, Run
 from prsolve.problems.maxcut.annealing import Incumbent
 from prsolve.problems.maxcut.block import Plan
 from prsolve.problems.maxcut.engine import optimise
@@ -19,6 +19,7 @@ from prsolve.problems.maxcut.instance import MaxCut
 from prsolve.problems.maxcut.leaves import by_enumeration, can_enumerate
 from prsolve.problems.maxcut.rivals import closest_rival, describe_witness, weakest_move
 from prsolve.problems.maxcut.scaling import Coarse
+from prsolve.problems.maxcut.solvers.gw_sdp import gw_sdp
 from prsolve.resilience.margins import Finding, Margins
 
 _STRICTLY = Fraction(1025, 1024)
@@ -26,6 +27,7 @@ _STRICTLY = Fraction(1025, 1024)
 _NEARLY = 1 - Fraction(1, 2**20)
 _PRECISE_BITS = 46
 _CHALLENGE_SWEEPS = 300
+_LARGEST_RELAXED = 3000
 
 
 class MaxCutMargins(Margins):
@@ -105,6 +107,15 @@ class MaxCutMargins(Margins):
             yield Finding({"kind": "margin", "factor": factor, **found.proof})
         elif found.bound <= value:
             yield Finding(facts=Facts(margin_at_least=factor))
+
+    def relaxation(self, known: Relaxation | None, run: Run) -> Relaxation | None:
+        """The plain SDP, which the solve may have had no need of."""
+        if known is not None or self.graph.size > _LARGEST_RELAXED:
+            return known
+        found = gw_sdp(
+            self.instance, replace(run, start=self.solution, backend=None), hyperplanes=1
+        ).relaxation
+        return found if found and found.integral is not None else None
 
     def weak(self, allowed: int, run: Run) -> Iterator[Finding]:
         from prsolve.problems.maxcut.weak import WeakSearch

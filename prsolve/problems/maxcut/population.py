@@ -20,8 +20,10 @@ from prsolve.problems.maxcut.annealing import Incumbent
 _FIRST_SWEEPS = 50
 _TRUSTED_SWEEPS = 400
 """Shorter runs agree too easily to suggest that a cut is optimal, and are not worth recombining."""
-_FEW_RUNS, _MANY_RUNS = 5, 40
+_FEW_RUNS, _MANY_RUNS = 4, 40
 """No run grows beyond such a part of the whole effort: many short ones where cuts differ in patches."""
+_WORTH_ONE_RUN = 50_000
+"""Elsewhere, up to this many sweeps do more good in one run than split up."""
 _LARGEST_PATCH = 0.25
 _PARENTS = 3
 _FINALISTS = 5
@@ -104,6 +106,16 @@ class _Tournament:
             self.best.keep(*_recombined(self.best.graph, finalists, sweeps, self.rng, self.budget))
 
 
+def _longer(sweeps: int, tournament: _Tournament, whole: float, left: float) -> int:
+    """The next run's length, given how many sweeps the whole effort allows and how many are left."""
+    if tournament.patchy is not False:
+        return int(min(3 * sweeps, max(whole / _MANY_RUNS, 2 * _TRUSTED_SWEEPS)))
+    longest = min(left, max(whole / _FEW_RUNS, _WORTH_ONE_RUN))
+    if tournament.agreed:
+        return int(min(1.3 * sweeps, longest))
+    return int(longest if 30 * sweeps > longest else 3 * sweeps)
+
+
 def anneal_for(best: Incumbent, run: Run, effort: Effort, enough: float = math.inf) -> int:
     """Ever longer runs on every thread, until they agree or a cut weighs `enough`. Returns a thread's sweeps."""
     enough = min(enough, best.graph.positive_weight)
@@ -121,13 +133,15 @@ def anneal_for(best: Incumbent, run: Run, effort: Effort, enough: float = math.i
             tasks = run.rng.spawn(run.threads), [length] * run.threads, [budget] * run.threads, starts
             results = list((pool.map if run.threads > 1 else map)(best.annealer.cool, *tasks))
             made = max(1, *(made for _, _, made in results))
-            affordable = min(made * budget.seconds / max(budget.elapsed - started, 1e-9), effort.sweeps)
+            pace, done = made / max(budget.elapsed - started, 1e-9), done + made
             for sides, value, _ in results:
                 tournament.enter((sides, value), length)
-            growth = 1 if tournament.agreed > agreed else 1.3 if tournament.agreed else 3
-            runs = _FEW_RUNS if tournament.patchy is False else _MANY_RUNS
-            longest = max(affordable * min(run.threads, 3) / runs, 2 * _TRUSTED_SWEEPS)
-            sweeps, done = int(min(sweeps * growth, longest)), done + made
+            if tournament.agreed <= agreed:
+                whole, left = (
+                    min(pace * budget.seconds, effort.sweeps),
+                    min(pace * budget.remaining, effort.sweeps - done),
+                )
+                sweeps = _longer(sweeps, tournament, whole * min(run.threads, 3), left)
     if best.value < enough:
         tournament.finish(sweeps)
     return done

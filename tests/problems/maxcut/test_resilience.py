@@ -152,3 +152,16 @@ def test_rejection_without_knowing_the_optimum():
 def test_g1_is_not_resilient(instances):
     result = prsolve.certify(instances / "G1.txt", 1.5)
     assert (result.verdict, result.proof) == ("not-resilient", "verified")
+
+
+def test_certify_reports_the_sdp():
+    relaxation = prsolve.certify(nx.cycle_graph(5), 2, problem="maxcut").relaxation
+    assert (relaxation.value, relaxation.integral) == (pytest.approx(4.52254, rel=1e-5), False)
+    assert prsolve.certify(nx.cycle_graph(6), 2, problem="maxcut").relaxation.integral
+
+
+def test_certify_ends_when_pairs_could_still_improve_the_cut():
+    instance = prsolve.generate("maxcut-random", 3000)
+    result = prsolve.certify(instance, 1.5, solver="flip", time_limit=1e-9)
+    assert result.objective < prsolve.solve(instance, solver="anneal", max_steps=100).objective
+    assert result.verdict == "undecided"

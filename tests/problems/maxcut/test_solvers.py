@@ -1,5 +1,7 @@
 import csv
+import runpy
 from fractions import Fraction
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -205,3 +207,12 @@ def test_no_bound_falls_below_a_published_value(instances):
         result = prsolve.solve(instances / row["file"], time_limit=0.5, threads=1)
         assert result.bound >= int(row["value"]), row
         assert row["kind"] != "optimal" or result.objective <= int(row["value"]), row
+
+
+@pytest.mark.parametrize(
+    ("name", "line"), [("gw_sdp", "by CVXPY: 109.23"), ("gw_triangles", "106.000, 0 triangles")]
+)
+def test_the_examples_run(name, line, capsys, monkeypatch):
+    monkeypatch.setattr("sys.argv", [name])
+    runpy.run_path(str(Path(__file__).parents[3] / "models" / f"{name}.py"))
+    assert line in capsys.readouterr().out
