@@ -110,7 +110,7 @@ def _longer(sweeps: int, tournament: _Tournament, whole: float, left: float) -> 
     """The next run's length, given how many sweeps the whole effort allows and how many are left."""
     if tournament.patchy is not False:
         return int(min(3 * sweeps, max(whole / _MANY_RUNS, 2 * _TRUSTED_SWEEPS)))
-    longest = min(left, max(whole / _FEW_RUNS, _WORTH_ONE_RUN))
+    longest = min(max(left, _TRUSTED_SWEEPS), max(whole / _FEW_RUNS, _WORTH_ONE_RUN))
     if tournament.agreed:
         return int(min(1.3 * sweeps, longest))
     return int(longest if 30 * sweeps > longest else 3 * sweeps)
@@ -143,5 +143,5 @@ def anneal_for(best: Incumbent, run: Run, effort: Effort, enough: float = math.i
                 )
                 sweeps = _longer(sweeps, tournament, whole * min(run.threads, 3), left)
     if best.value < enough:
-        tournament.finish(sweeps)
+        tournament.finish(max(sweeps, _TRUSTED_SWEEPS))
     return done
