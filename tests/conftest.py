@@ -10,6 +10,9 @@ from prsolve.cli import main
 
 def pytest_addoption(parser):
     parser.addoption("--instances", type=Path, help="the folder of public instances, for the optional tests")
+    parser.addoption(
+        "--install-on", metavar="PYTHON", help="an interpreter for the optional installation tests"
+    )
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ def is_count(cell: str) -> bool:
 def with_points(
     cells: list[str], commas_are_decimal: bool, fault: Callable[[int, str], InputError]
 ) -> list[str]:
-    """The cells with decimal points and without grouping. The column as a whole says what a comma means."""
+    """The cells with decimal points and without grouping. All of them together say what a comma means."""
     cells = [cell.replace("−", "-") for cell in cells]
     cells = [re.sub(r"[^-+\d.,]", "", cell) if _SPACED.fullmatch(cell) else cell for cell in cells]
     with_comma = [row for row, cell in enumerate(cells) if "," in cell]
@@ -49,6 +49,15 @@ def with_points(
         if grouping in cell and not _GROUPED[grouping].fullmatch(cell):
             raise fault(row, f"{cell!r} has a decimal point, but other rows have decimal commas")
     return [cell.replace(grouping, "").replace(",", ".") for cell in cells]
+
+
+def check_points(cells: list[str], fault: Callable[[int, str], InputError]) -> None:
+    """Where decimal commas are the custom, `1.200` beside `850` may well mean 1200."""
+    dotted = (cell for cell in cells if "." in cell)
+    if all(map(_GROUPED["."].fullmatch, dotted)) and len({"." in cell for cell in cells}) == 2:
+        position, cell = next(pair for pair in enumerate(cells) if "." in pair[1])
+        readings = f"{cell.replace('.', ',')} or {cell.replace('.', '')}"
+        raise fault(position, f"{cell!r} could mean {readings}; write it one of those ways")
 
 
 def exact_numbers(texts: list[str]) -> Rationals:

@@ -14,7 +14,14 @@ import numpy as np
 from prsolve.core.errors import InputError, one_of
 from prsolve.core.names import Names
 from prsolve.core.numbers import LARGEST_EXPONENT, Array, Rationals, in_range, magnitude
-from prsolve.formats.numerals import LONGEST_NUMERAL, exact_numbers, is_count, is_number, with_points
+from prsolve.formats.numerals import (
+    LONGEST_NUMERAL,
+    check_points,
+    exact_numbers,
+    is_count,
+    is_number,
+    with_points,
+)
 
 Error = Callable[[int | None, str], InputError]
 
@@ -110,10 +117,10 @@ class Table:
 
     def floats(self, columns: Sequence[int], what: str = "value") -> Array:
         """Finite numbers, a row per row."""
-        if self._matrix is not None:
+        if self._matrix is not None and self.separator != ";":
             values = self._matrix[:, [self.columns[column] for column in columns]]
         else:
-            values = np.column_stack([self._parsed(column, what)[1] for column in columns])
+            values = self._parsed(columns, what)[1]
         if not (usable := in_range(values)).all():
             row, position = np.argwhere(~usable)[0]
             limit = f"is outside 1e-{LARGEST_EXPONENT} to 1e{LARGEST_EXPONENT}"
@@ -130,7 +137,7 @@ class Table:
             short = Rationals.of(values)
             if not short.wide and magnitude(short.units) < 10**15 and np.abs(values).max(initial=0) < 2**53:
                 return short
-        texts = list(chain.from_iterable(zip(*(self._parsed(column, what)[0] for column in columns))))
+        texts = self._parsed(columns, what)[0]
         if lost := [at for at in np.flatnonzero(values == 0).tolist() if re.match(r"[^eE]*[1-9]", texts[at])]:
             raise self.fault(lost[0] // len(columns), f"the {what} {texts[lost[0]]!r} is too small")
         if len(longest := max(texts, key=len, default="")) > LONGEST_NUMERAL:
@@ -233,19 +240,26 @@ class Table:
             flat += cells
         return flat
 
-    def _parsed(self, column: int, what: str) -> tuple[list[str], Array]:
-        cells = self.texts(column)
+    def _parsed(self, columns: Sequence[int], what: str) -> tuple[list[str], Array]:
+        """The columns' numerals by rows, and their values. Together they say what commas and points mean."""
+        written = cells = list(chain.from_iterable(zip(*map(self.texts, columns))))
         joined = "".join(cells)
+
+        def fault(position: int, cause: str) -> InputError:
+            return self.fault(position // len(columns), cause)
+
         if not joined.isascii() or any(mark in joined for mark in ",' "):
-            cells = with_points(cells, self.separator == ";", self.fault)
+            cells = with_points(cells, self.separator == ";", fault)
+        if self.separator == ";" and "," not in joined:
+            check_points(cells, fault)
         try:
             if "_" not in joined:
-                return cells, np.array(cells, dtype=np.float64)
+                return cells, np.array(cells, dtype=np.float64).reshape(-1, len(columns))
         except ValueError:
             pass
-        row = next(row for row, cell in enumerate(cells) if not _is_float(cell))
-        cell = self.texts(column)[row]
-        raise self.fault(row, f"the {what} {cell!r} is not a number" if cell else f"the {what} is empty")
+        position = next(position for position, cell in enumerate(cells) if not _is_float(cell))
+        cell = written[position]
+        raise fault(position, f"the {what} {cell!r} is not a number" if cell else f"the {what} is empty")
 
 
 def _is_float(cell: str) -> bool:

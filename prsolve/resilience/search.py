@@ -10,7 +10,7 @@ import numpy as np
 from prsolve.check.facts import RESILIENT, UNDECIDED, Facts
 from prsolve.core.instance import Instance, Solution
 from prsolve.core.numbers import Array
-from prsolve.core.solver import Outcome, Run
+from prsolve.core.solver import Evidence, Outcome, Run
 from prsolve.resilience.ledger import Ledger
 from prsolve.resilience.margins import Finding, Margins
 
@@ -68,6 +68,7 @@ class Search:
             at_most=max(run.budget.remaining - 4 * (run.budget.elapsed - solved_at), run.budget.remaining / 2)
         )
         self._solved_again = False
+        evidence: list[Evidence] = []
         while True:
             try:
                 return self._analyse(run)
@@ -76,7 +77,8 @@ class Search:
                 self._adopt(
                     replace(beaten.outcome, relaxation=beaten.outcome.relaxation or earlier.relaxation)
                 )
-                self.ledger.borrow(earlier.evidence)
+                evidence += earlier.evidence
+                self.ledger.borrow(evidence)
 
     def _adopt(self, outcome: Outcome) -> None:
         self.ledger = Ledger(self.instance, outcome, self.gamma, self.delta)

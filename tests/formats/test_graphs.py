@@ -141,6 +141,7 @@ def test_a_first_row_of_counts_as_wide_as_an_edge(write):
         (("1000000000000001", "1e15", "1000000000000002"), 10**15),
         (("9007199254740993", "9007199254740992", "9007199254740994"), 2**53),
         (("0.30000000000000004", "0.3", "0.4"), Fraction(3, 10)),
+        (("1.200", "1.100,5", "2.000"), Fraction(2201, 2)),
         (("1,000.5", "2,000", "3,000"), Fraction(2001, 2)),
     ],
 )
@@ -166,6 +167,7 @@ def test_weights_are_exact(weights, objective, write):
         ("g.csv", "1,2,3\n2,3,1e-400\n", "line 2: the weight"),
         ("g.txt", "1 2 3\n2 3\n3 4 1\n", "line 2: this row has 2 values"),
         ("g.txt", "1\t2\t1,500\n2\t3\t2,250\n", "line 1: '1,500' could mean 1.500 or 1500"),
+        ("g.csv", "1;2;850\n2;3;1.200\n", "line 2: '1.200' could mean 1,200 or 1200"),
         ("g.csv", "a,b,x,y\n1,2,3,4\n2,3,4,5\n", "--columns"),
         ("g", "4 3\n1 2 1\n2 3 1\n", "line 1: the header promises 3 edges, but the file has 2"),
         ("g", "3 2\n0 2 1\n2 3 1\n", "line 2: vertex 0 is not"),
