@@ -124,6 +124,14 @@ def _to_single(points: Array, rows: Array, origin: Array, scale: float, out: Arr
         squares[place] = total
 
 
+@kernel(fastmath={"reassoc"})
+def _long_gap(one: Array, other: Array) -> float:
+    total = 0.0
+    for axis in range(len(one)):
+        total += (one[axis] - other[axis]) ** 2
+    return total
+
+
 @kernel
 def _two_least(products: Array, squares: Array, best: Array, second: Array, labels: Array) -> None:
     """Per column, of |c|² - 2 c·x. The inner loop runs across points, so that it is vectorised."""
@@ -170,7 +178,15 @@ def _search_by_products(state: State, due: Array) -> None:
             near = (best[place] + length + noise) * (1 + 4 * error) / scale**2
             far = (second[place] + length - noise) * (1 - 4 * error) / scale**2
             if not near < far:
-                label, near, far = two_nearest(points, point, centres, as_index(state.labels[point]))
+                own, limit, near, far = state.labels[point], near, np.inf, np.inf
+                for centre in range(k):
+                    score = lengths[centre] - (products[centre, place] + products[centre, place])
+                    square = (score + length - noise) * (1 - 4 * error) / scale**2
+                    if not square > limit:
+                        square = _long_gap(points[point], centres[centre])
+                    far = min(far, max(square, near))
+                    if square < near or (square == near and centre == own):
+                        label, near = centre, square
             proposed[point] = label
             margins[point] = (np.sqrt(far) + spent[label]) * _SAFE - np.sqrt(near)
 

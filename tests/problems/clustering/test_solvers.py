@@ -35,6 +35,13 @@ def test_lloyd_ends_where_scikit_learn_does(n, d, k, threads):
     assert ours.objective == pytest.approx(theirs.inertia_, rel=1e-10)
 
 
+@pytest.mark.parametrize("apart", [300, 1e6])
+def test_lloyd_is_exact_where_single_precision_cannot_tell(apart):
+    points = blobs(2000, 20, 4, apart)
+    result = prsolve.solve(points, problem="kmeans", k=12, solver="lloyd", options={"init": "first"})
+    assert cdist(points, result.solution.centers).argmin(axis=1).tolist() == result.solution.labels
+
+
 @pytest.mark.parametrize("d", [2, 12])
 @pytest.mark.parametrize(("offset", "dtype"), [(1e4, np.float32), (1e9, np.float64)])
 @pytest.mark.parametrize("solver", ["lloyd", "lazy-lloyd", "auto"])
