@@ -13,7 +13,7 @@ from prsolve.formats.table import fixed_table
 
 
 def _sniff(source: Source, reading: Reading) -> int:
-    return CERTAIN if re.search(r"^[ \t]*p[ \t]+qubo\b", source.head, re.MULTILINE) else NO
+    return CERTAIN if re.search(r"(^|\r)[ \t]*p[ \t]+qubo\b", source.head, re.MULTILINE) else NO
 
 
 def _read(source: Source, reading: Reading) -> QuadraticData:

@@ -23,6 +23,7 @@ from prsolve.formats.source import CERTAIN, NO, Format, Source
 from prsolve.formats.table import Table
 
 _PROBLEM_OF = {"binary": "qubo", "spin": "ising"}
+_ROW_TITLES = (("i", "j"), ("u", "v"), ("source", "target"), ("row", "col"), ("row", "column"))
 _VARTYPE = re.compile(r"^#\s*vartype\s*[=:]\s*(binary|spin)", re.MULTILINE)
 _OFFSET = re.compile(r"^#\s*offset\s*[=:]\s*([^\s;]*[^\s;,])", re.MULTILINE)
 
@@ -73,7 +74,7 @@ def _could_be_matrix(table: Table) -> bool:
     usual = (entries == entries.T).all() or not np.tril(entries, -1).any() or not np.triu(entries, 1).any()
     numbers = np.unique(entries[:, :2])
     numbering = numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
-    return table.header is None and bool(usual or not numbering)
+    return bool(usual or not numbering) and tuple(map(str.lower, table.titles([0, 1]))) not in _ROW_TITLES
 
 
 def _could_be_rows(table: Table) -> bool:
@@ -100,6 +101,8 @@ def _read(source: Source, reading: Reading) -> QuadraticData:
         graph = numbered_graph(table, size, first=int(table.floats([0, 1]).min() > 0))
     else:
         graph = cast(GraphData, (GSET if table.counts else EDGELIST).read(source, reading))
+        if len(graph.notes.get("columns", "ijq")) < 3:
+            raise source.error(table.header_line, "no column holds the coefficients as plain numbers")
     offset = _OFFSET.search(source.head)
     return as_quadratic(
         graph,

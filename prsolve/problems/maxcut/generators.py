@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -68,41 +69,26 @@ def planted(
     return from_edges(n, graph.tails, graph.heads, Rationals(graph.weights))
 
 
-def _as_model(cut: MaxCut, problem: str, rng: np.random.Generator) -> MaxCut:
-    """Negating random spins gives weights of both signs, and leaves the threshold as it is."""
+def _planted_model(
+    problem: str,
+    n: int,
+    gamma: Fraction | None,
+    k: int | None,
+    rng: np.random.Generator,
+    *,
+    degree: float = 10.0,
+    frustrated: float = 0.05,
+) -> MaxCut:
+    """The last vertex becomes the root. Negating random spins gives both signs, and keeps the threshold."""
+    cut = planted(n + 1, gamma, k, rng, degree=degree, frustrated=frustrated)
     signs = 1 - 2 * cut.graph.cut(rng.integers(0, 2, cut.size))
-    names, weights = (
-        Names(range(1, cut.size), from_file=True),
-        Rationals(cut.weights.units * signs, Fraction(2)),
-    )
-    tails, heads, terms, _ = replace(
-        cut, names=names, weights=weights, problem=problem, maximize=False
-    ).terms()
+    names, weights = Names(range(1, n + 1), from_file=True), Rationals(cut.weights.units * signs, Fraction(2))
+    model = replace(cut, names=names, weights=weights, problem=problem, maximize=False)
+    tails, heads, terms, _ = model.terms()
     return build_quadratic(GraphData(names=names, tails=tails, heads=heads, weights=terms), Reading(problem))
 
 
-def planted_qubo(
-    n: int,
-    gamma: Fraction | None,
-    k: int | None,
-    rng: np.random.Generator,
-    *,
-    degree: float = 10.0,
-    frustrated: float = 0.05,
-) -> MaxCut:
-    return _as_model(planted(n + 1, gamma, k, rng, degree=degree, frustrated=frustrated), "qubo", rng)
-
-
-def planted_ising(
-    n: int,
-    gamma: Fraction | None,
-    k: int | None,
-    rng: np.random.Generator,
-    *,
-    degree: float = 10.0,
-    frustrated: float = 0.05,
-) -> MaxCut:
-    return _as_model(planted(n + 1, gamma, k, rng, degree=degree, frustrated=frustrated), "ising", rng)
+planted_qubo, planted_ising = partial(_planted_model, "qubo"), partial(_planted_model, "ising")
 
 
 def _weighted(

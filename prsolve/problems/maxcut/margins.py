@@ -35,6 +35,7 @@ class MaxCutMargins(Margins):
         super().__init__(instance, outcome, gamma)
         self.graph, self.frustrated = instance.graph, instance.graph.frustrated(self.solution)
         self.least_ratio: Ratio = math.inf
+        self.secured: Ratio = Fraction(1)
         if instance.rooted:
             self.perturbs = "every Ising coefficient (the couplings J and the fields h)"
         if instance.problem == "qubo":
@@ -87,20 +88,28 @@ class MaxCutMargins(Margins):
         elif strict:
             yield from self._confirm(min(factor * _STRICTLY, self.least_ratio), run, False)
         elif factor < math.inf:
-            tied = factor == self.least_ratio and factor * _NEARLY > 1
-            if tied and self.graph.size > 16 and self._worst(factor).total.bit_length() > _PRECISE_BITS:
-                # Floating point may not resolve the tie with the rival, so secure almost as much first.
-                yield from self._confirm(Fraction(float(factor * _NEARLY)), run.part(0.5), False)
-            yield from self._confirm(factor, run, False)
+            yield from self._approach(factor, run, False)
 
     def decide(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
         if ratio < math.inf:
-            yield from self._confirm(ratio, run, True)
+            yield from self._approach(ratio, run, True)
+
+    def _approach(self, factor: Ratio, run: Run, branch: bool) -> Iterator[Finding]:
+        """Floating point may not resolve a tie with the rival, so secure almost as much first."""
+        worst, nearly = self._worst(factor), Fraction(float(factor * _NEARLY))
+        too_fine = worst.total.bit_length() > _PRECISE_BITS and not can_enumerate(worst)
+        if too_fine and factor == self.least_ratio and nearly > self.secured:
+            yield from self._confirm(nearly, run.part(0.7), branch)
+            if nearly > self.secured:
+                return
+        yield from self._confirm(factor, run, branch)
 
     def _confirm(self, factor: Ratio, run: Run, branch: bool) -> Iterator[Finding]:
         worst = self._worst(factor)
         found = optimise(worst, replace(run, start=self.solution), Plan("confirm", branch))
         value = worst.value(self.solution)
+        if found.bound <= value:
+            self.secured = max(self.secured, factor)
         if worst.value(found.sides) > value:
             yield from self._rivals_within(found.sides)
         elif found.proven <= value:

@@ -24,6 +24,7 @@ _FEW_RUNS, _MANY_RUNS = 4, 40
 """No run grows beyond such a part of the whole effort: many short ones where cuts differ in patches."""
 _WORTH_ONE_RUN = 50_000
 """Elsewhere, up to this many sweeps do more good in one run than split up."""
+_ALWAYS_MANY = 500
 _LARGEST_PATCH = 0.25
 _PARENTS = 3
 _FINALISTS = 5
@@ -78,7 +79,7 @@ class _Tournament:
         self.best, self.rng, self.budget = best, rng, budget
         self.levels: dict[int, list[Cut]] = {}
         self.agreed = 0
-        self.patchy: bool | None = None
+        self.patchy = True if best.graph.size <= _ALWAYS_MANY else None
         self._record = -1
 
     def enter(self, cut: Cut, sweeps: int, level: int = 0, fresh: bool = True) -> None:

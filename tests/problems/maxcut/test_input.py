@@ -94,6 +94,9 @@ def test_ising_fields_and_couplings():
 def test_three_rows_of_three_numbers(write):
     assert prsolve.solve(write("rows", "0 0 -1\n1 1 -2\n0 1 4\n"), problem="qubo").objective == -2
     assert prsolve.solve(write("matrix", "-1 0 4\n0 -2 0\n0 0 -1\n"), problem="qubo").objective == -3
+    assert (
+        prsolve.solve(write("titled", "x,y,z\n-1,0,4\n0,-2,0\n0,0,-1\n"), problem="qubo").solution["y"] == 1
+    )
     both = write("both", "1 2 3\n0 1 -9\n0 0 1\n")
     with pytest.raises(InputError, match="--format"):
         prsolve.read(both, problem="qubo")
@@ -111,6 +114,8 @@ def test_three_rows_of_three_numbers(write):
         ("p qubo 0 0 0 0\n", "no vertices or variables"),
         ("0 0 1\n0 1 nan\n1 1 2\n1 2 3\n", "line 2"),
         ("3 5\n0 0 1\n0 1 2\n", "line 1: the header promises 5"),
+        ("i,j,q\n0,0,(3)\n0,1,(2)\n1,1,(4)\n1,2,5\n", "line [12]: "),
+        ("i,j\n0,0\n0,1\n1,1\n", "line 1: no column holds the coefficients"),
         ("1 2 3 4\n5 6 7 8\n", "line 1: expected rows"),
     ],
 )

@@ -150,7 +150,7 @@ def test_rejection_without_knowing_the_optimum():
 
 
 def test_g1_is_not_resilient(instances):
-    result = prsolve.certify(instances / "G1.txt", 1.5)
+    result = prsolve.certify(instances / "maxcut" / "G1.txt", 1.5)
     assert (result.verdict, result.proof) == ("not-resilient", "verified")
 
 
@@ -165,3 +165,9 @@ def test_certify_ends_when_pairs_could_still_improve_the_cut():
     result = prsolve.certify(instance, 1.5, solver="flip", time_limit=1e-9)
     assert result.objective < prsolve.solve(instance, solver="anneal", max_steps=100).objective
     assert result.verdict == "undecided"
+
+
+def test_full_precision_floats_give_a_narrow_bracket():
+    result = prsolve.certify(np.random.default_rng(0).normal(size=(40, 40)), problem="qubo")
+    assert 1 < result.threshold.lower <= result.threshold.upper < result.threshold.lower * (1 + 1e-5)
+    assert result.proof == "verified"
