@@ -104,8 +104,7 @@ class Tree:
 
     def search(self, prices: Array, budget: Budget, most_nodes: float = math.inf) -> "Tree":
         sites, clients = self.grid.costs.shape
-        lists = np.left_shift(self.grid.costs.T, SITE_BITS, order="C")
-        lists |= np.arange(sites)
+        lists = np.empty((clients, sites), np.int64)
         self.root_prices, self.root_shares = np.zeros(clients, np.int64), np.zeros(sites)
         self._waiting = [
             _Node(np.full(sites, FREE, np.int8), lists, prices.astype(float), self.root_shares, 0)
@@ -113,7 +112,10 @@ class Tree:
         for start in range(0, clients, step := _SLICE // 8 // sites + 1):
             if budget.expired:
                 return self
-            lists[start : start + step].sort(axis=1)
+            part = slice(start, start + step)
+            np.left_shift(self.grid.costs[:, part].T, SITE_BITS, out=lists[part])
+            lists[part] |= np.arange(sites)
+            lists[part].sort(axis=1)
         del lists
         while self._waiting and not self._ended and self.nodes < most_nodes and not budget.expired:
             self._explore(self._waiting.pop(), budget)

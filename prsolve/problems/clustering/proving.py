@@ -34,7 +34,7 @@ def fits_a_tree(instance: Sited) -> bool:
 
 
 def affords_a_tree(instance: Sited, budget: Budget) -> bool:
-    return fits_a_tree(instance) and budget.remaining > 4 * pass_seconds(instance)
+    return fits_a_tree(instance) and budget.remaining > 6 * pass_seconds(instance)
 
 
 def _power_of_two(at_most: Fraction) -> Fraction:
@@ -92,11 +92,17 @@ def exhausted(instance: Sited) -> Outcome:
     return Outcome(solution, ({"kind": "exhaustion"},))
 
 
+def _before_checking(budget: Budget, started: float) -> Budget:
+    """The checker builds the grid again, which has just taken the time since `started`."""
+    return budget.part(at_most=max(budget.remaining - 1.5 * (budget.elapsed - started), 0))
+
+
 def prove(instance: Sited, solution: Solution, run: Run) -> Outcome:
     """Improve the solution and bound the optimum, until they meet or the time is up."""
     scaling, unit = Scaling.of(instance, solution), instance.costs.unit
     if needs_exhaustion(instance, scaling.exact):
         return exhausted(instance)
+    started = run.budget.elapsed
     grid, worth = grid_of(instance, scaling.scale, scaling.step), unit / scaling.scale / scaling.step
     tolerance, cost = 0.0 if scaling.exact else 4e-10, grid.cost_of(solution)
 
@@ -106,7 +112,7 @@ def prove(instance: Sited, solution: Solution, run: Run) -> Outcome:
         )
 
     tree = Tree(grid, cost - int(cost * tolerance), tolerance, on_progress=report)
-    budget = run.budget.part(at_most=max(run.budget.remaining - 2 * pass_seconds(instance), 0))
+    budget = _before_checking(run.budget, started)
     tree.search(
         first_prices(grid, solution), budget, math.inf if run.max_steps is None else run.max_steps + 1
     )
@@ -114,6 +120,8 @@ def prove(instance: Sited, solution: Solution, run: Run) -> Outcome:
         solution = min(solution, instance.assign(tree.sites), key=instance.evaluate)
         if tree.target < cost / 4 and not scaling.exact and not run.budget.expired:
             return prove(instance, solution, run)
+    if tree.root_bound <= 0 and not tree.complete:
+        return Outcome(solution)
     # Ascent stops short of the relaxation's value, so only a root that reaches the target tells of it.
     tight = Relaxation(float(instance.evaluate(solution)), True, None, tree.root_shares)
     return Outcome(
@@ -130,7 +138,8 @@ def perturbed_tree(
 ) -> tuple[Tree, Scaling]:
     """Try to show the solution optimal once the distances that it pays are multiplied by the factor."""
     scaling = Scaling.of(instance, solution, factor**instance.power)
+    started = budget.elapsed
     grid = grid_of(instance, scaling.scale, scaling.step, solution, factor**instance.power)
-    budget = budget.part(at_most=max(budget.remaining - 2 * pass_seconds(instance), 0))
+    budget = _before_checking(budget, started)
     tree = Tree(grid, grid.cost_of(solution), first_only=True)
     return tree.search(first_prices(grid, solution), budget, most_nodes), scaling

@@ -162,9 +162,11 @@ class MedianMargins(SumMargins):
             yield finding
         elif strict and self.instance.size <= 40:
             yield from self._by_enumeration(finite(factor)) or ()
-        elif not strict and not self.is_optimal and self.first_time("optimality"):
-            yield from self.by_tree(Fraction(1), run.part(0.5))
-            if not self.is_optimal:
+        elif not strict and not self.is_optimal:
+            if self.first_time("optimality"):
+                yield from self.by_tree(Fraction(1), run.part(0.5))
+            # Rounded costs cannot confirm a tie, but a slightly kinder perturbation bounds γ* as well.
+            if not self.is_optimal and self.first_time(f"optimality within {self.best_ratio}"):
                 yield from self.by_tree(1 / max(finite(self.best_ratio), Fraction(10001, 10000)), run)
 
     def decide(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
