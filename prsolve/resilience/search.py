@@ -69,7 +69,9 @@ class Search:
         )
         self._solved_again = False
         evidence: list[Evidence] = []
-        while True:
+        out_of_time = False
+        while not out_of_time:
+            out_of_time = run.budget.expired
             try:
                 return self._analyse(run)
             except _Beaten as beaten:

@@ -59,7 +59,13 @@ class MultiwayMargins(Margins):
 
     def challenge(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
         if ratio == math.inf:
-            yield from self._rivals(best_single_move(self.instance, self.solution))
+            rival = best_single_move(self.instance, self.solution)
+            # A move that wins outright would restart the search for next to nothing; an expansion gains more.
+            if rival is None or self.instance.evaluate(rival) >= self.instance.evaluate(self.solution):
+                yield from self._rivals(rival)
+                return
+            ratio = ONE
+        if run.budget.expired:
             return
         task = self._task(worst_case(self.instance, self.cut, max(Fraction(ratio), ONE)))
         duals = duals_for(task.network, self.own)
