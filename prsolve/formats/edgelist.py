@@ -105,13 +105,20 @@ def _guess_columns(table: Table, taken: set[int | None]) -> list[int]:
     rest = [column for column in titled if column not in {*ends, *taken}]
     if weight is not None and (len(rest) == 0 or _titled_ends(table)):
         return [*ends, weight]
-    candidates = [column for column in rest if not table.header or table.is_numeric(column)]
+    candidates = [column for column in rest if not table.header or _holds_digits(table, column)]
     if weight is not None and not candidates:
         return [*ends, weight]
     if len(candidates) > 1 or weight is not None:
         cause = f"which of its {table.width} columns are the ends and the weight? Choose with --columns"
         raise table.error(table.header_line or table.line_numbers[0], cause)
     return ends + candidates
+
+
+def _holds_digits(table: Table, column: int) -> bool:
+    """`3 km` or `(3)` may be meant as a weight, so it is refused rather than passed over."""
+    return any(
+        character.isdigit() for row in range(min(len(table), 50)) for character in table.row(row)[column]
+    )
 
 
 def _flags(table: Table, column: int) -> Array:

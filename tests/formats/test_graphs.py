@@ -168,6 +168,7 @@ def test_weights_are_exact(weights, objective, write):
         ("g.txt", "1 2 3\n2 3\n3 4 1\n", "line 2: this row has 2 values"),
         ("g.txt", "1\t2\t1,500\n2\t3\t2,250\n", "line 1: '1,500' could mean 1.500 or 1500"),
         ("g.csv", "1;2;850\n2;3;1.200\n", "line 2: '1.200' could mean 1,200 or 1200"),
+        ("g.csv", "from,to,far\n1,2,3 km\n2,3,4 km\n", "line 2: the weight '3 km' is not a number"),
         ("g.csv", "a,b,x,y\n1,2,3,4\n2,3,4,5\n", "--columns"),
         ("g", "4 3\n1 2 1\n2 3 1\n", "line 1: the header promises 3 edges, but the file has 2"),
         ("g", "3 2\n0 2 1\n2 3 1\n", "line 2: vertex 0 is not"),
