@@ -144,7 +144,7 @@ class Brute:
         return bool((gaps > 1e-13 * sizes).any(axis=1).all())
 
     def threshold(self):
-        low, high = 1.0, 1e9
+        low, high = 1.0, 1e24
         if not self.is_resilient(low) or self.is_resilient(high):
             return math.inf if self.is_resilient(low) else 1.0
         while high > low * (1 + 1e-9):

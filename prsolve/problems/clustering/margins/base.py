@@ -14,7 +14,7 @@ from prsolve.core.solver import Evidence, Outcome, Run
 from prsolve.resilience.margins import Finding, Margins
 
 _LADDER = 14
-LARGEST_FACTOR = Fraction(10**12)
+LARGEST_FACTOR = Fraction(10**24)
 
 
 def finite(factor: Ratio) -> Fraction:
