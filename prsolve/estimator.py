@@ -1,4 +1,4 @@
-"""A scikit-learn estimator. It needs the extra `prsolve[sklearn]`."""
+"""A scikit-learn estimator. It needs the extra `sklearn`."""
 
 from typing import Any
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -70,12 +71,12 @@ class Conclusions:
     facts: Facts
     question: Question
 
-    @property
+    @cached_property
     def bound(self) -> Fraction | None:
         facts = self.facts
         return self.question.objective if max(facts.margin_at_least, facts.margin_above) >= 1 else facts.bound
 
-    @property
+    @cached_property
     def gap(self) -> Ratio:
         """How much better than S the optimum can be."""
         if self.bound is None:
@@ -86,12 +87,12 @@ class Conclusions:
     def optimal(self) -> bool:
         return self.gap <= self.question.tolerance * abs(self.question.objective)
 
-    @property
+    @cached_property
     def lower(self) -> Ratio:
         """A lower bound on the threshold γ*, which is never below 1."""
         return max(Fraction(1), self.facts.margin_at_least, self.facts.margin_above)
 
-    @property
+    @cached_property
     def upper(self) -> Ratio:
         """If S is optimal for some g-perturbation, then either γ* ≤ g, or S is the optimum and γ* = ρ(S)."""
         facts, gamma = self.facts, self.question.gamma

@@ -40,21 +40,22 @@ class Ledger:
         self._witness_ratio: Any = None
         self._checker: Checker | None = None
         self._accepted: list[tuple[Evidence, Facts]] = []
-        self._checked = self._trusted = Facts()
+        self._checked = Facts()
+        self._trusted: Facts | None = None
+        self._conclude()
         for evidence in outcome.evidence:
             self.add(Finding(evidence))
         if outcome.bound is not None:
             self.add(Finding(facts=Facts(bound=self._plausible(Fraction(outcome.bound)))))
 
-    @property
-    def verified(self) -> Conclusions:
-        return Conclusions(self._checked, self.question)
-
-    @property
-    def known(self) -> Conclusions:
+    def _conclude(self) -> None:
         """Checked facts always win over a solver's word."""
-        everything = Conclusions(self._checked.joined(self._trusted, self.instance.maximize), self.question)
-        return self.verified if everything.contradictory else everything
+        self.verified = self.known = Conclusions(self._checked, self.question)
+        if self._trusted is not None:
+            everything = Conclusions(
+                self._checked.joined(self._trusted, self.instance.maximize), self.question
+            )
+            self.known = self.verified if everything.contradictory else everything
 
     def proof_of(self, claim: Callable[[Conclusions], object]) -> str:
         return "verified" if claim(self.verified) == claim(self.known) else "numerical"
@@ -65,7 +66,8 @@ class Ledger:
 
     def distrust(self) -> None:
         """Forget all that rests on a solver's word."""
-        self._trusted = Facts()
+        self._trusted = None
+        self._conclude()
 
     def borrow(self, evidence: Iterable[Evidence]) -> None:
         """Keep whatever part of another solution's evidence holds for this one too."""
@@ -74,14 +76,16 @@ class Ledger:
                 self._accept(item)
 
     def add(self, finding: Finding) -> None:
-        facts = trusted = finding.facts or Facts()
+        facts = finding.facts or Facts()
         if finding.evidence is not None:
             try:
                 facts = facts.joined(self._accept(finding.evidence), self.instance.maximize)
             except Refused as refusal:
                 logging.getLogger("prsolve").warning("The checker refused a solver's evidence: %s", refusal)
                 return
-        self._trusted = self._trusted.joined(trusted, self.instance.maximize)
+        if finding.facts is not None:
+            self._trusted = finding.facts.joined(self._trusted or Facts(), self.instance.maximize)
+            self._conclude()
         ratio = min(facts.margin_at_most, facts.threshold_at_most)
         if finding.witness and (self.witness is None or ratio < self._witness_ratio):
             self.witness, self._witness_ratio = finding, ratio
@@ -108,6 +112,7 @@ class Ledger:
         facts = self._checker.check(Fields(evidence))
         self._checked = self._checked.joined(facts, self.instance.maximize)
         self._accepted = self._essential([*self._accepted, (evidence, facts)])
+        self._conclude()
         return facts
 
     def _plausible(self, bound: Fraction) -> Fraction:

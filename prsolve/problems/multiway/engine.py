@@ -103,7 +103,7 @@ def _iterate(bounds: Bounds, region: Region, impatient: bool, converge: bool) ->
             bounds.offer_flows(region, method.flows())
         if routing and not bounds.proven:  # the last digits come slowly, and routing may finish at once
             bounds.reroute(bounds.labels, keep_flows=True)
-            next_routing = 1.5 * work + routing_work
+            next_routing = 3 * work // 2 + routing_work
         if bounds.proven or (impatient and bounds.improved):
             return None
         if settled or (method.stalled and (short or spilling)):
