@@ -63,6 +63,9 @@ class Budget:
     def interrupted(self) -> bool:
         return self._stop.is_set()
 
+    def interrupt(self) -> None:
+        self._stop.set()
+
     def part(self, share: float = 1.0, at_most: float = math.inf) -> "Budget":
         """A share of what remains, starting now."""
         return Budget(min(self.remaining * share, at_most), self._stop)
@@ -76,7 +79,7 @@ class Budget:
             return
 
         def stop(*_: object) -> None:
-            self._stop.set()
+            self.interrupt()
             signal.signal(signal.SIGINT, signal.default_int_handler)
 
         signal.signal(signal.SIGINT, stop)

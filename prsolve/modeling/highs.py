@@ -11,14 +11,19 @@ from prsolve.core.budget import Budget
 from prsolve.core.errors import InputError, SolverError
 from prsolve.core.files import PathLike, replacing
 from prsolve.core.numbers import Array
-from prsolve.modeling.linear import LinearModel, LinearSolution, bounds_of, cost_scale, file_names
+from prsolve.modeling.linear import (
+    QUICK_ENTRIES,
+    STOPPED,
+    LinearModel,
+    LinearSolution,
+    bounds_of,
+    cost_scale,
+    file_names,
+)
 
 _Status = highspy.HighsModelStatus
 _STATUSES = {_Status.kOptimal: "optimal", _Status.kModelEmpty: "optimal", _Status.kInfeasible: "infeasible"}
-_STOPPED = LinearSolution("stopped", None, None, math.inf, -math.inf)
 _GRACE_SECONDS = 0.25
-_INLINE_ENTRIES = 30_000
-"""An LP with no more entries than this runs on the caller's thread, in short slices."""
 
 
 def _checked(status: Any, action: str) -> None:
@@ -83,12 +88,12 @@ class Highs:
     def solve(self, budget: Budget, start: Array | None = None) -> LinearSolution:
         """Once the budget has run out, this object must not be used again."""
         if budget.expired:
-            return _STOPPED
+            return STOPPED
         solver = self.solver
         if start is not None:
             solver.setSolution(len(start), np.arange(len(start), dtype=np.int32), start.astype(np.float64))
         if not self._finished_inline(budget) and not self._finished_on_thread(budget):
-            return _STOPPED
+            return STOPPED
         status, found, info = (
             _STATUSES.get(solver.getModelStatus(), "stopped"),
             solver.getSolution(),
@@ -109,7 +114,7 @@ class Highs:
 
     def _finished_inline(self, budget: Budget) -> bool:
         """Cutting-plane loops solve thousands of small LPs, for which a thread would cost too much."""
-        if self.integer or self.solver.getNumNz() > _INLINE_ENTRIES:
+        if self.integer or self.solver.getNumNz() > QUICK_ENTRIES:
             return False
         self._limit(min(budget.remaining, 0.5))
         self.solver.run()

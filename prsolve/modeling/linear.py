@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
+from prsolve.modeling.isolation import call_apart
 
 Labels = Callable[[], Sequence[Sequence[Any]]]
 """The user's names along each axis of a block; only Pyomo and exported files ask for them."""
@@ -87,6 +88,17 @@ class LinearModel:
     def integer(self) -> Array:
         return np.concatenate([np.empty(0, bool), *self._integer])
 
+    @property
+    def entries(self) -> int:
+        return sum(len(values) for *_, values in self._entries)
+
+    def unlabelled(self) -> "LinearModel":
+        """A copy that can be pickled."""
+        variables, constraints = (
+            [replace(block, labels=None) for block in blocks] for blocks in (self.variables, self.constraints)
+        )
+        return replace(self, variables=variables, constraints=constraints)
+
     def by_rows(self) -> tuple[Array, Array, Array]:
         """The matrix as compressed rows: starts, columns and values."""
         nothing = np.empty(0, np.int64)
@@ -143,6 +155,11 @@ class LinearSolution:
     bound: float
 
 
+STOPPED = LinearSolution("stopped", None, None, math.inf, -math.inf)
+QUICK_ENTRIES = 30_000
+"""An LP with no more entries than this is solved in place; others where they can be abandoned."""
+
+
 def cost_scale(cost: Array) -> float:
     """A power of two that takes the costs to where a solver's absolute tolerances do least harm."""
     sizes = np.abs(cost[cost != 0])
@@ -164,4 +181,6 @@ def solve_linear(
         raise InputError(f"a linear model takes the backend highs or pyomo:NAME, not {run.backend!r}")
     from prsolve.modeling.pyomo_backend import solve_with_pyomo
 
-    return solve_with_pyomo(model, name, integer, run.budget)
+    if not integer and model.entries <= QUICK_ENTRIES:
+        return solve_with_pyomo(model, name, integer, run.budget)
+    return call_apart(solve_with_pyomo, (model.unlabelled(), name, integer), run.budget) or STOPPED

@@ -11,7 +11,7 @@ from pyomo.opt import TerminationCondition
 
 from prsolve.core.budget import Budget
 from prsolve.core.errors import InputError
-from prsolve.modeling.linear import Block, LinearModel, LinearSolution, cost_scale
+from prsolve.modeling.linear import STOPPED, Block, LinearModel, LinearSolution, cost_scale
 
 
 def _index(block: Block) -> list[Any]:
@@ -71,20 +71,19 @@ def _solver_named(name: str) -> Any:
 def solve_with_pyomo(model: LinearModel, name: str, integer: bool, budget: Budget) -> LinearSolution:
     solver, scale = _solver_named(name), cost_scale(model.cost)
     built, variables, constraints = _build(model, integer, scale)
-    stopped = LinearSolution("stopped", None, None, math.inf, -math.inf)
     if budget.expired:
-        return stopped
+        return STOPPED
     if not integer:
         built.dual = pyo.Suffix(direction=pyo.Suffix.IMPORT)
     elif "highs" in name:
         solver.options["mip_rel_gap"] = 0
-    limit = {"timelimit": math.ceil(budget.remaining)} if math.isfinite(budget.remaining) else {}
+    limit = {"timelimit": max(1, math.floor(budget.remaining))} if math.isfinite(budget.remaining) else {}
     results = solver.solve(built, load_solutions=False, **limit)
     ending = results.solver.termination_condition
     if ending == TerminationCondition.infeasible:
         return LinearSolution("infeasible", None, None, math.inf, math.inf)
     if not len(results.solution) or (not integer and ending != TerminationCondition.optimal):
-        return stopped
+        return STOPPED
     built.solutions.load_from(results)
     values = np.array([variable.value or 0.0 for variable in variables])
     objective = float(model.cost @ values) + model.offset
