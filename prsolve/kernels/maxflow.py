@@ -43,6 +43,7 @@ def push_flow(graph: Adjacency, flow: Flow) -> bool:
     while work > 0:
         active, movable = _relabel_all(graph, flow)
         few_and_far = 0 < 32 * active < len(flow.excess) and flow.level[flow.queue[0]] > 48
+        few_and_far = few_and_far and _has_bottlenecks(graph, flow)
         if not few_and_far and _wave(graph, flow, active, sweep // 2):
             return True
         work -= 2 * sweep
@@ -52,6 +53,16 @@ def push_flow(graph: Adjacency, flow: Flow) -> bool:
             )
         earlier = movable
     return False
+
+
+@kernel(inline="always")
+def _has_bottlenecks(graph: Adjacency, flow: Flow) -> bool:
+    """Judged by a sample. Where capacities are alike, each augmentation would cut a whole path out of its tree."""
+    least, most = np.inf, 0.0
+    for arc in range(0, len(graph.head), len(graph.head) // 200 + 1):
+        capacity = flow.residual[arc] + flow.residual[graph.sister[arc]]
+        least, most = min(least, capacity if capacity else least), max(most, capacity)
+    return 4 * least < most
 
 
 @kernel(inline="always")
