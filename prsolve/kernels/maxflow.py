@@ -1,8 +1,8 @@
 """Maximum flow on int64 capacities.
 
 There is no source or sink: a positive `excess` is moved toward negative ones, as far as the arcs allow.
-Push-relabel goes first, because it bundles many small amounts. Once its waves stop paying, or where a few
-amounts have far to go, the search trees of Boykov and Kolmogorov find the narrow passages.
+Push-relabel goes first, because it bundles many small amounts. Where amounts have far to go, and they are few or
+its waves stop paying, the search trees of Boykov and Kolmogorov find the narrow passages.
 """
 
 from typing import NamedTuple
@@ -42,12 +42,12 @@ def push_flow(graph: Adjacency, flow: Flow) -> bool:
     work, earlier = max(40_000_000, 6 * sweep), np.inf
     while work > 0:
         active, movable = _relabel_all(graph, flow)
-        few_and_far = 0 < 32 * active < len(flow.excess) and flow.level[flow.queue[0]] > 48
-        few_and_far = few_and_far and _has_bottlenecks(graph, flow)
+        far = active > 0 and flow.level[flow.queue[0]] > 48
+        few_and_far = far and 32 * active < len(flow.excess) and _has_bottlenecks(graph, flow)
         if not few_and_far and _wave(graph, flow, active, sweep // 2):
             return True
         work -= 2 * sweep
-        if few_and_far or movable > 0.7 * earlier:
+        if few_and_far or (far and movable > 0.7 * earlier):
             return augment_by_trees(
                 graph, flow.residual, flow.excess, flow.nodes, flow.queue, flow.level, work + 4 * sweep
             )

@@ -52,7 +52,7 @@ def augment_by_trees(
         stamp += 1
         first_orphan, length = _augment(graph, residual, excess, nodes, orphans, bridge)
         back, adoptions = _adopt(graph, residual, nodes, queue, back, orphans, first_orphan, stamp)
-        work -= length + 16 * adoptions
+        work -= length + 5 * adoptions * (len(graph.head) // size + 1)
     return front == back
 
 

@@ -20,7 +20,6 @@ class Formulation:
     model: LinearModel
     shares: Array
     """The column of each vertex and label."""
-    drops: Array
     crossings: Array
     """The row of each edge and label; its multiplier is that label's flow."""
 
@@ -44,7 +43,7 @@ def formulate(
     crossings = model.add_constraints("crossing", per_edge, lower=0, labels=names[1])
     for columns, sign in ((drops, 1), (shares[tails], -1), (shares[heads], 1)):
         model.add_terms(crossings, columns, sign)
-    return Formulation(model, shares, drops, crossings)
+    return Formulation(model, shares, crossings)
 
 
 def model(instance: MultiwayCut, integer: bool) -> LinearModel:

@@ -46,6 +46,7 @@ class MultiwayMargins(Margins):
         self.own = self.frame.labels(self.solution)
         self.ties_can_hide = bool(instance.held.any() or (instance.low.units == 0).any())
         self.witnesses: Witnesses | None = None
+        self._stable: Evidence = {}
 
     def _task(self, weights: Rationals, bonus: bool = False) -> Task:
         return Task(self.frame, weights, self.cut, 2 * weights.total(self.cut), self.own if bonus else None)
