@@ -28,7 +28,7 @@ def solve_conic(problem: Any, run: Run, accuracy: float = 1e-6) -> bool:
     settings: dict[str, Any] = {"eps": accuracy} if name == "SCS" else {}
     limit = {"SCS": "time_limit_secs", "CLARABEL": "time_limit"}.get(name)
     try:
-        data, chain, inverse = problem.get_problem_data(name)
+        data, chain, inverse = problem.get_problem_data(name, solver_opts=settings)
         if run.budget.expired:
             return False
         if limit and math.isfinite(run.budget.remaining):
