@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/prsolve verify instances/resilient.stp .venv/proof.json
 
 test: .venv/installed-test
-	$(BIN)/pytest -q -n auto $(if $(INSTANCES),--instances $(INSTANCES))
+	$(BIN)/pytest tests -q -n auto $(if $(INSTANCES),--instances=$(INSTANCES))
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .
