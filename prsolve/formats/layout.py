@@ -64,7 +64,9 @@ def _without_preamble(table: Table, sample: list[list[str]]) -> Table:
     numeric = [each for each in range(span) if 2 * sum(is_number(row[each]) for row in full) >= len(full)]
     first = 0
     for line, number in zip(table.lines[: min(len(table) - 1, _LONGEST_PREAMBLE)], table.line_numbers):
-        cells = trimmed(split_cells(line, table.separator))
+        cells = trimmed(written := split_cells(line, table.separator))
+        if 3 <= len(cells) == span - 1 < len(written) and not any(map(is_number, cells)):
+            cells = written[:span]  # a header whose last column has no title
         role = _role(cells, span, numeric, table.separator)
         if role == "counts" and not table.counts:
             table = replace(table, counts=[int(cell) for cell in cells if cell], counts_line=number)

@@ -66,9 +66,27 @@ def _layout(table: Table) -> tuple[Table, bool]:
             len(table) == table.width + 1 > 4 and first in numbered
         ):
             table = table.with_first_row_as("header")
+    if aligned := _aligned(table):
+        return aligned, True
     ends = [table.row(row)[0] for row in (0, -1)]
     titled = table.header is not None and (not table.header[0] or table.header[1:2] == ends[:1])
     return table, titled or _is_opening(ends[0]) or not is_number(ends[1])
+
+
+def _aligned(table: Table) -> Table | None:
+    """If one column holds the titles of all the others: that one first, then the rest in the rows' order."""
+    if table.header is None or len(table) != table.width - 1:
+        return None
+    for fold in (str, str.casefold):
+        titles = {fold(title): column for column, title in enumerate(table.header)}
+        for named, cell in enumerate(table.row(0)):
+            if titles.get(fold(cell), named) != named:
+                names = table.texts(named)
+                order = [named, *(titles.get(fold(name), named) for name in names)]
+                if len(set(order)) == table.width:
+                    columns = [table.columns[column] for column in order]
+                    return replace(table, columns=columns, header=[table.header[named], *names])
+    return None
 
 
 def _without_odd_diagonal(table: Table, shift: int) -> Table:

@@ -205,7 +205,7 @@ class Table:
 
     @cached_property
     def _cells(self) -> list[Sequence[str]]:
-        span = self.columns[-1] + 1
+        span = max(self.columns) + 1
         flat = self._split_at_once(span) or self._split_by_rows(span)
         columns: list[Sequence[str]] = [flat[column::span] for column in range(span)]
         for column in set(range(span)) - set(self.columns):
