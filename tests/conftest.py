@@ -56,3 +56,9 @@ def cli():
         return json.loads(result.stdout) if "--json" in arguments and status < 2 else result
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def no_compile_notice(monkeypatch):
+    """Otherwise it lands in the output of whichever test happens to compile first."""
+    monkeypatch.setattr("prsolve.kernels.jit._Announce.announced", True)
