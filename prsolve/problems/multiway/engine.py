@@ -125,7 +125,7 @@ def _branch(bounds: Bounds, point: Point | None, impatient: bool) -> None:
     shares = network.shares(bounds.labels).astype(np.float32)
     if point is not None:
         shares[point.vertices] = point.shares
-    solved: dict[bytes, _Patch] = {}
+    solved: dict[tuple[bytes, int], _Patch] = {}
     while len(centres) and not bounds.closed and not budget.expired and not (impatient and bounds.improved):
         inside |= surroundings(network, centres, radius)
         both = inside[network.tails] & inside[network.heads]
@@ -135,7 +135,7 @@ def _branch(bounds: Bounds, point: Point | None, impatient: bool) -> None:
             if budget.expired:
                 break
             region = bounds.region(inside & (groups == root))
-            key = region.vertices.tobytes() + bytes(str(len(roots)), "ascii")
+            key = region.vertices.tobytes(), len(roots)  # the count sets each patch's allowance
             if key not in solved or len(solved[key].spilled):
                 solved[key] = _solve_patch(
                     bounds, region, shares[region.vertices], bounds.allowance // (2 * len(roots))
