@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import threading
+from contextlib import redirect_stdout
 from typing import Any
 
 import click
@@ -16,7 +17,8 @@ def _answer(activity: str, function: Any, file: str, as_json: bool, given: dict[
     from prsolve.report import summary, terminal
 
     terminal.show_notices()
-    with terminal.live_progress(activity) as progress:
+    # Whatever a solver or its back end prints must stay out of the answer.
+    with redirect_stdout(sys.stderr), terminal.live_progress(activity) as progress:
         result = function(file, progress=progress, **options.given(given))
     if as_json:
         click.echo(result.to_json())

@@ -1,8 +1,6 @@
 """Conic models on CVXPY."""
 
-import contextlib
 import math
-import sys
 import warnings
 from typing import Any
 
@@ -33,8 +31,7 @@ def solve_conic(problem: Any, run: Run, accuracy: float = 1e-6) -> bool:
             return False
         if limit and math.isfinite(run.budget.remaining):
             settings[limit] = max(run.budget.remaining, 1e-3)
-        with contextlib.redirect_stdout(sys.stderr):
-            found = chain.solve_via_data(problem, data, solver_opts=settings)
+        found = chain.solve_via_data(problem, data, solver_opts=settings)
         if name == "SCS" and found["info"]["status_val"] == _SCS_CAUGHT_CTRL_C:
             run.budget.interrupt()
             return False

@@ -140,6 +140,15 @@ def test_bad_usage_is_one_line_and_status_2(cli, arguments, message):
     assert message in result.stderr and result.stderr.count("\n") == 1 and not result.stdout
 
 
+def test_what_a_solver_prints_stays_out_of_the_json(cli, monkeypatch):
+    def chatty(*arguments, solve=prsolve.solve, **options):
+        print("noise")
+        return solve(*arguments, **options)
+
+    monkeypatch.setattr(prsolve, "solve", chatty)
+    assert cli("solve", RESILIENT, "--json")["status"] == "optimal"
+
+
 def test_solvers_lists_every_plugin(cli):
     listed = cli("solvers", "--json")["solvers"]
     assert len(listed) == len(plugins("solvers")) and all(each["summary"] for each in listed)
