@@ -13,7 +13,7 @@ import numpy as np
 
 import prsolve
 from benchmarks.harness import Setting, benchmark, geometric_mean, header, row, target, timed
-from prsolve.problems.maxcut.building import from_edges
+from prsolve.problems.maxcut.from_data import from_edges
 
 ANNEALED = ("G1", "G11", "G15", "G22", "G28", "G36", "G42", "G55", "G64", "G81")
 """One of each kind of G-set graph: random, toroidal and planar-like, with and without negative weights."""

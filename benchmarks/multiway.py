@@ -17,9 +17,9 @@ from benchmarks.harness import Setting, benchmark, geometric_mean, header, row, 
 from benchmarks.pictures import astronaut_grid, save_astronaut
 from prsolve.core.budget import Budget
 from prsolve.modeling.highs import Highs
-from prsolve.problems.multiway.ckr import formulate
-from prsolve.problems.multiway.core import Box, stable_part
-from prsolve.problems.multiway.network import Frame, Network
+from prsolve.problems.multiway.arrays import Frame, Network
+from prsolve.problems.multiway.models import formulate
+from prsolve.problems.multiway.resilience.core import Box, stable_part
 
 BASELINE_CORES = {
     "seg_camera128_k4": 0.97,

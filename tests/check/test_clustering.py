@@ -14,7 +14,7 @@ from prsolve.check.clustering.means_separation import Clusters, sure_points
 from prsolve.check.clustering.tree import LEAF, Grid, least_cost
 from prsolve.core.errors import Refused
 from prsolve.core.plugins import problem_named
-from prsolve.problems.clustering.means_bounds import short_edges
+from prsolve.problems.clustering.relaxations.means_bounds import short_edges
 from tests.mutation import mutated
 from tests.problems.clustering.brute import Brute, canonical, random_case
 

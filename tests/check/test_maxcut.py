@@ -15,8 +15,8 @@ from prsolve.check.maxcut import MaxCutChecker
 from prsolve.check.maxcut_bound import Meter, most_cut
 from prsolve.check.maxcut_graph import Graph, Reducer
 from prsolve.core.errors import Refused
-from prsolve.problems.maxcut import leaves
-from prsolve.problems.maxcut.building import from_edges
+from prsolve.problems.maxcut.from_data import from_edges
+from prsolve.problems.maxcut.relaxations import leaves
 from tests.problems.maxcut.brute import Truth, random_instance, stored
 
 TRIANGLE = Graph(3, np.array([0, 0, 1]), np.array([1, 2, 2]), np.array([1, 1, 1]))

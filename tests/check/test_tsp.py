@@ -18,8 +18,8 @@ from prsolve.check.tsp_trees import Row, tree_bound
 from prsolve.core.distances import DISTANCES
 from prsolve.core.errors import Refused
 from prsolve.core.numbers import Rationals
-from prsolve.problems.tsp import cutting
-from prsolve.problems.tsp.building import from_matrix, from_points
+from prsolve.problems.tsp.from_data import from_matrix, from_points
+from prsolve.problems.tsp.relaxations import cut_pool as cutting
 from tests.mutation import mutated
 
 

@@ -9,7 +9,7 @@ import pytest
 import prsolve
 from prsolve.problems.clustering.smoothing import SMOOTHING as MEANS
 from prsolve.problems.clustering.smoothing import epoch_lengths
-from prsolve.problems.maxcut.building import from_edges
+from prsolve.problems.maxcut.from_data import from_edges
 from prsolve.problems.maxcut.smoothing import SMOOTHING as CUTS
 from prsolve.problems.tsp.smoothing import SMOOTHING as TOURS
 from prsolve.problems.tsp.smoothing import links

@@ -10,8 +10,8 @@ from prsolve.core.data import MatrixData, PointData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import Rationals
-from prsolve.problems.clustering.building import build_means, build_sited
 from prsolve.problems.clustering.costs import require_memory
+from prsolve.problems.clustering.from_data import build_means, build_sited
 from prsolve.problems.clustering.instance import Clustering
 
 _DEVIATION = 100

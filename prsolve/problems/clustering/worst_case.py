@@ -7,7 +7,7 @@ import numpy as np
 from prsolve.core.data import PointData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
-from prsolve.problems.clustering.building import build_means
+from prsolve.problems.clustering.from_data import build_means
 from prsolve.problems.clustering.instance import KMeans
 
 _PLACES = 6

@@ -13,7 +13,7 @@ from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals, narrowed
-from prsolve.problems.maxcut.building import build_quadratic, from_edges
+from prsolve.problems.maxcut.from_data import build_quadratic, from_edges
 from prsolve.problems.maxcut.instance import MaxCut
 
 Weights = Literal["unit", "signs", "gaussian"]

@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from prsolve.check.maxcut import moved
 from prsolve.core.result import Certification, Result
 from prsolve.problems.maxcut.instance import MaxCut
-from prsolve.problems.maxcut.rivals import weakest_move
+from prsolve.problems.maxcut.resilience.rivals import weakest_move
 from prsolve.report.graphs import draw_edges, draw_vertices, layout
 
 _SIDES = np.array(["#8fbfe8", "#f5c26b"])

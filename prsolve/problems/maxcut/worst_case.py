@@ -6,7 +6,7 @@ import numpy as np
 
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Rationals
-from prsolve.problems.maxcut.building import from_edges
+from prsolve.problems.maxcut.from_data import from_edges
 from prsolve.problems.maxcut.instance import MaxCut
 
 MOST_LEVELS = 150

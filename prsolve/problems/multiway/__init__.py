@@ -7,10 +7,10 @@ MULTIWAY = Problem(
     family="multiway",
     accepts=("graph", "potts", "picture"),
     options=("terminals", "seeds", "hold", "free_unaries", "contrast", "neighbourhood"),
-    build=f"{__name__}.building:build",
+    build=f"{__name__}.from_data:build",
     checker="prsolve.check.multiway:MultiwayChecker",
-    margins=f"{__name__}.margins:MultiwayMargins",
-    model=f"{__name__}.ckr:model",
+    margins=f"{__name__}.resilience.margins:MultiwayMargins",
+    model=f"{__name__}.models:model",
     plot=f"{__name__}.plot:plot",
     generators={
         "multiway": f"{__name__}.generators:planted",

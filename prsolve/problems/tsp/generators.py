@@ -7,7 +7,7 @@ import numpy as np
 
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array, Rationals, times
-from prsolve.problems.tsp.building import from_matrix, from_points
+from prsolve.problems.tsp.from_data import from_matrix, from_points
 from prsolve.problems.tsp.instance import Tsp
 
 MOST_CITIES_IN_A_MATRIX = 3000

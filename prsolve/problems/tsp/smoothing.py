@@ -20,7 +20,7 @@ from prsolve.core.smoothing import (
     on_fine_grid,
     with_bounded_density,
 )
-from prsolve.problems.tsp.building import from_matrix, from_points
+from prsolve.problems.tsp.from_data import from_matrix, from_points
 from prsolve.problems.tsp.instance import Tsp
 
 MOST_CITIES_FOR_DELTA_MIN = 64

@@ -10,7 +10,7 @@ import prsolve
 from prsolve.check.certificate import dumps
 from prsolve.check.clustering import means, median
 from prsolve.core.plugins import solvers_for
-from prsolve.problems.clustering.margins import center
+from prsolve.problems.clustering.resilience import center
 from tests.problems.clustering.brute import Brute, canonical, random_case
 
 PROBLEMS = ("kmeans", "kmeans-discrete", "kmedian", "kcenter", "facility")

@@ -12,7 +12,10 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import prsolve
 from prsolve.estimator import ResilientClustering
-from prsolve.problems.clustering import costs, covering, means_bounds, swapping
+from prsolve.problems.clustering import costs
+from prsolve.problems.clustering.exact import covering
+from prsolve.problems.clustering.heuristics import swap as swapping
+from prsolve.problems.clustering.relaxations import means_bounds
 from tests.problems.clustering.brute import canonical
 
 SITED = ("kmeans-discrete", "kmedian", "kcenter")

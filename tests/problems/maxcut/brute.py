@@ -9,7 +9,7 @@ import numpy as np
 import prsolve
 from prsolve.check.certificate import dumps
 from prsolve.core.numbers import Rationals
-from prsolve.problems.maxcut.building import from_edges
+from prsolve.problems.maxcut.from_data import from_edges
 
 WEIGHTS = {
     "unit": lambda rng: 1,

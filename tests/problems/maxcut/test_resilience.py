@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import prsolve
-from prsolve.problems.maxcut import leaves
-from prsolve.problems.maxcut.building import from_edges
+from prsolve.problems.maxcut.from_data import from_edges
+from prsolve.problems.maxcut.relaxations import leaves
 from tests.problems.maxcut.brute import WEIGHTS, Truth, claims_of, random_instance
 
 
@@ -133,7 +133,7 @@ def test_a_large_planted_instance_gets_a_path_certificate():
 
 def test_a_spectral_certificate_alone_proves_resilience(monkeypatch):
     monkeypatch.setattr(
-        "prsolve.problems.maxcut.block.by_paths", lambda graph, *_, **__: leaves.by_signs(graph)
+        "prsolve.problems.maxcut.exact.block.by_paths", lambda graph, *_, **__: leaves.by_signs(graph)
     )
     graph = nx.complete_bipartite_graph(20, 20)
     graph.add_edges_from((vertex, vertex + 1) for vertex in range(0, 40, 2))

@@ -8,8 +8,10 @@ import numpy as np
 import pytest
 
 import prsolve
-from prsolve.problems.maxcut import clique_bounder, leaves, tree
-from prsolve.problems.maxcut.building import from_edges
+from prsolve.problems.maxcut.exact import branching as tree
+from prsolve.problems.maxcut.exact import clique_bounder
+from prsolve.problems.maxcut.from_data import from_edges
+from prsolve.problems.maxcut.relaxations import leaves
 from tests.problems.maxcut.brute import WEIGHTS, Truth, claims_of, random_instance
 
 

@@ -9,7 +9,7 @@ import pyomo.environ as pyo
 import pytest
 
 import prsolve
-from prsolve.problems.multiway import branching
+from prsolve.problems.multiway.exact import branching
 
 
 def random_potts(seed, side=12, k=5):

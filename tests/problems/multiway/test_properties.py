@@ -10,7 +10,7 @@ import pytest
 import prsolve
 from prsolve.check.certificate import dumps
 from prsolve.core.plugins import solvers_for
-from prsolve.problems.multiway.network import Network
+from prsolve.problems.multiway.arrays import Network
 from tests.problems.multiway.brute import WEIGHTS, random_case
 
 SEEDS = range(int(os.environ.get("PRSOLVE_SEEDS", 12)))

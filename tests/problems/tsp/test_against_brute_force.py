@@ -12,8 +12,9 @@ import pytest
 import prsolve
 from prsolve.check.certificate import dumps
 from prsolve.core.numbers import Rationals
-from prsolve.problems.tsp import bounding, margins
-from prsolve.problems.tsp.building import from_matrix, from_points
+from prsolve.problems.tsp.exact import engine as bounding
+from prsolve.problems.tsp.from_data import from_matrix, from_points
+from prsolve.problems.tsp.resilience import margins
 
 SEEDS = range(6)
 

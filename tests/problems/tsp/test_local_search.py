@@ -9,8 +9,8 @@ from prsolve.core.budget import Budget
 from prsolve.core.distances import DISTANCES
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Rationals
-from prsolve.problems.tsp.building import from_matrix, from_points
-from prsolve.problems.tsp.geometry import Landscape, lengths_of
+from prsolve.problems.tsp.arrays import Landscape, lengths_of
+from prsolve.problems.tsp.from_data import from_matrix, from_points
 
 SOLVERS = ("auto", "exact", "held-karp", "subtour-lp", "lin-kernighan", "or-opt", "two-opt")
 

@@ -12,8 +12,9 @@ import prsolve
 from prsolve.check.certificate import dumps
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Rationals
-from prsolve.problems.tsp import branching, cutting
-from prsolve.problems.tsp.building import from_matrix, from_points
+from prsolve.problems.tsp.exact import branching
+from prsolve.problems.tsp.from_data import from_matrix, from_points
+from prsolve.problems.tsp.relaxations import cut_pool as cutting
 
 
 def prism():
@@ -77,7 +78,7 @@ def test_branching_against_dynamic_programming(monkeypatch):
         instance = three_lanes(seed)
         worst = instance.describe(np.random.default_rng(seed).permutation(12))
         with monkeypatch.context() as unaided:
-            unaided.setattr("prsolve.problems.tsp.improving.Improver._allowed", lambda *_: 0)
+            unaided.setattr("prsolve.problems.tsp.heuristics.local_search.Improver._allowed", lambda *_: 0)
             result = prsolve.solve(instance, solver="exact", start=worst)
         assert (result.objective, result.status) == (shortest_by_subsets(lengths_of(instance)), "optimal")
         assert prsolve.verify(instance, json.loads(dumps(result.certificate))).claims.optimal

@@ -1,1 +1,1 @@
-"""The clustering solvers, a plugin each."""
+"""The solver plugins, one to a module."""

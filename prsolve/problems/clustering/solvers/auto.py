@@ -33,8 +33,8 @@ def _enumerated(instance: KMeans, labels: Array) -> Outcome | None:
 
 
 def _free_centres(instance: KMeans, run: Run, effort: float, bound: str) -> Outcome:
-    from prsolve.problems.clustering.means_bounds import spectral_evidence
-    from prsolve.problems.clustering.relocation import best_labels
+    from prsolve.problems.clustering.heuristics.relocation import best_labels
+    from prsolve.problems.clustering.relaxations.means_bounds import spectral_evidence
     from prsolve.problems.clustering.solvers.peng_wei import bounded
 
     labels, numbers = best_labels(instance, run, effort), instance.coordinates.size

@@ -2,8 +2,7 @@
 
 from prsolve.core.errors import InputError
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.clustering.instance import SITED, Sited
-from prsolve.problems.clustering.proving import (
+from prsolve.problems.clustering.exact.engine import (
     BYTES_PER_PAIR,
     affords_a_tree,
     exhausted,
@@ -11,8 +10,9 @@ from prsolve.problems.clustering.proving import (
     needs_exhaustion,
     prove,
 )
-from prsolve.problems.clustering.radius import least_radius
-from prsolve.problems.clustering.swapping import swap_search
+from prsolve.problems.clustering.exact.radius import least_radius
+from prsolve.problems.clustering.heuristics.swap import swap_search
+from prsolve.problems.clustering.instance import SITED, Sited
 
 
 def optimise(instance: Sited, run: Run) -> Outcome:

@@ -1,8 +1,8 @@
 """Gonzalez's traversal for k-center."""
 
 from prsolve.core.solver import Outcome, Run, solver
+from prsolve.problems.clustering.exact.radius import packing_proof, traversal
 from prsolve.problems.clustering.instance import Sited
-from prsolve.problems.clustering.radius import packing_proof, traversal
 
 
 @solver("farthest-first", ("kcenter",), "heuristic")

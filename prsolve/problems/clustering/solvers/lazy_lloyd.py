@@ -2,10 +2,16 @@
 
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.kernels.jit import kernel
-from prsolve.problems.clustering.descent import Descent, Init, first_centres
-from prsolve.problems.clustering.history import History
+from prsolve.problems.clustering.heuristics.history import History
+from prsolve.problems.clustering.heuristics.lloyd import Descent, Init, first_centres
+from prsolve.problems.clustering.heuristics.lloyd_kernels import (
+    State,
+    as_index,
+    recount,
+    shift_sum,
+    two_nearest,
+)
 from prsolve.problems.clustering.instance import KMeans
-from prsolve.problems.clustering.lloyd_steps import State, as_index, recount, shift_sum, two_nearest
 
 _SLICE = 2**25
 

@@ -1,8 +1,8 @@
 """Lloyd's k-means method."""
 
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.clustering.descent import Descent, Init, first_centres
-from prsolve.problems.clustering.history import History
+from prsolve.problems.clustering.heuristics.history import History
+from prsolve.problems.clustering.heuristics.lloyd import Descent, Init, first_centres
 from prsolve.problems.clustering.instance import KMeans
 
 

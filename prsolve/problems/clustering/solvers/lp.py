@@ -11,12 +11,12 @@ from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Relaxation, Run, solver
 from prsolve.modeling.linear import solve_linear
 from prsolve.problems.clustering.costs import require_memory
-from prsolve.problems.clustering.covering import farthest_first
+from prsolve.problems.clustering.exact.covering import farthest_first
+from prsolve.problems.clustering.exact.engine import Scaling, bound_evidence
+from prsolve.problems.clustering.exact.radius import traversal
+from prsolve.problems.clustering.heuristics.swap import swap_search
 from prsolve.problems.clustering.instance import SITED, Sited
 from prsolve.problems.clustering.models import BYTES_PER_PAIR, cover_model, linear_model
-from prsolve.problems.clustering.proving import Scaling, bound_evidence
-from prsolve.problems.clustering.radius import traversal
-from prsolve.problems.clustering.swapping import swap_search
 
 _NOISE = 1e-6
 _PAIRS_PER_SECOND = 1e6

@@ -6,9 +6,9 @@ from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.clustering.costs import require_memory
-from prsolve.problems.clustering.covering import farthest_first
+from prsolve.problems.clustering.exact.covering import farthest_first
+from prsolve.problems.clustering.heuristics.tree_programme import Programme, cut_children, fill
 from prsolve.problems.clustering.instance import SITED, Sited
-from prsolve.problems.clustering.tree_programme import Programme, cut_children, fill
 
 _SLICE = 2**22
 

@@ -8,16 +8,16 @@ from prsolve.check.clustering.means import geometry
 from prsolve.check.clustering.means_separation import Clusters
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.clustering.descent import Descent
+from prsolve.problems.clustering.heuristics.lloyd import Descent
+from prsolve.problems.clustering.heuristics.relocation import best_labels
+from prsolve.problems.clustering.heuristics.seeding import plus_plus
 from prsolve.problems.clustering.instance import KMeans
-from prsolve.problems.clustering.means_bounds import (
+from prsolve.problems.clustering.relaxations.means_bounds import (
     overlap_proof,
     overlap_weight,
     peng_wei_evidence,
     spectral_evidence,
 )
-from prsolve.problems.clustering.relocation import best_labels
-from prsolve.problems.clustering.seeding import plus_plus
 
 
 def _rounded(instance: KMeans, denoised: Array, run: Run) -> Array:

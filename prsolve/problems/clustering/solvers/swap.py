@@ -1,15 +1,15 @@
 """Swap local search for the problems with sites."""
 
 from prsolve.core.solver import Outcome, Run, solver
+from prsolve.problems.clustering.heuristics.swap import swap_search
 from prsolve.problems.clustering.instance import SITED, Sited
-from prsolve.problems.clustering.swapping import swap_search
 
 
 @solver("swap", SITED, "heuristic")
 def swap(instance: Sited, run: Run) -> Outcome:
     """Exchange a centre for another site while that helps. Facilities also open and close."""
     if instance.by_radius:
-        from prsolve.problems.clustering.radius import least_radius
+        from prsolve.problems.clustering.exact.radius import least_radius
 
         return least_radius(instance, run, exact=False)
     search, converged = swap_search(instance, run)

@@ -1,1 +1,1 @@
-"""One Max-Cut solver per module."""
+"""The solver plugins, one to a module."""

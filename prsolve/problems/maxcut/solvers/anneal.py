@@ -4,10 +4,10 @@ import math
 
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.maxcut import PROBLEMS
-from prsolve.problems.maxcut.annealing import Incumbent
+from prsolve.problems.maxcut.arrays import Coarse
+from prsolve.problems.maxcut.heuristics.annealing import Incumbent
+from prsolve.problems.maxcut.heuristics.population import Effort, anneal_for
 from prsolve.problems.maxcut.instance import MaxCut
-from prsolve.problems.maxcut.population import Effort, anneal_for
-from prsolve.problems.maxcut.scaling import Coarse
 
 
 @solver("anneal", PROBLEMS, "heuristic")

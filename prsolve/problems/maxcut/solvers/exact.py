@@ -4,8 +4,8 @@ from typing import Literal
 
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.maxcut import PROBLEMS
-from prsolve.problems.maxcut.block import Plan
-from prsolve.problems.maxcut.engine import outcome_of
+from prsolve.problems.maxcut.exact.block import Plan
+from prsolve.problems.maxcut.exact.engine import outcome_of
 from prsolve.problems.maxcut.instance import MaxCut
 
 

@@ -8,9 +8,14 @@ from prsolve.core.numbers import Array, Rationals
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.kernels.jit import kernel
 from prsolve.problems.maxcut import PROBLEMS
+from prsolve.problems.maxcut.arrays import Coarse
+from prsolve.problems.maxcut.heuristics.local_search import (
+    WORK_PER_CALL,
+    Neighbours,
+    forest_cut,
+    neighbours_of,
+)
 from prsolve.problems.maxcut.instance import MaxCut
-from prsolve.problems.maxcut.neighbours import WORK_PER_CALL, Neighbours, forest_cut, neighbours_of
-from prsolve.problems.maxcut.scaling import Coarse
 
 _FIRST, _RANDOM, _BEST, _LEAST = range(4)
 _RULES = {"first": _FIRST, "random": _RANDOM, "best": _BEST, "least": _LEAST}

@@ -2,11 +2,11 @@
 
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.maxcut import PROBLEMS
-from prsolve.problems.maxcut.annealing import Incumbent
-from prsolve.problems.maxcut.goemans_williamson import check_options, outcome_of, solve_on_cvxpy
+from prsolve.problems.maxcut.arrays import Coarse
+from prsolve.problems.maxcut.heuristics.annealing import Incumbent
 from prsolve.problems.maxcut.instance import MaxCut
-from prsolve.problems.maxcut.scaling import Coarse
-from prsolve.problems.maxcut.spectral import solve_sdp
+from prsolve.problems.maxcut.relaxations.goemans_williamson import check_options, outcome_of, solve_on_cvxpy
+from prsolve.problems.maxcut.relaxations.mixing_method import solve_sdp
 
 _SMALL = 200
 

@@ -6,13 +6,19 @@ from itertools import count
 from prsolve.core.errors import InputError
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.maxcut import PROBLEMS
-from prsolve.problems.maxcut.annealing import Incumbent
-from prsolve.problems.maxcut.goemans_williamson import check_options, outcome_of, solve_on_cvxpy
+from prsolve.problems.maxcut.arrays import Coarse
+from prsolve.problems.maxcut.heuristics.annealing import Incumbent
 from prsolve.problems.maxcut.instance import MaxCut
-from prsolve.problems.maxcut.leaves import attempted, better, by_signs
-from prsolve.problems.maxcut.scaling import Coarse
-from prsolve.problems.maxcut.spectral import Solved, by_peak, hyperplane_cuts, solve_sdp, tolerance
-from prsolve.problems.maxcut.strengthened import LARGEST, Strengthened, round_seconds
+from prsolve.problems.maxcut.relaxations.clique_sdp import LARGEST, Strengthened, round_seconds
+from prsolve.problems.maxcut.relaxations.goemans_williamson import check_options, outcome_of, solve_on_cvxpy
+from prsolve.problems.maxcut.relaxations.leaves import attempted, better, by_signs
+from prsolve.problems.maxcut.relaxations.mixing_method import (
+    Solved,
+    by_peak,
+    hyperplane_cuts,
+    solve_sdp,
+    tolerance,
+)
 
 _MOST_ROUNDS = 1000
 _WINDOW = 8

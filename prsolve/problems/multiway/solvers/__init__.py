@@ -1,1 +1,1 @@
-"""One module per multiway cut solver."""
+"""The solver plugins, one to a module."""

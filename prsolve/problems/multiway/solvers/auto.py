@@ -1,10 +1,10 @@
 """The default path."""
 
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.multiway.bounds import Bounds
-from prsolve.problems.multiway.engine import prove
+from prsolve.problems.multiway.exact.engine import prove
+from prsolve.problems.multiway.exact.outcomes import exactly, relaxation_of, rounded_up, task_and_start
 from prsolve.problems.multiway.instance import MultiwayCut
-from prsolve.problems.multiway.solving import exactly, relaxation_of, rounded_up, task_and_start
+from prsolve.problems.multiway.relaxations.bounds import Bounds
 
 
 @solver("auto", ("multiway",), "exact")

@@ -6,12 +6,12 @@ import numpy as np
 
 from prsolve.core.numbers import Rationals, times
 from prsolve.core.solver import Evidence, Outcome, Run, solver
-from prsolve.problems.multiway.ckr import solve_relaxation
-from prsolve.problems.multiway.flows import heights_of
+from prsolve.problems.multiway.arrays import Task
+from prsolve.problems.multiway.exact.outcomes import least_rejected, task_and_start
+from prsolve.problems.multiway.heuristics.flows import heights_of
+from prsolve.problems.multiway.heuristics.rounding import best_draw
 from prsolve.problems.multiway.instance import MultiwayCut
-from prsolve.problems.multiway.network import Task
-from prsolve.problems.multiway.rounding import best_draw
-from prsolve.problems.multiway.solving import least_rejected, task_and_start
+from prsolve.problems.multiway.models import solve_relaxation
 
 
 @solver("ckr-certified", ("multiway",), "relaxation", backends=True)

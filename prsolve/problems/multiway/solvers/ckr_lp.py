@@ -7,14 +7,14 @@ import numpy as np
 
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Outcome, Relaxation, Run, solver
-from prsolve.problems.multiway.bounds import Bounds
-from prsolve.problems.multiway.ckr import solve_relaxation
-from prsolve.problems.multiway.engine import prove
-from prsolve.problems.multiway.flows import heights_of
+from prsolve.problems.multiway.arrays import Task
+from prsolve.problems.multiway.exact.engine import prove
+from prsolve.problems.multiway.exact.outcomes import bound_evidence, exactly, least_rejected, task_and_start
+from prsolve.problems.multiway.heuristics.flows import heights_of
+from prsolve.problems.multiway.heuristics.rounding import rounded_shares
 from prsolve.problems.multiway.instance import MultiwayCut
-from prsolve.problems.multiway.network import Task
-from prsolve.problems.multiway.rounding import rounded_shares
-from prsolve.problems.multiway.solving import bound_evidence, exactly, least_rejected, task_and_start
+from prsolve.problems.multiway.models import solve_relaxation
+from prsolve.problems.multiway.relaxations.bounds import Bounds
 
 _WHOLE = math.lcm(*range(1, 25))
 """Shares are stored over this, so that the small denominators of the LP's vertices stay exact."""

@@ -1,9 +1,9 @@
 """The α-expansion heuristic of Boykov, Veksler and Zabih."""
 
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.multiway.flows import duals_for, expand
+from prsolve.problems.multiway.exact.outcomes import task_and_start
+from prsolve.problems.multiway.heuristics.flows import duals_for, expand
 from prsolve.problems.multiway.instance import MultiwayCut
-from prsolve.problems.multiway.solving import task_and_start
 
 
 @solver("expansion", ("multiway",), "heuristic")

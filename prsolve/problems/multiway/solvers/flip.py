@@ -7,9 +7,9 @@ import numpy as np
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.kernels.jit import kernel
+from prsolve.problems.multiway.arrays import Network
+from prsolve.problems.multiway.exact.outcomes import task_and_start
 from prsolve.problems.multiway.instance import MultiwayCut
-from prsolve.problems.multiway.network import Network
-from prsolve.problems.multiway.solving import task_and_start
 
 
 @solver("flip", ("multiway",), "heuristic")

@@ -3,9 +3,9 @@
 import numpy as np
 
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.multiway.flows import duals_for, route
+from prsolve.problems.multiway.exact.outcomes import bound_evidence, task_and_start
+from prsolve.problems.multiway.heuristics.flows import duals_for, route
 from prsolve.problems.multiway.instance import MultiwayCut
-from prsolve.problems.multiway.solving import bound_evidence, task_and_start
 
 
 @solver("isolating-cuts", ("multiway",), "heuristic")

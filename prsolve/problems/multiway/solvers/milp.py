@@ -1,9 +1,9 @@
 """The CKR formulation with whole-numbered shares."""
 
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.multiway.ckr import solve_exactly
+from prsolve.problems.multiway.exact.outcomes import exactly, rounded_up, task_and_start
 from prsolve.problems.multiway.instance import MultiwayCut
-from prsolve.problems.multiway.solving import exactly, rounded_up, task_and_start
+from prsolve.problems.multiway.models import solve_exactly
 
 
 @solver("milp", ("multiway",), "exact", backends=True)

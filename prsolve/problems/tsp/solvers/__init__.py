@@ -1,1 +1,1 @@
-"""One file per solver."""
+"""The solver plugins, one to a module."""

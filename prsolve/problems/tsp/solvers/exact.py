@@ -3,7 +3,7 @@
 from prsolve.check.tsp_branching import MOST_CITIES
 from prsolve.core.errors import InputError
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.tsp.bounding import Standing
+from prsolve.problems.tsp.exact.engine import Standing
 from prsolve.problems.tsp.instance import Tsp
 
 

@@ -3,7 +3,7 @@
 import math
 
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.tsp.bounding import Standing
+from prsolve.problems.tsp.exact.engine import Standing
 from prsolve.problems.tsp.instance import Tsp
 
 

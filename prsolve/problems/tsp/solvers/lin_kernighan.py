@@ -2,10 +2,10 @@
 
 from prsolve.core.errors import InputError
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.tsp.geometry import Landscape
-from prsolve.problems.tsp.improving import Improver
+from prsolve.problems.tsp.arrays import Landscape
+from prsolve.problems.tsp.heuristics.construction import Init, first_tour
+from prsolve.problems.tsp.heuristics.local_search import Improver
 from prsolve.problems.tsp.instance import Tsp
-from prsolve.problems.tsp.starts import Init, first_tour
 
 MOST_CITIES_HELD = 200_000_000
 

@@ -2,7 +2,7 @@
 
 from prsolve.core.errors import InputError
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.tsp.bounding import Standing
+from prsolve.problems.tsp.exact.engine import Standing
 from prsolve.problems.tsp.instance import Tsp
 
 MOST_CITIES = 30_000

@@ -9,7 +9,7 @@ from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.kernels.casts import wide
 from prsolve.kernels.jit import kernel
-from prsolve.problems.tsp.geometry import (
+from prsolve.problems.tsp.arrays import (
     Blocks,
     Candidates,
     Geometry,
@@ -18,9 +18,9 @@ from prsolve.problems.tsp.geometry import (
     length,
     within,
 )
+from prsolve.problems.tsp.heuristics.construction import Init, first_tour
+from prsolve.problems.tsp.heuristics.tours import Tour, beside, draw, random_state, reverse, tour_of, wrapped
 from prsolve.problems.tsp.instance import Tsp
-from prsolve.problems.tsp.starts import Init, first_tour
-from prsolve.problems.tsp.tours import Tour, beside, draw, random_state, reverse, tour_of, wrapped
 
 FIRST, BEST, RANDOM, LEAST = range(4)
 _PIVOTS = {"first": FIRST, "best": BEST, "random": RANDOM, "least": LEAST}

@@ -1,0 +1,1 @@
+"""Methods that close the gap, and leave a proof."""

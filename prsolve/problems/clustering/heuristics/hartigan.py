@@ -1,0 +1,145 @@
+"""Hartigan's single-point moves, and random relocations of a centre that are settled by them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from prsolve.core.numbers import Array
+from prsolve.kernels.jit import kernel
+from prsolve.problems.clustering.heuristics.lloyd_kernels import squared_gap
+from prsolve.problems.clustering.heuristics.seeding import drawn
+
+_MOST_PASSES = 60
+
+
+class Clusters(NamedTuple):
+    labels: Array
+    centres: Array
+    counts: Array
+    squares: Array
+    """Each point's squared distance to its centre."""
+
+
+@kernel(inline="always")
+def _move(points: Array, point: int, new: int, labels: Array, centres: Array, counts: Array) -> None:
+    old = labels[point]
+    labels[point], counts[old], counts[new] = new, counts[old] - 1, counts[new] + 1
+    for axis in range(points.shape[1]):
+        centres[old, axis] -= (points[point, axis] - centres[old, axis]) / max(counts[old], 1)
+        centres[new, axis] += (points[point, axis] - centres[new, axis]) / counts[new]
+
+
+@kernel
+def _settle(points: Array, state: Clusters, changed: Array, work: int) -> int:
+    """Move points while that pays, looking only at clusters that have changed. Returns the work left."""
+    labels, centres, counts, squares = state
+    k, dimensions = centres.shape
+    listed, stale, nearby = np.empty(k, np.int64), np.empty(k, np.bool_), np.empty((k, k), np.int32)
+    reach, lengths = np.empty(k), np.empty(k, np.int64)
+    for _ in range(_MOST_PASSES):
+        count = 0
+        for cluster in range(k):
+            listed[count], stale[cluster], changed[cluster], reach[cluster] = (
+                cluster,
+                changed[cluster],
+                False,
+                0.0,
+            )
+            count += stale[cluster]
+        for point in range(len(labels)):
+            if stale[labels[point]]:
+                squares[point] = squared_gap(points, point, centres, labels[point])
+            reach[labels[point]] = max(reach[labels[point]], squares[point])
+        if not count or work < 0:
+            break
+        for cluster in range(k):
+            lengths[cluster] = 0
+            for place in range(k if stale[cluster] else count):
+                other = place if stale[cluster] else listed[place]
+                nearby[cluster, lengths[cluster]] = other
+                close = (
+                    squared_gap(centres, cluster, centres, other) < (5 + 8 / counts[cluster]) * reach[cluster]
+                )
+                lengths[cluster] += other != cluster and (close or counts[other] < 3)
+        work -= 2 * count * k * dimensions + 3 * len(labels)
+        for point in range(len(labels)):
+            old = new = labels[point]
+            if lengths[old] and counts[old] > 1:
+                least = (
+                    squared_gap(points, point, centres, old) * counts[old] / (counts[old] - 1) * (1 - 1e-9)
+                )
+                for place in range(lengths[old]):
+                    other = nearby[old, place]
+                    square = squared_gap(points, point, centres, other) * counts[other]
+                    if square < least * (counts[other] + 1):
+                        new, least = other, square / (counts[other] + 1)
+                work -= (lengths[old] + 1) * (dimensions + 2)
+                if new != old:
+                    _move(points, point, new, labels, centres, counts)
+                    changed[old] = changed[new] = True
+    for point in range(len(labels)):
+        if changed[labels[point]]:
+            squares[point] = squared_gap(points, point, centres, labels[point])
+    return work
+
+
+@kernel
+def _relocate(points: Array, state: Clusters, cluster: int, target: int, changed: Array) -> None:
+    """Hand the cluster's points to their next centres, and start it again from the target point."""
+    labels, centres, counts, _ = state
+    changed[cluster] = changed[labels[target]] = True
+    for point in range(len(labels)):
+        if labels[point] == cluster:
+            new, least = cluster, np.inf
+            for other in range(len(counts)):
+                square = squared_gap(points, point, centres, other)
+                if other != cluster and square < least:
+                    new, least = other, square
+            _move(points, point, new, labels, centres, counts)
+            changed[new] = True
+    _move(points, target, cluster, labels, centres, counts)
+
+
+@kernel
+def _copy(source: Clusters, target: Clusters) -> None:
+    for point in range(len(source.labels)):
+        target.labels[point], target.squares[point] = source.labels[point], source.squares[point]
+    for cluster in range(len(source.counts)):
+        target.counts[cluster] = source.counts[cluster]
+        for axis in range(source.centres.shape[1]):
+            target.centres[cluster, axis] = source.centres[cluster, axis]
+
+
+@kernel
+def relocate_randomly(
+    points: Array, best: Clusters, current: Clusters, trial: Clusters, draws: Array, work: int, fresh: bool
+) -> tuple[int, int, int]:
+    """A trial per row of draws. Returns the trials made, the last one to give a new best, and the work left.
+
+    A slightly worse trial is accepted too, so that the search can cross plateaus.
+    """
+    k, improved = len(best.counts), -1
+    changed = np.full(k, fresh)
+    if fresh:
+        work = _settle(points, best, changed, work)
+        _copy(best, current)
+    least, cost = best.squares.sum(), current.squares.sum()
+    for step in range(len(draws)):
+        if work < 0:
+            return step, improved, work
+        target, cluster = drawn(current.squares, draws[step, 0] * cost), int(draws[step, 1] * k)
+        work -= 4 * len(points)
+        if current.counts[current.labels[target]] < 2:
+            continue
+        _copy(current, trial)
+        changed[:] = False
+        _relocate(points, trial, cluster, target, changed)
+        work = _settle(points, trial, changed, work)
+        found = trial.squares.sum()
+        if found < max(cost, least * (1 + 0.15 * draws[step, 2] ** 2 / k)):
+            cost = found
+            _copy(trial, current)
+        if found < least * (1 - 1e-11):
+            least, improved = found, step
+            _copy(trial, best)
+    return len(draws), improved, work

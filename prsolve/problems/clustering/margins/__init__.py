@@ -1,1 +1,0 @@
-"""Bounds on the margin of a clustering, a module for each kind of objective."""

@@ -1,0 +1,83 @@
+"""Bounds on the margin of a facility location assignment."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from prsolve.check.clustering import facility
+from prsolve.core.instance import Solution
+from prsolve.core.numbers import Array, Ratio
+from prsolve.core.solver import Evidence, Run
+from prsolve.problems.clustering.exact.engine import Scaling, pass_seconds
+from prsolve.problems.clustering.resilience import rivals
+from prsolve.problems.clustering.resilience.margins import finite, just_below
+from prsolve.problems.clustering.resilience.sums import SumMargins
+from prsolve.resilience.margins import Finding
+
+_RELAXATION_NODES = 1
+
+
+class FacilityMargins(SumMargins):
+    perturbs = "every service cost and opening cost"
+
+    def ratio_of(self, rival: Solution) -> Ratio:
+        return facility.rival_ratio(self.instance.costs.precise, self.solution, rival)
+
+    def witness(self, rival: Solution, factor: Ratio) -> dict[str, Any]:
+        return rivals.facility_witness(self.instance, self.solution, rival, factor)
+
+    def details(self) -> dict[str, Any]:
+        return rivals.proximity_details(self.instance, rivals.proximity_of(self.instance, self.solution))
+
+    def labels(self) -> list[Any]:
+        return self.instance.site_names.at(self.solution)
+
+    def challenge(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
+        if not self.first_time("challenge"):
+            return
+        if move := facility.free_move(self.instance.costs, self.solution):
+            yield from self.rival(np.where(self.instance.costs.clients == move[0], move[1], self.solution))
+        if near := rivals.proximity_of(self.instance, self.solution):
+            yield from self.rival(near.applied_to(self.solution))
+        costs, used = self.instance.costs, np.unique(self.solution)
+        spare = np.setdiff1d(costs.sites, used)
+        for site in used if len(spare) else ():
+            if run.budget.remaining + 0.05 < pass_seconds(self.instance) / len(used):
+                return
+            members = np.flatnonzero(self.solution == site)
+            totals = costs.opening[spare] + sum(
+                block.sum(axis=0) for _, block in costs.strips(members, spare)
+            )
+            yield from self.rival(np.where(self.solution == site, spare[totals.argmin()], self.solution))
+
+    def separate(self, factor: Fraction, run: Run) -> tuple[Array, Evidence] | None:
+        if 20 * pass_seconds(self.instance) > run.budget.remaining + 0.2:
+            return None
+        sure = facility.settled_clients(self.instance.costs, self.solution, float(factor))
+        return sure, {"kind": "separation", "factor": factor}
+
+    def _provable(self, factor: Fraction) -> Fraction:
+        """A tree can confirm a tie only where the perturbed costs are whole numbers of modest size."""
+        if factor < self.best_ratio or Scaling.of(self.instance, self.solution, factor).exact:
+            return factor
+        return max(just_below(factor, 1e-5), Fraction(1))
+
+    def defend(self, factor: Ratio, strict: bool, run: Run) -> Iterator[Finding]:
+        factor = finite(factor)
+        if strict and (finding := self.by_separation(factor, run)):
+            yield finding
+        elif strict:
+            above = min(factor * Fraction(1001, 1000), (factor + finite(self.best_ratio)) / 2)
+            yield from self.by_tree(above, run, _RELAXATION_NODES)
+        else:
+            yield from self.by_tree(
+                self._provable(factor), run, math.inf if factor < 1 else _RELAXATION_NODES
+            )
+
+    def decide(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
+        yield from self.by_tree(self._provable(finite(ratio)), run)
+        if not self.is_optimal and ratio == finite(self.best_ratio) and self.first_time("near optimality"):
+            yield from self.by_tree(Fraction(9999, 10000), run)

@@ -1,0 +1,70 @@
+"""Bounds on what a solution costs if it leaves one of the partition's clusters without a centre."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from prsolve.check.clustering.median import MOST_CLUSTER_PAIRS
+from prsolve.check.clustering.separation import Separation, without_cluster
+from prsolve.check.clustering.tree import LARGEST, Grid, grid_of
+from prsolve.core.budget import Budget
+from prsolve.core.numbers import Array
+from prsolve.problems.clustering.exact.branching import Tree
+from prsolve.problems.clustering.exact.engine import Scaling, affords_a_tree, first_prices, pass_seconds
+from prsolve.problems.clustering.instance import Sited
+
+_MOST_NODES = 30
+
+
+class Occupancy:
+    """Distances come first, then one set of Lagrangian prices for all clusters, then a tree for each."""
+
+    def __init__(self, instance: Sited, separation: Separation) -> None:
+        self.instance, self.separation, self.partition = instance, separation, separation.partition
+        self.bounds = separation.costs_without_centre()
+        self._prices: Array | None = None
+        self._trees: dict[int, dict[str, Any]] = {}
+        self._unreachable = math.inf
+        # Budgets are some times the partition's cost, so the grid leaves room for those.
+        scaling = Scaling.of(instance, self.partition.assignment)
+        self._scaling = scaling if scaling.exact else Scaling(scaling.scale / 2**12, 1, False)
+        self._worth = 1 / float(self._scaling.scale * self._scaling.step)
+
+    @cached_property
+    def _grid(self) -> Grid:
+        return grid_of(self.instance, self._scaling.scale, self._scaling.step)
+
+    def evidence(self) -> dict[str, Any]:
+        trees = {**self._scaling.fields(), "trees": list(self._trees.values())} if self._trees else {}
+        return {"prices": self._prices, **trees}
+
+    def raise_above(self, cost: float, budget: Budget) -> None:
+        if self.bounds.min() > cost or cost >= self._unreachable or not affords_a_tree(self.instance, budget):
+            return
+        grid, solution = self._grid, self.partition.assignment
+        if self._prices is None:
+            root = Tree(grid, grid.cost_of(solution)).search(
+                first_prices(grid, solution), budget.part(0.5), 1
+            )
+            self._prices = root.free_prices * self._worth
+            self.bounds = self.separation.costs_without_centre(self._prices)
+        short = [cluster for cluster in np.argsort(self.bounds).tolist() if self.bounds[cluster] <= cost]
+        count, target = (
+            len({*short, *self._trees}),
+            (int(cost * 1.000001 / self._worth / grid.step) + 1) * grid.step,
+        )
+        too_many = count * grid.costs.size > MOST_CLUSTER_PAIRS
+        if too_many or target > LARGEST or count * pass_seconds(self.instance) > budget.remaining:
+            return
+        for cluster in short:
+            others = without_cluster(grid, self.partition.labels, cluster)
+            tree = Tree(others, target, first_only=True).search(
+                self._prices / self._worth, budget, _MOST_NODES
+            )
+            if not tree.complete or not tree.checkable:
+                self._unreachable = cost
+                return
+            self._trees[cluster] = {"cluster": cluster, "target": target, **tree.evidence()}
+            self.bounds[cluster] = target * self._worth * (1 - 1e-12)

@@ -1,0 +1,148 @@
+"""Many annealing runs, recombined in a tournament.
+
+Vertices that are connected and that several cuts place alike become one vertex, and the smaller graph is
+annealed in turn (Houdayer and Martin's renormalisation). On lattices this far outdoes one long run.
+"""
+
+import math
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from prsolve.check.maxcut_graph import Graph, contracted
+from prsolve.core.budget import Budget
+from prsolve.core.graph import components
+from prsolve.core.numbers import Array
+from prsolve.core.solver import Run
+from prsolve.problems.maxcut.heuristics.annealing import Incumbent
+
+_FIRST_SWEEPS = 50
+_TRUSTED_SWEEPS = 400
+"""Shorter runs agree too easily to suggest that a cut is optimal, and are not worth recombining."""
+_FEW_RUNS, _MANY_RUNS = 4, 40
+"""No run grows beyond such a part of the whole effort: many short ones where cuts differ in patches."""
+_WORTH_ONE_RUN = 50_000
+"""Elsewhere, up to this many sweeps do more good in one run than split up."""
+_ALWAYS_MANY = 500
+_LARGEST_PATCH = 0.25
+_PARENTS = 3
+_FINALISTS = 5
+_SECONDS_PER_EDGE = 3e-7
+
+Cut = tuple[Array, int]
+
+
+@dataclass(frozen=True)
+class Effort:
+    agreements: int
+    """Stop once this many more runs have found the best cut."""
+    sweeps: float = math.inf
+
+
+def _classes(graph: Graph, cuts: list[Cut]) -> Array:
+    """Numbers the connected sets that all the cuts place alike."""
+    pattern = sum((sides ^ cuts[0][0]) << bit for bit, (sides, _) in enumerate(cuts))
+    alike = ~graph.cut(np.asarray(pattern))
+    roots = components(graph.size, graph.tails[alike], graph.heads[alike])
+    return (np.cumsum(roots == np.arange(graph.size)) - 1)[roots]
+
+
+def _recombined(
+    graph: Graph, parents: list[Cut], sweeps: int, rng: np.random.Generator, budget: Budget
+) -> Cut:
+    """A cut that is at least as good as the best parent."""
+    base, value = max(parents, key=lambda parent: parent[1])
+    classes = _classes(graph, parents)
+    small, _ = contracted(2 * classes + base, graph.tails, graph.heads, graph.weights)
+    if not len(small.tails):
+        return base, value
+    best = Incumbent(small, np.zeros(small.size, np.int8), budget, greedy=False)
+    other = best.annealer.cool(rng, min(sweeps, 20 * small.size), budget)[0]
+    best.offer(best.sides ^ _gaining_pieces(small, best.sides, other), budget)
+    return best.sides[classes] ^ base, value + best.value
+
+
+def _gaining_pieces(graph: Graph, sides: Array, other: Array) -> Array:
+    """The connected pieces of the difference between two cuts that improve the first."""
+    differs = sides != other
+    changed = graph.cut(differs)
+    piece = components(graph.size, graph.tails[~changed], graph.heads[~changed])
+    inside = np.where(differs[graph.tails], graph.tails, graph.heads)[changed]
+    gains = np.zeros(graph.size, np.int64)
+    np.add.at(gains, piece[inside], graph.gains(sides)[changed])
+    return gains[piece] > 0
+
+
+class _Tournament:
+    def __init__(self, best: Incumbent, rng: np.random.Generator, budget: Budget) -> None:
+        self.best, self.rng, self.budget = best, rng, budget
+        self.levels: dict[int, list[Cut]] = {}
+        self.agreed = 0
+        self.patchy = True if best.graph.size <= _ALWAYS_MANY else None
+        self._record = -1
+
+    def enter(self, cut: Cut, sweeps: int, level: int = 0, fresh: bool = True) -> None:
+        """A recombined cut is `fresh` evidence only if it beats its parents."""
+        self.best.keep(*cut)
+        if cut[1] > self._record:
+            self._record, self.agreed = cut[1], 0
+        elif cut[1] == self._record and fresh and sweeps >= _TRUSTED_SWEEPS:
+            self.agreed += 1
+        if sweeps < _TRUSTED_SWEEPS:
+            return
+        waiting = self.levels.setdefault(level, [])
+        waiting.append(cut)
+        if len(waiting) >= _PARENTS and not self.budget.expired:
+            if self.patchy is None:
+                shares = np.bincount(_classes(self.best.graph, waiting)) / self.best.graph.size
+                self.patchy = bool(shares.max() < _LARGEST_PATCH)
+            child = _recombined(self.best.graph, self.levels.pop(level), sweeps, self.rng, self.budget)
+            self.enter(child, sweeps, level + 1, child[1] > max(value for _, value in waiting))
+
+    def finish(self, sweeps: int) -> None:
+        cuts = [cut for waiting in self.levels.values() for cut in waiting if cut[0] is not self.best.sides]
+        finalists = [(self.best.sides, self.best.value), *sorted(cuts, key=lambda cut: -cut[1])][:_FINALISTS]
+        if len(finalists) > 1 and self.budget.remaining > _SECONDS_PER_EDGE * len(self.best.graph.tails) / 3:
+            self.best.keep(*_recombined(self.best.graph, finalists, sweeps, self.rng, self.budget))
+
+
+def _longer(sweeps: int, tournament: _Tournament, whole: float, left: float) -> int:
+    """The next run's length, given how many sweeps the whole effort allows and how many are left."""
+    if tournament.patchy is not False:
+        return int(min(3 * sweeps, max(whole / _MANY_RUNS, 2 * _TRUSTED_SWEEPS)))
+    longest = min(max(left, _TRUSTED_SWEEPS), max(whole / _FEW_RUNS, _WORTH_ONE_RUN))
+    if tournament.agreed:
+        return int(min(1.3 * sweeps, longest))
+    return int(longest if 30 * sweeps > longest else 3 * sweeps)
+
+
+def anneal_for(best: Incumbent, run: Run, effort: Effort, enough: float = math.inf) -> int:
+    """Ever longer runs on every thread, until they agree or a cut weighs `enough`. Returns a thread's sweeps."""
+    enough = min(enough, best.graph.positive_weight)
+    if best.value >= enough or run.budget.expired:
+        return 0
+    overhead = min(_SECONDS_PER_EDGE * len(best.graph.tails), 0.1 * run.budget.remaining)
+    budget = run.budget.part(at_most=0.98 * run.budget.remaining - overhead)
+    tournament, sweeps, done = _Tournament(best, run.rng, run.budget), _FIRST_SWEEPS, 0
+    with ThreadPoolExecutor(run.threads) as pool:
+        while tournament.agreed < effort.agreements and best.value < enough and not budget.expired:
+            if (length := int(min(sweeps, effort.sweeps - done))) < 1:
+                break
+            started, agreed = budget.elapsed, tournament.agreed
+            starts = [None if done else best.sides] + [None] * (run.threads - 1)
+            tasks = run.rng.spawn(run.threads), [length] * run.threads, [budget] * run.threads, starts
+            results = list((pool.map if run.threads > 1 else map)(best.annealer.cool, *tasks))
+            made = max(1, *(made for _, _, made in results))
+            pace, done = made / max(budget.elapsed - started, 1e-9), done + made
+            for sides, value, _ in results:
+                tournament.enter((sides, value), length)
+            if tournament.agreed <= agreed:
+                whole, left = (
+                    min(pace * budget.seconds, effort.sweeps),
+                    min(pace * budget.remaining, effort.sweeps - done),
+                )
+                sweeps = _longer(sweeps, tournament, whole * min(run.threads, 3), left)
+    if best.value < enough:
+        tournament.finish(max(sweeps, _TRUSTED_SWEEPS))
+    return done

@@ -1,0 +1,1 @@
+"""Methods that bound the optimum."""

@@ -1,0 +1,1 @@
+"""Rivals of a solution, and bounds on its margin."""

@@ -1,0 +1,289 @@
+"""Branch and cut. HiGHS only suggests multipliers; the checker's own pricing decides what they prove."""
+
+import heapq
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from prsolve.check import tsp_branching as limits
+from prsolve.check.tsp_branching import Dual, Edges, in_range, work_of
+from prsolve.check.tsp_lengths import HEAVIEST, following_in, length_bound
+from prsolve.core.numbers import Array
+from prsolve.core.solver import Run
+from prsolve.modeling.linear import LinearSolution
+from prsolve.problems.tsp.relaxations.cut_pool import Cutter
+from prsolve.problems.tsp.relaxations.goals import Goal, Proof
+from prsolve.problems.tsp.relaxations.tour_lp import TourLp, tour_in
+
+_MOST_NUMBERS = 1_200_000
+"""In a certificate, which keeps it near 20 MB."""
+_PROBED_EDGES = 8
+_PROBE_ITERATIONS = 40
+_SECONDS_PER_PAIR = 1.5e-7
+
+
+@dataclass(eq=False)
+class _Node:
+    path: tuple[tuple[int, int, bool], ...]
+    """The branches above it: two cities, and whether their edge is in."""
+    bound: float = -math.inf
+    dual: Dual | None = None
+    children: list["_Node"] = field(default_factory=list)
+
+
+class _Stop(Exception):
+    """The time is up, or the caller has what it wanted."""
+
+
+def _is_fractional(values: Array) -> Array:
+    return np.abs(values - 0.5) < 0.5 - 1e-5
+
+
+class BranchAndCut:
+    """`meet` hears of each tour that the LP finds. It may lower the goal's weight, and returns whether to go on."""
+
+    def __init__(
+        self, goal: Goal, first_edges: tuple[Array, Array], run: Run, meet: Callable[[Array], bool]
+    ) -> None:
+        self.goal, self.run, self.meet = goal, run, meet
+        started = run.budget.elapsed
+        self.edges = edges = Edges(goal.weights)
+        self._checking_seconds = run.budget.elapsed - started
+        """What the checker will need, which the search must leave over."""
+        self._leaf_seconds = self._pricing_seconds = self._work = 0.0
+        self.scale = goal.cost_scale
+        chosen = np.unique(edges.find(*first_edges))
+        costs = edges.weights[chosen] * self.scale
+        self.lp = TourLp(edges.size, edges.tails[chosen], edges.heads[chosen], costs, edges.forced[chosen])
+        self.cutter = Cutter(self.lp, run.rng)
+        self.root, self.nodes = _Node(()), 0
+        self.tours: list[Array] = []
+        """Banned from the LP, and left to the checker to score."""
+        self.imprecise = False
+        """Whether some tours lay closer to the target than the LP could resolve."""
+        self._dive = True
+        self._reductions: list[tuple[Dual, int]] = []
+        if goal.factor is not None:
+            self._ban(goal.tour)
+
+    @staticmethod
+    def fits(size: int, run: Run) -> bool:
+        return size <= limits.MOST_CITIES and run.budget.remaining > 3 * _SECONDS_PER_PAIR * size**2 / 2
+
+    def search(self, most_nodes: float = math.inf) -> Proof | None:
+        """Best first, but a node's more hopeful child follows it at once, while the basis still fits."""
+        waiting: list[tuple[float, int, _Node]] = []
+        node, serial = self.root, count()
+        try:
+            while self.nodes < most_nodes:
+                self.nodes += 1
+                solution = self._tighten(node)
+                if solution is not None and self.nodes < most_nodes:
+                    node.children = self._children(node, solution)
+                if node.children:
+                    node, later = sorted(node.children, key=lambda child: child.path[-1][2] != self._dive)
+                    heapq.heappush(waiting, (later.bound, next(serial), later))
+                elif waiting and waiting[0][0] < self.goal.enough:
+                    self._report(waiting[0][0])
+                    node = heapq.heappop(waiting)[2]
+                else:
+                    break
+        except _Stop:
+            pass
+        return self._proof()
+
+    def _report(self, bound: float) -> None:
+        if self.goal.factor is None and not self.imprecise:
+            self.run.report(bound=length_bound(self.goal.weights, min(int(bound), self.goal.target)))
+
+    def _ban(self, tour: Array) -> None:
+        self.tours.append(tour)
+        self.lp.ban(following_in(tour))
+
+    def _solve(self) -> LinearSolution:
+        reserve = 1.3 * (self._checking_seconds + self._leaf_seconds + self._pricing_seconds)
+        self._budget = self.run.budget.part(at_most=self.run.budget.remaining - reserve)
+        solution = self.lp.highs.solve(self._budget)
+        if solution.status == "stopped" or self._budget.expired:
+            raise _Stop
+        return solution
+
+    def _restrict(self, node: _Node) -> tuple[Array, Array]:
+        """The node's bounds on all edges, which the LP takes on for its own."""
+        low, high = self.edges.forced.copy(), np.ones(len(self.edges.keys), bool)
+        if node.path:
+            tails, heads, used = np.array(node.path).T
+            low[self.edges.find(tails, heads)] = high[self.edges.find(tails, heads)] = used
+        self._columns = self.edges.find(self.lp.tails, self.lp.heads)
+        self.lp.restrict(low[self._columns], high[self._columns])
+        return low, high
+
+    def _tighten(self, node: _Node) -> LinearSolution | None:
+        """Cut and price until the bound stalls. Return the solution if the node must be split."""
+        goal, lp, at_root = self.goal, self.lp, node is self.root
+        window, share, effort = (6, 0.02, 30) if at_root else (2, 0.1, 6)
+        history: list[float] = []
+        exhausted = False
+        low, high = self._restrict(node)
+        while True:
+            solution = self._solve()
+            support = lp.support(solution.values) if solution.status == "optimal" else None  # type: ignore[arg-type]
+            gap = goal.enough * self.scale - solution.objective if support else -math.inf
+            history.append(solution.objective)
+            tour = support and tour_in(support)
+            fractional = support is not None and bool(_is_fractional(support.values).any())
+            slow = len(history) > window and history[-1] - history[-1 - window] < share * gap
+            stalled = exhausted or (slow and fractional)
+            if gap <= 0 or tour is not None or stalled or (at_root and len(history) % 8 == 1):
+                if self._price(node, solution, low, high):
+                    (low, high), exhausted = self._restrict(node), False
+                    history = history[-1:] if stalled else history
+                    continue
+                if node.bound >= goal.enough:
+                    return None
+                if tour is not None:
+                    self._pass_by(tour, node)
+                    exhausted = False
+                    continue
+                if stalled and fractional and gap > 0:
+                    return solution
+                if stalled or support is None:
+                    self.imprecise = True
+                    return None
+            assert support is not None
+            lp.retire(solution)
+            exhausted = not self.cutter.cut(support, effort * fractional, self._budget)
+
+    def _pass_by(self, tour: Array, node: _Node) -> None:
+        """Unless the tour lowers the target enough to close the node, the LP must look past it."""
+        if not self.meet(tour):
+            raise _Stop
+        if node.bound < self.goal.enough:
+            if len(self.tours) == limits.MOST_LISTED_TOURS:
+                self.imprecise = True
+                raise _Stop
+            self._ban(tour)
+
+    def _duals(self, solution: LinearSolution) -> Iterator[Dual]:
+        """An infeasible LP gives a ray, whose sign is tried both ways."""
+        lp, ray = self.lp, solution.status != "optimal"
+        if ray:
+            direction = lp.highs.dual_ray()
+            unit = direction * 2**30 / max(np.abs(direction).max(), 1e-300)
+            candidates = [unit, -unit]
+        else:
+            candidates = [solution.duals / self.scale]  # type: ignore[operator]
+        for values in candidates:
+            whole = np.rint(np.clip(values, -HEAVIEST, HEAVIEST)).astype(np.int64)
+            amounts = np.maximum(whole[lp.size :], 0)
+            used, banned = (amounts > 0) & (lp.rows >= 0), lp.rows < 0
+            dual = Dual(whole[: lp.size], lp.rows[used], amounts[used], amounts[banned], ray)
+            if in_range(dual, lp.cuts) and (whole[lp.size :] >= -(2**20 if ray else HEAVIEST)).all():
+                yield dual
+
+    def _price(self, node: _Node, solution: LinearSolution, low: Array, high: Array) -> bool:
+        """Bound the node over all edges. Return whether the LP's edges have changed."""
+        edges, lp, started = self.edges, self.lp, self.run.budget.elapsed
+        for dual in self._duals(solution):
+            bound, reduced = edges.price(dual, lp.cuts, self.tours, low, high)
+            seconds = self._pricing_seconds = self.run.budget.elapsed - started
+            worth = (math.inf if bound > 0 else -math.inf) if dual.ray else bound
+            if worth > node.bound:
+                node.bound, node.dual = worth, dual
+                if node is self.root:
+                    self._report(min(worth, self.goal.target))
+                    self._leaf_seconds = seconds
+            if node.bound >= self.goal.enough:
+                self._leaf_seconds += seconds
+                return False
+            wanted = high & (reduced < -(0 if dual.ray else 1e-7 / self.scale))
+            wanted[self._columns] = False
+            entering = np.flatnonzero(wanted)
+            entering = entering[np.argsort(reduced[entering])[: max(100, edges.size // 2)]]
+            if len(entering):
+                lp.add_edges(
+                    edges.tails[entering], edges.heads[entering], edges.weights[entering] * self.scale
+                )
+            gap = self.goal.target - bound
+            if node is self.root and not dual.ray and (edges.forced | (reduced < gap)).mean() < 0.7:
+                self._reductions.append((dual, self.goal.target))
+                self._checking_seconds += seconds
+                self._work += work_of(sum(len(lp.cuts[cut]) for cut in dual.cuts), len(self.tours), edges)
+                edges.reduce(gap, reduced)
+                lp.drop_edges(edges.find(lp.tails, lp.heads) < 0)
+                return True
+            if len(entering):
+                return True
+        return False
+
+    def _children(self, node: _Node, solution: LinearSolution) -> list[_Node]:
+        """On the edge, among some near one half, whose two sides raise the LP most."""
+        lp, values = self.lp, solution.values
+        assert values is not None
+        distances = np.abs(values - 0.5) - 0.1 * lp.costs / (lp.costs + np.median(lp.costs) + 1)
+        candidates = np.flatnonzero(_is_fractional(values))
+        best, gap = (-math.inf, 0), max(self.goal.enough * self.scale - solution.objective, 1e-6)
+        for column in candidates[np.argsort(distances[candidates])[:_PROBED_EDGES]]:
+            rises = [
+                lp.probe(column, side, _PROBE_ITERATIONS, self._budget) - solution.objective
+                for side in (0, 1)
+            ]
+            if self._budget.expired:
+                raise _Stop
+            score = float(np.prod(np.clip(rises, 1e-3 * gap, gap)))
+            if score > best[0]:
+                best, self._dive = (score, column), rises[1] <= rises[0]
+        edge = int(lp.tails[best[1]]), int(lp.heads[best[1]])
+        return [_Node((*node.path, (*edge, used)), node.bound, node.dual) for used in (False, True)]
+
+    def _frontier(self, target: float) -> Iterator[tuple[_Node, bool]]:
+        """In preorder, the nodes that a proof of the target needs, and whether each is a leaf of it."""
+        stack = [self.root]
+        while stack:
+            node = stack.pop()
+            is_leaf = node.bound >= target or not node.children
+            yield node, is_leaf
+            stack += [] if is_leaf else node.children[::-1]
+
+    def _proof(self) -> Proof | None:
+        if self.root.dual is None:
+            return None
+        reached = min(node.bound for node, is_leaf in self._frontier(math.inf) if is_leaf)
+        return self.proof_of(int(min(reached, self.goal.target)))
+
+    def proof_of(self, target: int) -> Proof:
+        nodes, lp = list(self._frontier(target)), self.lp
+        leaves = [node.dual for node, is_leaf in nodes if is_leaf and node.dual is not None]
+        duals = [*leaves, *(dual for dual, _ in self._reductions)]
+        used = np.unique(np.concatenate([dual.cuts for dual in duals]))
+        cuts = [lp.cuts[cut] for cut in used]
+        sets = np.concatenate([np.empty((0, lp.size), bool), *cuts])
+        numbers = sets.sum() / 4 + sum(lp.size + 1.3 * len(dual.cuts) for dual in duals)
+        set_counts = np.array(list(map(len, lp.cuts)), np.int64)
+        work = sum(work_of(int(set_counts[dual.cuts].sum()), len(self.tours), self.edges) for dual in leaves)
+        if (
+            numbers > _MOST_NUMBERS
+            or self._work + work > limits.MOST_WORK
+            or sets.size > limits.MOST_MEMBERSHIPS
+        ):
+            return Proof(self.goal.weights, target, None, self.tours)
+
+        def stated(dual: Dual) -> dict[str, Any]:
+            return {**dual._asdict(), "cuts": np.searchsorted(used, dual.cuts), "ray": dual.ray or None}
+
+        fields = {
+            "tours": np.array(self.tours, np.int64).reshape(-1, lp.size),
+            "members": np.nonzero(sets)[1],
+            "set_sizes": sets.sum(axis=1),
+            "cut_sizes": set_counts[used],
+            "reductions": [{**stated(dual), "cutoff": cutoff} for dual, cutoff in self._reductions],
+            "branches": np.array(
+                [(-1, -1) if is_leaf else node.children[0].path[-1][:2] for node, is_leaf in nodes]
+            ),
+            "leaves": list(map(stated, leaves)),
+        }
+        return Proof(self.goal.weights, target, fields, self.tours)

@@ -1,0 +1,131 @@
+"""The best tour and the best bounds of one solve."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from prsolve.check.tsp import MOST_ENUMERATED, all_tours, has_one_tour
+from prsolve.core.numbers import FLOAT_TOLERANCE, Array
+from prsolve.core.solver import Outcome, Relaxation, Run
+from prsolve.problems.tsp.arrays import Landscape, lengths_of
+from prsolve.problems.tsp.heuristics.construction import first_tour
+from prsolve.problems.tsp.heuristics.local_search import Improver
+from prsolve.problems.tsp.instance import Tsp
+from prsolve.problems.tsp.relaxations.goals import Goal, Proof
+from prsolve.problems.tsp.relaxations.held_karp import OneTrees, first_edges
+
+
+class Standing:
+    """Starts from one Lin-Kernighan descent, and the bound 0."""
+
+    def __init__(self, instance: Tsp, run: Run) -> None:
+        self.instance, self.run = instance, run
+        self.land = Landscape(instance, run.budget)
+        self.improver = Improver(self.land, first_tour(self.land, "greedy", run), run.part(0.5))
+        self.improver.descend()
+        self.tour = self.improver.solution
+        self.objective = instance.evaluate(self.tour)
+        self.evidence: dict[str, Any] = {"kind": "bound"}
+        self.bound = self.claimed = Fraction(0)
+        """With evidence, and on the solver's word."""
+        self.checking_seconds = 0.0
+        """What must be left over for the checker."""
+        self.relaxation: Relaxation | None = None
+        self.details: dict[str, Any] = {}
+        if has_one_tour(instance):
+            self.evidence, self.bound = {"kind": "all-tours"}, self.objective
+            self.relaxation = Relaxation(float(self.objective), True)
+
+    @property
+    def closed(self) -> bool:
+        return self.objective - max(self.bound, self.claimed) <= self.instance.tolerance * self.objective
+
+    def offer(self, tour: Array | None) -> None:
+        if tour is not None and (length := self.instance.evaluate(tour)) < self.objective:
+            self.tour, self.objective = self.land.solution(self.land.numbers[tour]), length
+            self.run.report(objective=length)
+
+    def accept(self, proof: Proof | None) -> None:
+        if proof is None:
+            return
+        length = proof.length
+        if proof.fields is None:
+            self.claimed = max(self.claimed, length)
+        elif length > self.bound:
+            self.bound, self.evidence = length, {"kind": "bound", **proof.content()}
+
+    def improve(self, run: Run, population: int | None = None, kicks: int | None = None) -> None:
+        if not self.closed:
+            self.improver.run = run
+            self.improver.search(population, kicks)
+            self.offer(self.improver.solution)
+
+    def ascend(self, run: Run, steps: float = np.inf, *, proof_only: bool = False) -> OneTrees | None:
+        if self.closed or run.budget.remaining < OneTrees.least_seconds(self.instance.size):
+            return None
+        trees = OneTrees(self.land, Goal(self.instance, self.tour))
+        trees.ascend(run, steps, proof_only=proof_only)
+        self.offer(trees.tour)
+        self.accept(trees.proof)
+        if trees.proof is not None:
+            self.checking_seconds = 1.5 * trees.pricing_seconds
+            value = max(trees.proof.target, 0) / trees.weights.scale * self.instance.unit
+            self.relaxation = Relaxation(float(value), self._is_tight(value) or None)
+        return trees
+
+    def _is_tight(self, value: Fraction | float) -> bool:
+        return value >= self.objective * (1 - FLOAT_TOLERANCE)
+
+    def solve_lp(self, run: Run) -> int:
+        """The subtour LP. Return the rounds of cuts and pricing that it took."""
+        from prsolve.problems.tsp.relaxations.subtour_lp import SubtourLp
+
+        if self.closed or run.budget.remaining < OneTrees.least_seconds(self.instance.size):
+            return 0
+        relaxed = SubtourLp(self.land, self.tour, run)
+        solved = relaxed.solve(run)
+        self.offer(relaxed.tour)
+        self.accept(relaxed.trees.proof)
+        if solved:
+            integral = relaxed.tour is not None or self._is_tight(relaxed.value)
+            self.relaxation = Relaxation(relaxed.value, integral, fractional=relaxed.fractional())
+        return relaxed.rounds
+
+    def branch(self, run: Run) -> None:
+        from prsolve.problems.tsp.exact.branching import BranchAndCut
+
+        if self.closed or not BranchAndCut.fits(self.instance.size, run):
+            return
+        goal = Goal(self.instance, self.tour)
+
+        def meet(tour: Array) -> bool:
+            self.offer(tour)
+            goal.weight = min(goal.weight, goal.weights.of_tour(tour))
+            return True
+
+        run = run.part(at_most=run.budget.remaining - self.checking_seconds)
+        search = BranchAndCut(goal, first_edges(self.land, self.tour), run, meet)
+        proof = search.search(np.inf if run.max_steps is None else run.max_steps)
+        self.accept(proof)
+        if proof is not None and proof.fields is None:
+            self.accept(search.proof_of(int(search.root.bound)))
+        self.details.update(nodes=search.nodes, cuts=len(search.lp.cuts), edges_kept=len(search.edges.keys))
+
+    def enumerate_if_tiny(self) -> None:
+        """For lengths that differ by less than an LP can see."""
+        if not self.closed and self.instance.size <= MOST_ENUMERATED and not self.run.budget.expired:
+            self.offer(min(all_tours(self.instance), key=self.instance.evaluate))
+            self.evidence = {"kind": "all-tours"}
+
+    def outcome(self, steps: int | None = None) -> Outcome:
+        claimed = self.claimed if self.bound or self.closed else max(self.claimed, self._neighbour_bound())
+        word = claimed if claimed > self.bound else None
+        return Outcome(self.tour, (self.evidence,), word, self.relaxation, steps, self.details)
+
+    def _neighbour_bound(self) -> Fraction:
+        """For when there was no time for a proof: each city pays half of its two shortest edges."""
+        near = self.land.closest[:, :2]
+        tails, slots = np.nonzero(near >= 0)
+        total = float(lengths_of(self.land.plain, tails, near[tails, slots]).sum())
+        return Fraction(total * (0.5 - 1e-6)) * self.instance.unit

@@ -1,0 +1,1 @@
+"""Methods that find good solutions, and prove nothing."""

@@ -1,0 +1,290 @@
+"""Lin-Kernighan search, whose steps are 3-opt moves, and the kicks that restart it.
+
+A chain opens the tour at one edge and treats it as a path, numbered from its loose end. Each step reverses
+stretches of that path on paper only; the tour is touched once the chain is known to shorten it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from prsolve.core.numbers import Array
+from prsolve.kernels.casts import index, wide
+from prsolve.kernels.jit import kernel
+from prsolve.problems.tsp.arrays import Candidates, Geometry, length
+from prsolve.problems.tsp.heuristics.tours import Tour, draw, reverse, wrapped
+
+MOST_STEPS = 30
+HEAD, WAITING, LOGGED, STAMP, MOVES = range(5)
+_NOISE = 2.0**-44
+"""A gain below this share of the lengths given up may be a rounding error."""
+_LOG_ROOM = 20_000
+
+
+class Workspace(NamedTuple):
+    counts: Array
+    queue: Array
+    queued: Array
+    """The cities from which a chain is still to be tried, as a ring and as flags."""
+    cut: Array
+    """Holds the chain's stamp at p if the chain has removed the edge after the tour's place p."""
+    flips: Array
+    """The first and last position on the path of each reversal so far."""
+    touched: Array
+    log: Array
+    """The reversals of the tour since the last kick, for taking them back."""
+    random: Array
+
+
+def workspace(size: int) -> Workspace:
+    return Workspace(
+        np.zeros(5, np.int64),
+        np.empty(size, np.int32),
+        np.zeros(size, bool),
+        np.zeros(size, np.int64),
+        np.empty((3 * MOST_STEPS + 4, 2), np.int64),
+        np.empty(4 * MOST_STEPS + 8, np.int64),
+        np.empty((_LOG_ROOM, 2), np.int64),
+        np.zeros(1, np.uint64),
+    )
+
+
+def wake_all(work: Workspace, cities: Array) -> None:
+    work.queued[:] = False
+    work.queue[: len(cities)], work.queued[cities] = cities, True
+    work.counts[HEAD], work.counts[WAITING] = 0, len(cities)
+
+
+@kernel(_nrt=False, forceinline=True)
+def _wake(work: Workspace, city: int) -> None:
+    if not work.queued[city]:
+        work.queued[city] = True
+        work.queue[wrapped(work.counts[HEAD] + work.counts[WAITING], len(work.queue))] = city
+        work.counts[WAITING] += 1
+
+
+@kernel(_nrt=False, forceinline=True)
+def _locate(flips: Array, count: int, place: int, origin: int, direction: int, size: int) -> tuple[int, int]:
+    """Where a place of the tour is on the path, and the direction of the tour that runs forward there."""
+    position = (place - origin) * direction
+    position += size if position < 0 else 0
+    for flip in range(count):
+        first, last = flips[index(flip), 0], flips[index(flip), 1]
+        inside = np.uint64(position - first) <= np.uint64(last - first)
+        position = first + last - position if inside else position
+        direction = -direction if inside else direction
+    return position, direction
+
+
+@kernel(_nrt=False, forceinline=True)
+def _edge_at(place: int, direction: int, size: int) -> tuple[int, int]:
+    """The next place in a direction, and the number of the edge to it."""
+    other = wrapped(place + direction, size)
+    return index(other), index(place if direction > 0 else other)
+
+
+@kernel(_nrt=False, forceinline=True)
+def _flip(flips: Array, count: int, first: int, last: int) -> int:
+    flips[count, 0], flips[count, 1] = first, last
+    return count + 1
+
+
+@kernel(_nrt=False)
+def _carry_out(tour: Tour, work: Workspace, flips: int, touched: int, origin: int, direction: int) -> None:
+    """Reversing the rest of the tour instead of a stretch gives the same tour, mirrored."""
+    size = len(tour.order)
+    for flip in range(flips):
+        low, high = work.flips[flip, 0], work.flips[flip, 1]
+        first, count = wrapped(origin + low if direction > 0 else origin - high, size), high - low + 1
+        if 2 * count > size:
+            first, count = wrapped(first + count, size), size - count
+            origin, direction = (origin + direction * (low + high)) % size, -direction
+        reverse(tour, first, count)
+        if work.counts[LOGGED] < _LOG_ROOM:
+            _flip(work.log, work.counts[LOGGED], first, count)
+            work.counts[LOGGED] += 1
+    for city in range(touched):
+        _wake(work, work.touched[city])
+
+
+@kernel(_nrt=False)
+def _chain(
+    geometry: Geometry, near: Candidates, tour: Tour, work: Workspace, t1: int, direction: int, depth: int
+) -> float:
+    """Try to shorten the tour without the edge from t1 in a direction; return the gain.
+
+    As in Lin and Kernighan's paper, t1-t2, t3-t4 and t5-t6 leave, and t2-t3 and t4-t5 enter. The first move
+    that gains when closed by t6-t1 is made. If there is none, the chain goes on from the most promising.
+    """
+    order, place, cut, flips = tour.order, tour.place, work.cut, work.flips
+    size, width = len(order), near.cities.shape[1]
+    work.counts[STAMP] += 1
+    stamp = work.counts[STAMP]
+    start, opened = _edge_at(place[t1], direction, size)
+    origin, t2 = wide(start), index(order[start])
+    cut[opened] = stamp
+    gain = removed = length(geometry, t1, t2)
+    work.touched[0], work.touched[1] = t1, t2
+    flipped, touched = 0, 2
+    for _ in range(depth):
+        noise = _NOISE * removed
+        best, closed = 0.0, 0.0
+        chosen = (0, 0, 0, 0, 0, 0, 0, 0)
+        for slot3 in range(width):
+            gain3 = gain - near.lengths[t2, index(slot3)]
+            if gain3 <= 0 or closed > 0:
+                break
+            t3 = index(near.cities[t2, index(slot3)])
+            place3 = place[t3]
+            at3, forward3 = _locate(flips, flipped, place3, origin, direction, size)
+            if at3 == 1 or at3 == size - 1 or abs(place3 - place[t2]) == 1:
+                continue
+            for side4 in range(-1, 2, 2):
+                place4, edge34 = _edge_at(place3, forward3 * side4, size)
+                if cut[edge34] == stamp or closed > 0:
+                    continue
+                t4 = index(order[place4])
+                gain4 = gain3 + length(geometry, t3, t4)
+                if side4 < 0:
+                    closing = gain4 - length(geometry, t1, t4)
+                    if closing > noise + _NOISE * gain4:
+                        closed, chosen = closing, (at3, side4, 0, 0, wide(t3), wide(t4), -1, -1)
+                        break
+                for slot5 in range(width):
+                    gain5 = gain4 - near.lengths[t4, index(slot5)]
+                    if gain5 <= 0 or closed > 0:
+                        break
+                    t5 = index(near.cities[t4, index(slot5)])
+                    place5 = place[t5]
+                    if abs(place5 - wide(place4)) == 1:
+                        continue
+                    at5, forward5 = _locate(flips, flipped, place5, origin, direction, size)
+                    if side4 < 0:
+                        if at5 == size - 1 or at3 - 2 <= at5 <= at3:
+                            continue
+                        first_side = last_side = 1 if at5 < at3 else -1
+                    elif at5 < at3:
+                        first_side, last_side = -1 if at5 else 1, 1
+                    else:
+                        continue
+                    for side6 in range(first_side, last_side + 1, 2):
+                        place6, edge56 = _edge_at(place5, forward5 * side6, size)
+                        if cut[edge56] == stamp:
+                            continue
+                        t6 = index(order[place6])
+                        gain6 = gain5 + length(geometry, t5, t6)
+                        closing = gain6 - length(geometry, t1, t6)
+                        gains = closing > noise + _NOISE * (gain4 + gain6)
+                        if gains or (gain6 > best and gain6 > near.lengths[t6, 0]):
+                            best = gain6
+                            chosen = (
+                                at3,
+                                side4,
+                                at5,
+                                side6,
+                                wide(t3),
+                                wide(t4),
+                                wide(t5),
+                                wide(t6),
+                            )
+                        if gains:
+                            closed = closing
+                            break
+        if best == 0 and closed == 0:
+            break
+        flipped = _note(flips, flipped, chosen[0], chosen[1], chosen[2], chosen[3])
+        for each in range(4, 8, 2):
+            one, other = chosen[each], chosen[each + 1]
+            if one >= 0:
+                forward = wrapped(place[one] + 1, size) == place[other]
+                cut[place[one if forward else other]] = stamp
+                removed += length(geometry, one, other)
+                work.touched[touched], work.touched[touched + 1] = one, other
+                touched += 2
+        if closed > 0:
+            _carry_out(tour, work, flipped, touched, origin, direction)
+            return closed
+        gain, t2 = best, index(chosen[7])
+    return 0.0
+
+
+@kernel(_nrt=False, forceinline=True)
+def _note(flips: Array, count: int, at3: int, side4: int, at5: int, side6: int) -> int:
+    """The reversals that make t6, or t4 if `side6` is 0, the path's loose end."""
+    if side4 < 0:
+        count = _flip(flips, count, 0, at3 - 1)
+        return _flip(flips, count, 0, at5 - 1 if side6 < 0 else at3 - at5 - 2) if side6 else count
+    if side6 < 0:
+        return _flip(flips, _flip(flips, count, 0, at5 - 1), at5, at3)
+    return _flip(flips, _flip(flips, _flip(flips, count, 0, at5), at5 + 1, at3), 0, at3)
+
+
+@kernel(_nrt=False)
+def descend(
+    geometry: Geometry, near: Candidates, tour: Tour, work: Workspace, depth: int, tries: int, moves: int
+) -> float:
+    """Try chains from the waiting cities, within a number of tries and of moves; return the gain."""
+    counts, total = work.counts, 0.0
+    while counts[WAITING] and tries > 0 and moves > 0:
+        city = wide(work.queue[counts[HEAD]])
+        counts[HEAD] = wrapped(counts[HEAD] + 1, len(work.queue))
+        counts[WAITING] -= 1
+        work.queued[city] = False
+        tries -= 1
+        for direction in range(-1, 2, 2):
+            gain = _chain(geometry, near, tour, work, city, direction, depth)
+            if gain > 0:
+                total += gain
+                counts[MOVES] += 1
+                moves -= 1
+                break
+    return total
+
+
+@kernel(_nrt=False)
+def _double_bridge(
+    geometry: Geometry, near: Candidates, tour: Tour, work: Workspace, city: int, walk: int
+) -> float:
+    """Reorder the four stretches between cities that a random walk meets; return the gain."""
+    size, origin = len(tour.order), wide(tour.place[city])
+    ends = work.touched
+    for found in range(3):
+        for _ in range(1 + draw(work.random, walk)):
+            city = wide(near.cities[city, draw(work.random, near.cities.shape[1])])
+        ends[found] = wrapped(tour.place[city] - origin, size)
+    one, three = min(ends[0], ends[1], ends[2]), max(ends[0], ends[1], ends[2])
+    two = ends[0] + ends[1] + ends[2] - one - three
+    if not 0 < one < two < three:
+        return 0.0
+    gain = 0.0
+    for side, position in enumerate((wide(0), one, two, three)):
+        ends[2 * side] = tour.order[wrapped(origin + position - 1, size)]
+        ends[2 * side + 1] = tour.order[wrapped(origin + position, size)]
+    for side in range(4):
+        gain += length(geometry, ends[2 * side], ends[2 * side + 1])
+        gain -= length(geometry, ends[2 * side], ends[(2 * side + 5) % 8])
+    for side in range(4):
+        if len(geometry.special) and length(geometry, ends[2 * side], ends[2 * side + 1]) < 0:
+            return 0.0
+    flips = _flip(work.flips, _flip(work.flips, 0, 0, one - 1), one, two - 1)
+    flips = _flip(work.flips, _flip(work.flips, flips, two, three - 1), 0, three - 1)
+    _carry_out(tour, work, flips, wide(8), origin, wide(1))
+    return gain
+
+
+@kernel(_nrt=False)
+def kick(
+    geometry: Geometry, near: Candidates, tour: Tour, work: Workspace, depth: int, walk: int, cities: Array
+) -> float:
+    """At each of some cities: disturb the tour, descend, and go back if it is longer. Return the gain."""
+    total, most_moves = 0.0, wide(_LOG_ROOM // len(work.flips) - 1)
+    for turn in range(len(cities)):
+        work.counts[LOGGED] = 0
+        gain = _double_bridge(geometry, near, tour, work, cities[turn], walk)
+        gain += descend(geometry, near, tour, work, depth, 100 * most_moves, most_moves)
+        if gain >= 0:
+            total += gain
+            continue
+        for entry in range(work.counts[LOGGED] - 1, -1, -1):
+            reverse(tour, work.log[entry, 0], work.log[entry, 1])
+    return total

@@ -1,0 +1,216 @@
+"""Local search under a budget: descents, a population that shares its edges, and kicks."""
+
+import math
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from prsolve.core.budget import Budget
+from prsolve.core.numbers import Array
+from prsolve.core.solver import Run
+from prsolve.problems.tsp.arrays import Candidates, Geometry, Landscape, candidates_of, lengths_of
+from prsolve.problems.tsp.heuristics import edge_assembly, lin_kernighan
+from prsolve.problems.tsp.heuristics.construction import nearest_neighbour, with_fixed_edges
+from prsolve.problems.tsp.heuristics.tours import Tour, random_state, tour_of
+
+DEPTH = 10
+WALK = 20
+_TRIES_PER_SLICE = 2000
+_KICKS_PER_SLICE = 100
+_CITIES_PER_THREAD = 250
+_MOST_CITIES_HELD = 3_000_000
+_FOUNDING_SHARE = 0.5
+"""Of the time, for making the tours that are then crossed."""
+
+
+class Improver:
+    """Holds the best tour, in the landscape's numbers. A step is a move, a new tour, a crossing or a kick."""
+
+    def __init__(self, land: Landscape, order: Array, run: Run, geometry: Geometry | None = None) -> None:
+        self.land, self.run, self.tour = land, run, tour_of(order)
+        self.geometry = land.geometry if geometry is None else geometry
+        self.steps = 0
+        self._threads = max(1, min(run.threads, land.size // _CITIES_PER_THREAD))
+        self._work = [lin_kernighan.workspace(land.size) for _ in range(self._threads)]
+        self._reported = -math.inf
+        self._report()
+
+    @property
+    def solution(self) -> Array:
+        return self.land.solution(self.tour.order)
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        land = self.land
+        return (
+            land.candidates if self.geometry is land.geometry else candidates_of(self.geometry, land.listed)
+        )
+
+    def _allowed(self, steps: int) -> int:
+        if self.land.size < 4 or self.run.budget.expired:
+            return 0
+        return steps if self.run.max_steps is None else min(steps, self.run.max_steps - self.steps)
+
+    def _report(self) -> None:
+        """Scoring a tour takes time, so large ones are reported less often."""
+        if self.run.budget.elapsed - self._reported > 1e-6 * self.land.size:
+            self.run.report(objective=self.land.instance.evaluate(self.land.cities[self.tour.order]))
+            self._reported = self.run.budget.elapsed
+
+    def _length(self, order: Array) -> float:
+        return float(np.maximum(lengths_of(self.geometry, order, np.roll(order, 1)), 0).sum())
+
+    def _in_parallel(self, task: Callable[[int, Any], Any], items: Sequence[Any]) -> list[Any]:
+        """`task(thread, item)` for each item, in order."""
+        if self._threads == 1:
+            return [task(0, item) for item in items]
+        results: list[Any] = [None] * len(items)
+
+        def share(thread: int) -> None:
+            results[thread :: self._threads] = [task(thread, item) for item in items[thread :: self._threads]]
+
+        with ThreadPoolExecutor(self._threads) as pool:
+            list(pool.map(share, range(self._threads)))
+        return results
+
+    def descend(self, depth: int = DEPTH, *, thorough: bool = False) -> bool:
+        """Make improving moves; if thorough, until a whole pass finds none. Return whether it got that far."""
+        work, again = self._work[0], True
+        while again:
+            before = self.steps
+            lin_kernighan.wake_all(work, self.tour.order)
+            while work.counts[lin_kernighan.WAITING]:
+                if not (moves := self._allowed(_TRIES_PER_SLICE)):
+                    return self.land.size < 4
+                work.counts[lin_kernighan.MOVES] = 0
+                lin_kernighan.descend(
+                    self.geometry, self.candidates, self.tour, work, depth, _TRIES_PER_SLICE, moves
+                )
+                self.steps += int(work.counts[lin_kernighan.MOVES])
+            self._report()
+            again = thorough and self.steps > before
+        return True
+
+    def _founder(self, budget: Budget, thread: int, rng: np.random.Generator) -> Array | None:
+        if budget.expired:
+            return None
+        land, work = self.land, self._work[thread]
+        tour = tour_of(with_fixed_edges(land, nearest_neighbour(land, Run(budget, rng))))
+        lin_kernighan.wake_all(work, tour.order)
+        while work.counts[lin_kernighan.WAITING] and not budget.expired:
+            lin_kernighan.descend(
+                self.geometry, self.candidates, tour, work, DEPTH, _TRIES_PER_SLICE, _TRIES_PER_SLICE
+            )
+        return None if work.counts[lin_kernighan.WAITING] else tour.order
+
+    def evolve(self, size: int | None = None) -> bool:
+        """Cross up to `size` tours until they agree. Return whether the time allowed for all of them."""
+        cities = self.land.size
+        size = size or max(2, min(max(cities // 4, 8), 300, _MOST_CITIES_HELD // cities))
+        if not (wanted := self._allowed(size - 1)):
+            return size == 1
+        founding = self.run.budget.part(_FOUNDING_SHARE)
+        found = self._in_parallel(partial(self._founder, founding), self.run.rng.spawn(wanted))
+        tours = [self.tour, *(tour_of(order) for order in found if order is not None)]
+        self.steps += len(tours) - 1
+        self._breed(tours)
+        return len(tours) > wanted
+
+    def _breed(self, tours: list[Tour]) -> None:
+        rng, budget = self.run.rng, self.run.budget
+        links = np.array([edge_assembly.links_of(tour.order) for tour in tours])
+        lengths = np.array([self._length(tour.order) for tour in tours])
+        scratches = [edge_assembly.scratch(self.land.size) for _ in self._work]
+        donors, alive, idle = np.empty_like(links), np.arange(len(tours)), 0
+
+        def cross(thread: int, job: tuple[int, int, int]) -> None:
+            taker, donor, scratches[thread].random[0] = job
+            if not budget.expired:
+                lengths[taker] -= edge_assembly.cross(
+                    self.geometry,
+                    self.candidates,
+                    tours[taker],
+                    links[taker],
+                    donors[donor],
+                    scratches[thread],
+                )
+
+        while idle < 3 and np.ptp(lengths[alive]) > 1e-12 * lengths.min() and self._allowed(1):
+            started, before = budget.elapsed, lengths.sum()
+            alive = rng.permutation(alive)
+            jobs = list(zip(alive, np.roll(alive, 1), rng.integers(2**63, size=len(alive))))
+            jobs = jobs[: self._allowed(len(jobs))]
+            donors[:] = links
+            self._in_parallel(cross, jobs)
+            self.steps += len(jobs)
+            idle = 0 if lengths.sum() < before else idle + 1
+            self.tour = tours[lengths.argmin()]
+            self._report()
+            if budget.remaining < 8 * (budget.elapsed - started):  # fewer tours agree sooner
+                alive = alive[np.argsort(lengths[alive])[: max(2, len(alive) * 2 // 3)]]
+
+    def kick(self, count: float = math.inf, patience: float = math.inf) -> None:
+        """Kick `count` times, or until `patience` kicks in a row have gained nothing."""
+        if not self._allowed(1):
+            return
+        idle, size = 0, self.land.size
+        shared = self._threads > 1 and size >= 2000
+        noise = 1e-12 * self._length(self.tour.order)
+        while idle < patience:
+            batch = self._allowed(
+                int(min(count, max(size // 10, 2000) * self._threads if shared else _KICKS_PER_SLICE))
+            )
+            if not batch:
+                break
+            if shared:
+                gain = self._kick_apart(batch)
+            else:
+                gain = self._kick_among(self.tour, 0, self.run.rng, range(size), batch)
+            count -= batch
+            self.steps += batch
+            idle = 0 if gain > noise else idle + batch
+            if not idle:
+                self._report()
+
+    def _kick_among(
+        self, tour: Tour, thread: int, rng: np.random.Generator, cities: range, count: int
+    ) -> float:
+        work, gain = self._work[thread], 0.0
+        work.random[:] = random_state(rng)
+        for done in range(0, count, _KICKS_PER_SLICE):
+            if not self.run.budget.expired:
+                chosen = rng.integers(cities.start, cities.stop, min(_KICKS_PER_SLICE, count - done))
+                gain += lin_kernighan.kick(self.geometry, self.candidates, tour, work, DEPTH, WALK, chosen)
+        return gain
+
+    def _kick_apart(self, count: int) -> float:
+        """Each thread kicks its own region of its own copy, and the best copy takes over the others' gains."""
+        threads, size = self._threads, self.land.size
+        copies, generators = [tour_of(self.tour.order) for _ in range(threads)], self.run.rng.spawn(threads)
+
+        def kick(thread: int, _: int) -> float:
+            region = range(size * thread // threads, size * (thread + 1) // threads)
+            return self._kick_among(
+                copies[thread], thread, generators[thread], region, (count + thread) // threads
+            )
+
+        gains = self._in_parallel(kick, range(threads))
+        self.tour = copies.pop(int(np.argmax(gains)))
+        links, scratch = edge_assembly.links_of(self.tour.order), edge_assembly.scratch(size)
+        return max(gains) + sum(
+            edge_assembly.cross(
+                self.geometry, self.candidates, self.tour, links, edge_assembly.links_of(copy.order), scratch
+            )
+            for copy in copies
+        )
+
+    def search(self, population: int | None = None, kicks: int | None = None) -> None:
+        """Crossing, then kicks: a few if the population ran its course, and else for as long as they gain."""
+        settled = population != 1 and self.evolve(population)
+        if kicks is None:
+            self.kick(patience=self.land.size * (1 if settled else 50))
+        else:
+            self.kick(kicks)

@@ -1,0 +1,163 @@
+"""The Held-Karp bound: potentials are sought on a sparse graph, which the checker's shortcuts extend."""
+
+import math
+
+import numpy as np
+
+from prsolve.check.tsp_lengths import HEAVIEST, in_tour, integer_sum, length_bound
+from prsolve.check.tsp_trees import Row, own_weights, row_total, shortcuts, special_weights
+from prsolve.core.budget import Budget
+from prsolve.core.errors import Refused
+from prsolve.core.numbers import Array
+from prsolve.core.solver import Run
+from prsolve.kernels.adjacency import adjacency
+from prsolve.kernels.spanning_tree import empty_tree, grow
+from prsolve.problems.tsp.arrays import NEAREST_COUNT, PER_QUADRANT, Landscape
+from prsolve.problems.tsp.relaxations.goals import Goal, Proof
+from prsolve.problems.tsp.relaxations.subgradient import BEST, CLOSED, PACE, climb, fresh_ascent
+
+_LEAST_PACE = 1e-4
+_MOST_STEPS = 20_000
+_SECONDS_PER_CITY = 5e-6
+"""About what one examination of all pairs takes."""
+
+
+def first_edges(land: Landscape, tour: Array) -> tuple[Array, Array]:
+    """The tour's edges, and each city's to its five nearest and to its nearest in each direction."""
+    near = land.listed[:, np.r_[:5, NEAREST_COUNT : land.listed.shape[1] : PER_QUADRANT]]
+    tails, slots = np.nonzero(near >= 0)
+    return np.r_[tour, land.cities[tails]], np.r_[np.roll(tour, -1), land.cities[near[tails, slots]]]
+
+
+class OneTrees:
+    """`tails` and `heads` are in the instance's numbers and only grow; the kernels use the landscape's."""
+
+    def __init__(self, land: Landscape, goal: Goal) -> None:
+        self.land, self.goal, self.weights = land, goal, goal.weights
+        self.special = int(land.cities[0])
+        self.penalty = (
+            0 if goal.factor is None else 1 + goal.target - goal.weight if goal.target >= goal.weight else 0
+        )
+        self.proof: Proof | None = None
+        self.tour: Array | None = None
+        """A tour that turned up as a least 1-tree."""
+        self.pricing_seconds = _SECONDS_PER_CITY * land.size
+        self.steps = 0
+        self.tails = self.heads = np.empty(0, np.int64)
+        self._tree = empty_tree(land.size)
+        self._add(*first_edges(land, goal.tour))
+        self._ascent = fresh_ascent(self._graph, self._floats, self._tree)
+
+    @staticmethod
+    def least_seconds(size: int) -> float:
+        return 3 * _SECONDS_PER_CITY * size
+
+    def _add(self, tails: Array, heads: Array) -> int:
+        size, weights, before = self.land.size, self.weights, len(self.tails)
+        keys = np.sort(np.minimum(tails, heads) * size + np.maximum(tails, heads))
+        keys = keys[np.diff(keys, prepend=-1) > 0]
+        if before:
+            known = np.sort(self.tails * size + self.heads)
+            keys = keys[known[np.minimum(np.searchsorted(known, keys), before - 1)] != keys]
+            if not len(keys):
+                return 0
+        tails, heads = self.tails, self.heads = (
+            np.r_[self.tails, keys // size],
+            np.r_[self.heads, keys % size],
+        )
+        own = own_weights(weights, self.penalty)[np.where(weights.following[tails] == heads, tails, heads)]
+        per_edge = np.where(in_tour(weights.following, tails, heads), own, weights.plain(tails, heads))
+        self._graph = adjacency(size, self.land.numbers[tails], self.land.numbers[heads])
+        self._exact = per_edge[self._graph.edge]
+        self._floats = self._exact.astype(np.float64)
+        if before:
+            self._ascent.state[BEST] = -np.inf
+        return len(keys)
+
+    @property
+    def closed(self) -> bool:
+        return self.proof is not None and self.proof.target >= self.goal.enough
+
+    def price(self, potentials: Array, budget: Budget) -> tuple[int, int] | None:
+        """Prove what these potentials give, leaving time to check it. Return the bound and the edges added."""
+        if budget.remaining < 2 * self.pricing_seconds:
+            return None
+        own_share, cities = budget.part(0.5), self.land.cities
+        potentials = np.rint(np.clip(potentials, -HEAVIEST, HEAVIEST)).astype(np.int64)
+        grow(self._graph, self._floats, potentials[cities].astype(np.float64), 1, self._tree)
+        joined = self._tree.order[1:-1]
+        arcs = self._tree.arc[joined]
+        parents = self._graph.head[self._graph.sister[arcs]]
+        links = self._exact[arcs] + potentials[cities[joined]] + potentials[cities[parents]]
+        row = Row(potentials, cities[np.r_[0, self._tree.order[:-1]]], links, self.penalty)
+        bound = row_total(self.weights, row)
+        most, partner = np.zeros(len(cities), np.int64), np.full(len(cities), -1)
+        try:
+            for tails, heads, savings in shortcuts(self.weights, row):
+                if own_share.expired:
+                    return None
+                bound -= integer_sum(savings)
+                for one, other in ((tails, heads), (heads, tails)):
+                    np.maximum.at(most, one, savings)
+                    partner[one[savings == most[one]]] = other[savings == most[one]]
+        except Refused:
+            return None
+        self.pricing_seconds = own_share.elapsed
+        if self.proof is None or bound > self.proof.target:
+            self.proof = Proof(self.weights, bound, row._asdict())
+        tails, closest = (
+            np.flatnonzero(partner >= 0),
+            np.argpartition(special_weights(self.weights, row), 1)[:2],
+        )
+        return bound, self._add(np.r_[tails, self.special, self.special], np.r_[partner[tails], closest])
+
+    def _climb(self, steps: int, run: Run) -> None:
+        """Ends early at a tour, at the goal, or when just enough time is left for the proof."""
+        state, size = self._ascent.state, self.land.size
+        ceiling = float(self.goal.weight + self.penalty * size)
+        enough = math.inf if self.goal.factor else float(self.goal.enough + size)
+        while steps > 0 and state[PACE] > _LEAST_PACE and run.budget.remaining > 5 * self.pricing_seconds:
+            batch = min(steps, max(1, 2_000_000 // len(self._floats)))
+            taken = climb(self._graph, self._floats, self._tree, self._ascent, ceiling, enough, batch)
+            steps, self.steps = steps - batch, self.steps + taken
+            if state[CLOSED] or state[BEST] >= enough:
+                break
+
+    def ascend(self, run: Run, steps: float = math.inf, *, proof_only: bool = False) -> None:
+        """Raise the bound. With `proof_only`, examine all pairs only if the sparse graph reaches the goal."""
+        state, stage, last = self._ascent.state, 100, self.steps + min(steps, _MOST_STEPS)
+        while not self.closed:
+            if self.proof is not None or proof_only or self.land.size <= 2000:
+                self._climb(int(min(stage, last - self.steps)), run)
+            hopeful = state[CLOSED] or state[BEST] >= self.goal.enough
+            ending = hopeful or state[PACE] <= _LEAST_PACE or self.steps >= last
+            ending = ending or run.budget.remaining <= 5 * self.pricing_seconds
+            added = self._settle(run) if hopeful or not proof_only else 0
+            if added is None or (ending and not added) or self.steps >= last:
+                break
+            if added:
+                state[PACE] = max(state[PACE], 30 * _LEAST_PACE)
+            stage = min(2 * stage, 1600)
+
+    def _settle(self, run: Run) -> int | None:
+        """Add edges until the best potentials have no shortcuts of note. None if the time ran out."""
+        total, potentials = 0, self._ascent.best[self.land.numbers]
+        if self._ascent.state[CLOSED]:
+            self._note_tour()
+        while (priced := self.price(potentials, run.budget)) is not None:
+            total += priced[1]
+            run.report(bound=length_bound(self.weights, priced[0]) if self.goal.factor is None else None)
+            if not priced[1] or self.closed:
+                return total
+        return None
+
+    def _note_tour(self) -> None:
+        """The tree without the special city is a path, which grew from its inside."""
+        tree, graph = self._tree, self._graph
+        grow(graph, self._floats, self._ascent.best, 1, tree)
+        joined = tree.order[1:-1]
+        path, ahead = [[1], []], 1
+        for city, parent in zip(joined.tolist(), graph.head[graph.sister[tree.arc[joined]]].tolist()):
+            path[parent != ahead].append(city)
+            ahead = path[0][-1]
+        self.tour = self.land.cities[[0, *reversed(path[1]), *path[0]]]

@@ -1,0 +1,82 @@
+"""The subtour LP of Dantzig, Fulkerson and Johnson (1954), over all pairs."""
+
+import numpy as np
+
+from prsolve.core.errors import InputError
+from prsolve.core.numbers import Array
+from prsolve.core.result import Record
+from prsolve.core.solver import Run
+from prsolve.problems.tsp.arrays import Landscape
+from prsolve.problems.tsp.instance import Tsp
+from prsolve.problems.tsp.relaxations.goals import Goal
+from prsolve.problems.tsp.relaxations.held_karp import OneTrees
+from prsolve.problems.tsp.relaxations.separation import subtours
+from prsolve.problems.tsp.relaxations.tour_lp import TourLp, tour_in
+
+_ASCENT_FROM = 400
+
+
+def are_fixed(instance: Tsp, tails: Array, heads: Array) -> Array:
+    return np.isin(tails * instance.size + heads, instance.fixed_edges @ (instance.size, 1))
+
+
+class SubtourLp:
+    """Its duals become potentials for the 1-tree, which proves the bound and finds the missing edges."""
+
+    def __init__(self, land: Landscape, tour: Array, run: Run) -> None:
+        self.instance, goal = land.instance, Goal(land.instance, tour)
+        self.trees, self._scale = OneTrees(land, goal), goal.cost_scale
+        if land.size > _ASCENT_FROM:  # it finds most of the missing edges, and a bound to fall back on
+            self.trees.ascend(run.part(0.3), 700)
+        tails, heads = self.trees.tails, self.trees.heads
+        self.lp = TourLp(land.size, tails, heads, self._costs(0), are_fixed(self.instance, tails, heads))
+        self.rounds, self.value = 0, 0.0
+        self.tour: Array | None = None
+        """The LP's solution, if that is a tour."""
+
+    def _costs(self, first: int) -> Array:
+        return self.trees.weights.between(self.trees.tails[first:], self.trees.heads[first:]) * self._scale
+
+    def _potentials(self, duals: Array) -> Array:
+        lp, total = self.lp, duals[: self.lp.size].copy()
+        for row in np.flatnonzero(duals[lp.size :] > 0):
+            members = lp.cuts[lp.rows[row]][0]
+            total[members ^ members[self.trees.special]] += duals[lp.size + row]
+        return -total / self._scale
+
+    def solve(self, run: Run) -> bool:
+        """Return whether it got to the optimum. Otherwise the proof rests on the last duals."""
+        lp, trees, duals = self.lp, self.trees, None
+        while run.max_steps is None or self.rounds < run.max_steps:
+            solving = run.part(at_most=run.budget.remaining - 4 * trees.pricing_seconds)
+            solution = lp.solve(solving)
+            if solution.status != "optimal" or solution.values is None:
+                break
+            if solution.duals is None:
+                raise InputError(f"the backend {run.backend} gives no duals, which subtour-lp needs")
+            self.rounds += 1
+            duals, self._support = self._potentials(solution.duals), lp.support(solution.values)
+            if solving.budget.expired:
+                break
+            if run.backend in (None, "highs"):
+                lp.retire(solution)
+            if lp.add_cuts(subtours(self._support, run.rng)):
+                continue
+            known = len(trees.tails)
+            if (priced := trees.price(duals, run.budget)) is None:
+                return False
+            if not priced[1] or priced[0] * self._scale >= solution.objective * (1 - 1e-13):
+                self.value = float(
+                    solution.objective / self._scale / trees.weights.scale * self.instance.unit
+                )
+                self.tour = tour_in(self._support)
+                return True
+            lp.add_edges(trees.tails[known:], trees.heads[known:], self._costs(known))
+        while duals is not None and (priced := trees.price(duals, run.budget)) and priced[1]:
+            pass
+        return False
+
+    def fractional(self) -> Record:
+        """The edges of positive value, by the cities' names, and their values."""
+        _, tails, heads, values = self._support
+        return Record(edges=list(zip(*map(self.instance.item_names, (tails, heads)))), values=values)

@@ -1,0 +1,147 @@
+"""Bounds on a tour's margin."""
+
+import math
+from collections.abc import Generator, Iterator
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from prsolve.check.facts import Facts
+from prsolve.check.tsp import MOST_ENUMERATED, all_tours, free_lengths, has_one_tour, may_hide_tie
+from prsolve.check.tsp_branching import MOST_CITIES
+from prsolve.check.tsp_lengths import edges_outside, rival_ratio
+from prsolve.core.errors import Refused
+from prsolve.core.numbers import Array, Ratio
+from prsolve.core.solver import Outcome, Run
+from prsolve.problems.tsp.arrays import Landscape
+from prsolve.problems.tsp.instance import Tsp
+from prsolve.problems.tsp.relaxations.goals import Goal, Proof
+from prsolve.problems.tsp.relaxations.held_karp import OneTrees, first_edges
+from prsolve.problems.tsp.resilience.rivals import best_under, closest_reversal, describe_witness, twins_of
+from prsolve.resilience.margins import Finding, Margins
+
+_HAIR = Fraction(1, 2**32)
+"""How far a factor is lowered when rounding stands in the way of proving it."""
+_ASCENT_STEPS = 150
+
+
+class TourMargins(Margins):
+    perturbs = "every distance"
+    first_share = 0.3
+
+    def __init__(self, instance: Tsp, outcome: Outcome, gamma: Fraction | None) -> None:
+        super().__init__(instance, outcome, gamma)
+        self._land: Landscape | None = None
+        self._proven: Ratio = Fraction(0)
+        self._unique: Proof | None = None
+        self._imprecise = False
+
+    def labels(self) -> list[Any]:
+        """Each city's position in the tour, from 1."""
+        return (np.argsort(self.solution) + 1).tolist()
+
+    def _landscape(self, run: Run) -> Landscape:
+        self._land = self._land or Landscape(self.instance, run.budget)
+        self._land.budget = run.budget
+        return self._land
+
+    def _is_rival(self, tour: Array | None) -> bool:
+        return tour is not None and len(edges_outside(tour, self.solution)[0]) > 0
+
+    def _rivals(self, rival: Array | None, evidence: dict[str, Any] | None = None) -> Iterator[Finding]:
+        if rival is not None and self._is_rival(rival):
+            witness = partial(describe_witness, self.instance, self.solution, rival)
+            yield Finding(evidence or {"kind": "rival", "solution": rival}, rival=rival, witness=witness)
+
+    def challenge(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
+        if has_one_tour(self.instance):
+            yield Finding({"kind": "all-tours"})
+            return
+        land = self._landscape(run)
+        if ratio == math.inf:
+            # A 2-opt move that wins outright would restart the search for next to nothing.
+            yield from self._rivals(closest_reversal(land, self.solution, 1.0))
+            if (twins := twins_of(land)) is not None:
+                swapped = np.arange(land.size)
+                swapped[twins] = twins[::-1]
+                yield from self._rivals(swapped[self.solution], {"kind": "twins", "cities": twins})
+        if not run.budget.expired and ratio >= 1:
+            factor = 1.0 if ratio == math.inf else float(min(ratio, 2**20) * (1 - _HAIR))
+            yield from self._rivals(best_under(land, self.solution, factor, run))
+
+    def defend(self, factor: Ratio, strict: bool, run: Run, most_nodes: float = 1) -> Iterator[Finding]:
+        instance, tour = self.instance, self.solution
+        if has_one_tour(instance) or (not strict and self._proven >= factor * (1 - 2 * _HAIR)):
+            return
+        weightless = not free_lengths(instance, tour, 1).any()
+        wanted = Fraction(1 if weightless else 2**20) if factor == math.inf else Fraction(factor)
+        if may_hide_tie(instance, tour) and not strict and (wanted > 1 or weightless) and not self._unique:
+            self._unique = yield from self._prove(Fraction(1), True, run.part(0.5), most_nodes)
+            wanted = wanted if self._unique else min(wanted, Fraction(1))
+        lowered = Fraction(math.floor(wanted * (1 - _HAIR) * 2**44), 2**44)
+        irrational = not instance.exact and not strict and wanted.denominator > 2**24
+        for attempt in [lowered] if irrational and lowered else [wanted, lowered]:
+            self._imprecise = False
+            if proof := (yield from self._prove(attempt, strict, run, most_nodes)):
+                self._proven = max(self._proven, attempt)
+                yield self._finding(proof, attempt, strict)
+            if proof or strict or not self._imprecise or not lowered:
+                return
+
+    def _finding(self, proof: Proof, factor: Fraction, strict: bool) -> Finding:
+        unique = self._unique
+        if proof.fields is None or (unique and unique.fields is None):
+            ratios = [
+                rival_ratio(self.instance, self.solution, tour, -1)
+                for tour in proof.listed
+                if self._is_rival(tour)
+            ]
+            above = factor if strict and factor < min(ratios, default=math.inf) else Fraction(0)
+            return Finding(facts=Facts(margin_at_least=min([factor, *ratios]), margin_above=above))
+        return Finding(
+            {"kind": "margin", "factor": factor, **proof.content(), "unique": unique and unique.content()}
+        )
+
+    def _prove(
+        self, factor: Fraction, strict: bool, run: Run, most_nodes: float
+    ) -> Generator[Finding, None, Proof | None]:
+        """By 1-trees, and then by cuts and branching. A tour that stands in the way comes out as a rival."""
+        land, found = self._landscape(run), []
+        if run.budget.remaining < OneTrees.least_seconds(land.size):
+            return None
+        try:
+            goal = Goal(self.instance, self.solution, factor, strict)
+        except Refused:  # the factor is too large for 64 bits
+            return None
+
+        def is_harmless(tour: Array) -> bool:
+            if self._is_rival(tour):
+                ratio = rival_ratio(self.instance, self.solution, tour, 1)
+                found.extend([tour] if ratio < factor or (strict and ratio == factor) else [])
+            return not found
+
+        trees, small = OneTrees(land, goal), land.size <= MOST_CITIES
+        trees.ascend(run.part(0.5) if small else run, _ASCENT_STEPS * (1 if small else 20), proof_only=True)
+        proof = trees.proof
+        if not trees.closed and (trees.tour is None or is_harmless(trees.tour)):
+            from prsolve.problems.tsp.exact.branching import BranchAndCut
+
+            self._imprecise = not small and trees.tour is not None
+            if BranchAndCut.fits(land.size, run):
+                search = BranchAndCut(goal, first_edges(land, self.solution), run, is_harmless)
+                proof, self._imprecise = search.search(most_nodes), search.imprecise
+        if found:
+            self._imprecise = False
+            yield from self._rivals(land.solution(land.numbers[found[0]]))
+        return proof if proof and not found and proof.target >= goal.target else None
+
+    def decide(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
+        yield from self.defend(ratio, False, run, math.inf)
+        unsettled = self._proven < ratio * (1 - 2 * _HAIR) or (self.instance.exact and self._proven < ratio)
+        if unsettled and self.instance.size <= MOST_ENUMERATED and not run.budget.expired:
+            rivals = filter(self._is_rival, all_tours(self.instance))
+            ratio_of = partial(rival_ratio, self.instance, self.solution, side=1)
+            yield from self._rivals(min(rivals, key=ratio_of, default=None))
+            yield Finding({"kind": "all-tours"})
