@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from prsolve.core.instance import Instance as Instance
     from prsolve.core.result import Certification as Certification
     from prsolve.core.result import Result as Result
-    from prsolve.formats.potts import Potts as Potts
+    from prsolve.formats.energy.potts import Potts as Potts
     from prsolve.studies.compare import compare as compare
     from prsolve.studies.smooth import smooth as smooth
 
@@ -23,7 +23,7 @@ _HOMES = {
     "Certification": "core.result",
     "InputError": "core.errors",
     "Instance": "core.instance",
-    "Potts": "formats.potts",
+    "Potts": "formats.energy.potts",
     "Result": "core.result",
     "certify": "api.certifying",
     "compare": "studies.compare",

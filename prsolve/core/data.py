@@ -1,8 +1,12 @@
 """What a format hands to a problem: the input's content, before any problem has interpreted it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar
+from fractions import Fraction
+from os import PathLike
+from typing import Any, ClassVar, Literal, Protocol, TypeAlias, TypedDict
+
+from numpy.typing import ArrayLike
 
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
@@ -12,13 +16,61 @@ MOST_ITEMS = 20_000_000
 """The most vertices, cities or points that a header may declare."""
 
 
+class Graph(Protocol):
+    """A NetworkX graph."""
+
+    def is_directed(self) -> bool: ...
+
+
+class Shaped(Protocol):
+    """A NumPy array, a SciPy sparse matrix, a data frame or a dimod model."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+
+Path: TypeAlias = str | PathLike[str]
+Input: TypeAlias = Path | Graph | Shaped | ArrayLike | Mapping[Any, object] | tuple[object, ...]
+"""A file, or a Python object that some format reads."""
+
+
+class ReadingOptions(TypedDict, total=False):
+    """The fields of `Reading`, as the keyword arguments of the public functions."""
+
+    problem: str | None
+    format: str | None
+    encoding: str | None
+    sheet: str | None
+    header: Literal["yes", "no"] | None
+    totals: Literal["skip", "keep"] | None
+    columns: str | Sequence[str | int] | None
+    names: str | None
+    undirected: Literal["sum", "once"] | None
+    terminals: str | Iterable[object] | None
+    seeds: Input | None
+    hold: Path | Iterable[Sequence[object]] | None
+    free_unaries: bool
+    contrast: float | None
+    neighbourhood: int | None
+    k: int | None
+    distance: str | None
+    opening_costs: str | Fraction | ArrayLike | None
+    maximize: bool
+
+
 @dataclass(frozen=True)
 class Reading:
-    """The options that say how an input becomes an instance."""
+    """The options that say how an input becomes an instance. `prsolve.read` explains each."""
 
     problem: str | None = None
     format: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    header: str | None = None
+    totals: str | None = None
     columns: list[str] | None = None
+    names: str | None = None
+    undirected: str | None = None
     terminals: Any = None
     seeds: Any = None
     hold: Any = None

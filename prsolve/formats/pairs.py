@@ -12,7 +12,7 @@ from prsolve.core.files import PathLike, suffix_of, write_text
 from prsolve.core.names import Names
 from prsolve.core.result import Certification, Result, jsonable
 from prsolve.formats.source import Source
-from prsolve.formats.table import csv_text, unguarded
+from prsolve.formats.text.table import csv_text, unguarded
 
 _LABEL_TITLES = ("label", "terminal", "side", "cluster", "value", "class")
 _NAME_TITLES = ("vertex", "node", "name", "point", "variable", "city", "id")

@@ -13,8 +13,8 @@ from prsolve.core.data import Data, Reading
 from prsolve.core.errors import InputError, LocatedError
 from prsolve.core.files import read_bytes, suffix_of
 from prsolve.core.numbers import Array
-from prsolve.formats.layout import parse_table
-from prsolve.formats.table import Table
+from prsolve.formats.text.layout import parse_table
+from prsolve.formats.text.table import Table
 
 NO, POSSIBLE, LIKELY, CERTAIN = range(4)
 

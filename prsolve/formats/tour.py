@@ -11,10 +11,10 @@ from prsolve.core.files import PathLike, suffix_of, write_array, write_text
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array
 from prsolve.core.result import jsonable
+from prsolve.formats.geometry.tsplib import entries_of
 from prsolve.formats.pairs import stored_solution
 from prsolve.formats.source import Source
-from prsolve.formats.table import csv_text, split_cells, unguarded
-from prsolve.formats.tsplib import entries_of
+from prsolve.formats.text.table import csv_text, split_cells, unguarded
 
 Fault = Callable[[int, str], InputError]
 

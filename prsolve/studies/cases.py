@@ -11,9 +11,9 @@ from prsolve.api.reading import read
 from prsolve.core.errors import InputError
 from prsolve.core.instance import Instance
 from prsolve.core.numbers import fraction, plain
-from prsolve.formats.numerals import is_number
 from prsolve.formats.source import Source
-from prsolve.formats.table import unguarded
+from prsolve.formats.text.numerals import is_number
+from prsolve.formats.text.table import unguarded
 
 NAME_TITLES = ("instance", "file", "name")
 _VALUE_TITLES = ("value", "known", "optimum", "optimal", "best", "best known", "best_known", "objective")

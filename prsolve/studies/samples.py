@@ -12,7 +12,7 @@ from prsolve.core.errors import InputError
 from prsolve.core.instance import Instance
 from prsolve.core.numbers import fraction, plain
 from prsolve.formats.source import Source
-from prsolve.formats.table import unguarded
+from prsolve.formats.text.table import unguarded
 from prsolve.studies.cases import closeness, files_in, is_path, text_of
 from prsolve.studies.child import failure
 

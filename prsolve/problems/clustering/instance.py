@@ -16,7 +16,7 @@ from prsolve.core.instance import Instance, Solution
 from prsolve.core.names import Names
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals
 from prsolve.core.result import Record
-from prsolve.formats.table import csv_text
+from prsolve.formats.text.table import csv_text
 from prsolve.problems.clustering.costs import EXACT_ROOM, STRIP, Costs, MatrixCosts, PointCosts, scaled_points
 from prsolve.problems.clustering.labels import cluster_numbers, read_labels, write_labels
 

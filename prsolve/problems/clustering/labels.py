@@ -12,10 +12,10 @@ from prsolve.core.files import PathLike, suffix_of, write_array, write_text
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array
 from prsolve.core.result import jsonable
+from prsolve.formats.geometry.points import numeric_array
 from prsolve.formats.pairs import read_pairs, stored_solution
-from prsolve.formats.points import numeric_array
 from prsolve.formats.source import Source
-from prsolve.formats.table import Table, csv_text, unguarded
+from prsolve.formats.text.table import Table, csv_text, unguarded
 
 _LABEL_TITLES = ("label", "labels", "cluster", "class", "facility")
 

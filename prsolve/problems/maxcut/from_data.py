@@ -11,7 +11,7 @@ from prsolve.core.errors import InputError
 from prsolve.core.graph import simplify
 from prsolve.core.names import Names
 from prsolve.core.numbers import Rationals, narrowed, times
-from prsolve.formats.qubo import QuadraticData
+from prsolve.formats.energy.qubo import QuadraticData
 from prsolve.problems.maxcut.instance import MaxCut
 
 

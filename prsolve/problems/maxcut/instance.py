@@ -16,7 +16,7 @@ from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals, decimal_text, fraction, joined, narrowed
 from prsolve.formats.pairs import read_pairs, stored_solution, write_pairs
 from prsolve.formats.source import Source
-from prsolve.formats.table import csv_text
+from prsolve.formats.text.table import csv_text
 
 
 @dataclass(eq=False, repr=False)

@@ -10,7 +10,7 @@ from prsolve.core.errors import InputError
 from prsolve.core.graph import components, simplify
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals, joined
-from prsolve.formats.edgelist import with_header
+from prsolve.formats.graphs.edgelist import with_header
 from prsolve.formats.source import Source
 from prsolve.problems.multiway.instance import FREE, MultiwayCut
 

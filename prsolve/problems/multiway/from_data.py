@@ -8,7 +8,7 @@ from prsolve.core.data import Data, GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.formats.pairs import read_pairs
-from prsolve.formats.table import split_cells
+from prsolve.formats.text.table import split_cells
 from prsolve.problems.multiway import pictures, potts
 from prsolve.problems.multiway.assembling import assemble
 from prsolve.problems.multiway.instance import FREE, MultiwayCut

@@ -12,9 +12,9 @@ from prsolve.core.files import PathLike, suffix_of, write_array, write_text
 from prsolve.core.instance import Instance, Solution
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals
+from prsolve.formats.graphs.steinlib import steinlib_text
 from prsolve.formats.pairs import read_pairs, write_pairs
 from prsolve.formats.source import Source
-from prsolve.formats.steinlib import steinlib_text
 
 FREE = -1
 

@@ -13,8 +13,8 @@ from prsolve.core.files import PathLike, replacing, suffix_of
 from prsolve.core.graph import grid_edges
 from prsolve.core.names import GridNames
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals
-from prsolve.formats.picture import is_picture, read_picture
-from prsolve.formats.scribbles import read_scribbles
+from prsolve.formats.energy.picture import is_picture, read_picture
+from prsolve.formats.energy.scribbles import read_scribbles
 from prsolve.formats.source import Source
 from prsolve.problems.multiway.assembling import assemble
 from prsolve.problems.multiway.instance import FREE, MultiwayCut

@@ -11,7 +11,7 @@ from prsolve.core.distances import Distance, distance_named
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals, decimal_text, magnitude
-from prsolve.formats.matrix import BinaryFloats
+from prsolve.formats.geometry.matrix import BinaryFloats
 from prsolve.problems.tsp.instance import Tsp
 
 SMALLEST_COORDINATE = 1e-130

@@ -15,10 +15,10 @@ from prsolve.core.files import PathLike, suffix_of, write_text
 from prsolve.core.instance import Instance, Solution
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals
-from prsolve.formats.matrix import BinaryFloats
-from prsolve.formats.table import csv_text
+from prsolve.formats.geometry.matrix import BinaryFloats
+from prsolve.formats.geometry.tsplib import matrix_text, points_text
+from prsolve.formats.text.table import csv_text
 from prsolve.formats.tour import read_tour, write_tour
-from prsolve.formats.tsplib import matrix_text, points_text
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

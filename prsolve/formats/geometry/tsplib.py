@@ -11,9 +11,9 @@ from prsolve.core.distances import DISTANCES
 from prsolve.core.errors import InputError, one_of
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals
-from prsolve.formats.numerals import is_count
 from prsolve.formats.source import CERTAIN, NO, Format, Source
-from prsolve.formats.table import Table, fixed_table
+from prsolve.formats.text.numerals import is_count
+from prsolve.formats.text.table import Table, fixed_table
 
 _KEYWORD_LINE = re.compile(r"\n[ \t]*(?!(?:nan|inf|infinity)\s)([A-Za-z_]+)[ \t]*:?(.*)", re.IGNORECASE)
 _SIGNATURE = re.compile(

@@ -5,10 +5,10 @@ import numpy as np
 from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
-from prsolve.formats.edges import check_count, declared, numbered_graph, unit_weights
-from prsolve.formats.numerals import is_count
+from prsolve.formats.graphs.numbered import check_count, declared, numbered_graph, unit_weights
 from prsolve.formats.source import LIKELY, NO, POSSIBLE, Format, Source
-from prsolve.formats.table import Table
+from prsolve.formats.text.numerals import is_count
+from prsolve.formats.text.table import Table
 
 _END_TITLES = (
     *(("source", "target"), ("from", "to"), ("u", "v"), ("tail", "head"), ("src", "dst"), ("i", "j")),

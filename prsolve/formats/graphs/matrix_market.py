@@ -1,9 +1,9 @@
 """Matrix Market adjacency matrices. Read here, not by SciPy, to keep decimals exact and name lines."""
 
 from prsolve.core.data import GraphData, Reading
-from prsolve.formats.edges import check_count, declared, numbered_graph
+from prsolve.formats.graphs.numbered import check_count, declared, numbered_graph
 from prsolve.formats.source import CERTAIN, NO, Format, Source
-from prsolve.formats.table import fixed_table
+from prsolve.formats.text.table import fixed_table
 
 
 def _sniff(source: Source, reading: Reading) -> int:

@@ -6,10 +6,10 @@ import numpy as np
 
 from prsolve.core.data import Reading
 from prsolve.core.names import Names
-from prsolve.formats.edges import check_count, declared
-from prsolve.formats.qubo import QuadraticData
+from prsolve.formats.energy.qubo import QuadraticData
+from prsolve.formats.graphs.numbered import check_count, declared
 from prsolve.formats.source import CERTAIN, NO, Format, Source
-from prsolve.formats.table import fixed_table
+from prsolve.formats.text.table import fixed_table
 
 
 def _sniff(source: Source, reading: Reading) -> int:

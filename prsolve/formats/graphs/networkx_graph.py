@@ -7,7 +7,7 @@ import numpy as np
 from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
-from prsolve.formats.edges import exact_weights
+from prsolve.formats.graphs.numbered import exact_weights
 from prsolve.formats.source import CERTAIN, NO, Format, Source
 
 

@@ -8,7 +8,7 @@ from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import Rationals
-from prsolve.formats.edges import declared
+from prsolve.formats.graphs.numbered import declared
 from prsolve.formats.source import CERTAIN, NO, POSSIBLE, Format, Source
 
 

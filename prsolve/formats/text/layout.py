@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import replace
 from itertools import compress, count, repeat
 
-from prsolve.formats.numerals import NOT_FINITE, is_count, is_number
-from prsolve.formats.table import Error, Table, split_cells, trimmed
+from prsolve.formats.text.numerals import NOT_FINITE, is_count, is_number
+from prsolve.formats.text.table import Error, Table, split_cells, trimmed
 
 _SAMPLE = 200
 _LONGEST_PREAMBLE = 30

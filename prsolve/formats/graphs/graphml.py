@@ -3,7 +3,7 @@
 import io
 
 from prsolve.core.data import GraphData, Reading
-from prsolve.formats.networkx_graph import from_networkx
+from prsolve.formats.graphs.networkx_graph import from_networkx
 from prsolve.formats.source import CERTAIN, NO, Format, Source
 
 

@@ -3,9 +3,9 @@
 import re
 
 from prsolve.core.data import GraphData, Reading
-from prsolve.formats.edges import check_count, declared, numbered_graph, split_tagged
+from prsolve.formats.graphs.numbered import check_count, declared, numbered_graph, split_tagged
 from prsolve.formats.source import CERTAIN, NO, Format, Source
-from prsolve.formats.table import fixed_table
+from prsolve.formats.text.table import fixed_table
 
 
 def _sniff(source: Source, reading: Reading) -> int:

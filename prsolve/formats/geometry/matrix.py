@@ -12,11 +12,11 @@ from prsolve.core.data import MatrixData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals
-from prsolve.formats.edges import check_count
-from prsolve.formats.numerals import is_number
-from prsolve.formats.points import OPENING_TITLES, numeric_array, title_key
+from prsolve.formats.geometry.points import OPENING_TITLES, numeric_array, title_key
+from prsolve.formats.graphs.numbered import check_count
 from prsolve.formats.source import LIKELY, NO, POSSIBLE, Format, Source
-from prsolve.formats.table import Table, split_cells, unguarded
+from prsolve.formats.text.numerals import is_number
+from prsolve.formats.text.table import Table, split_cells, unguarded
 
 
 class BinaryFloats(Rationals):

@@ -3,9 +3,9 @@
 import re
 
 from prsolve.core.data import PointData, Reading
-from prsolve.formats.points import points_of
+from prsolve.formats.geometry.points import points_of
 from prsolve.formats.source import CERTAIN, NO, Format, Source
-from prsolve.formats.table import Table
+from prsolve.formats.text.table import Table
 
 _ATTRIBUTE = re.compile(r"""@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
 _QUOTED = re.compile(r"'((?:[^'\\]|\\.)*)'")

@@ -6,10 +6,10 @@ from prsolve.core.data import MatrixData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import Rationals
-from prsolve.formats.edges import check_count, declared
-from prsolve.formats.numerals import is_count
+from prsolve.formats.graphs.numbered import check_count, declared
 from prsolve.formats.source import CERTAIN, LIKELY, NO, POSSIBLE, Format, Source
-from prsolve.formats.table import Table
+from prsolve.formats.text.numerals import is_count
+from prsolve.formats.text.table import Table
 
 MOST_VERTICES = 20_000
 

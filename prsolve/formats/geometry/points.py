@@ -10,10 +10,10 @@ from prsolve.core.distances import distance_named
 from prsolve.core.errors import InputError, one_of
 from prsolve.core.names import Names
 from prsolve.core.numbers import LARGEST_EXPONENT, Array, Rationals, in_range
-from prsolve.formats.edges import check_count
-from prsolve.formats.numerals import is_count, is_number
+from prsolve.formats.graphs.numbered import check_count
 from prsolve.formats.source import LIKELY, NO, POSSIBLE, Format, Source
-from prsolve.formats.table import Table, split_cells, unguarded
+from prsolve.formats.text.numerals import is_count, is_number
+from prsolve.formats.text.table import Table, split_cells, unguarded
 
 OPENING_TITLES = ("opening_cost", "opening_costs", "opening", "open_cost", "fixed_cost", "setup_cost")
 _NAME_TITLES = (

@@ -9,9 +9,9 @@ from prsolve.core.data import MatrixData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import Rationals
-from prsolve.formats.numerals import is_count
 from prsolve.formats.source import CERTAIN, LIKELY, NO, Format, Source
-from prsolve.formats.table import Table
+from prsolve.formats.text.numerals import is_count
+from prsolve.formats.text.table import Table
 
 
 def _length(sites: int, clients: int) -> int:

@@ -9,9 +9,9 @@ from prsolve.core.data import MOST_ITEMS, GraphData
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import Rationals, fraction
-from prsolve.formats.numerals import is_count
 from prsolve.formats.source import Source
-from prsolve.formats.table import Table, fixed_table
+from prsolve.formats.text.numerals import is_count
+from prsolve.formats.text.table import Table, fixed_table
 
 
 def declared(source: Source, line: int | None, count: str | int, what: str, most: int = MOST_ITEMS) -> int:

@@ -10,8 +10,8 @@ from prsolve.core.data import MOST_ITEMS, GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals
-from prsolve.formats.edges import declared
-from prsolve.formats.potts import PottsData
+from prsolve.formats.energy.potts import PottsData
+from prsolve.formats.graphs.numbered import declared
 from prsolve.formats.source import CERTAIN, NO, Format, Source
 
 _SCALE = 2 * 10**12

@@ -14,7 +14,7 @@ import numpy as np
 from prsolve.core.errors import InputError, one_of
 from prsolve.core.names import Names
 from prsolve.core.numbers import LARGEST_EXPONENT, Array, Rationals, in_range, magnitude
-from prsolve.formats.numerals import (
+from prsolve.formats.text.numerals import (
     LONGEST_NUMERAL,
     check_points,
     exact_numbers,

@@ -7,7 +7,7 @@ import numpy as np
 
 from prsolve.core.graph import components, grid_edges
 from prsolve.core.numbers import Array
-from prsolve.formats.picture import PictureData, is_picture, read_picture
+from prsolve.formats.energy.picture import PictureData, is_picture, read_picture
 from prsolve.formats.source import Source
 
 _LITERAL_UP_TO = 32

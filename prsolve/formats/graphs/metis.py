@@ -4,10 +4,10 @@ import numpy as np
 
 from prsolve.core.data import GraphData, Reading
 from prsolve.core.names import Names
-from prsolve.formats.edges import check_count, declared, unit_weights
-from prsolve.formats.numerals import is_count
+from prsolve.formats.graphs.numbered import check_count, declared, unit_weights
 from prsolve.formats.source import CERTAIN, LIKELY, NO, Format, Source
-from prsolve.formats.table import fixed_table
+from prsolve.formats.text.numerals import is_count
+from prsolve.formats.text.table import fixed_table
 
 
 def _rows(source: Source) -> list[tuple[int, str]]:

@@ -15,12 +15,12 @@ from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import fraction
-from prsolve.formats.adjacency import ADJACENCY
-from prsolve.formats.edgelist import EDGELIST, GSET
-from prsolve.formats.edges import check_count, declared, exact_weights, numbered_graph
-from prsolve.formats.numerals import is_count
+from prsolve.formats.graphs.adjacency import ADJACENCY
+from prsolve.formats.graphs.edgelist import EDGELIST, GSET
+from prsolve.formats.graphs.numbered import check_count, declared, exact_weights, numbered_graph
 from prsolve.formats.source import CERTAIN, NO, Format, Source
-from prsolve.formats.table import Table
+from prsolve.formats.text.numerals import is_count
+from prsolve.formats.text.table import Table
 
 _PROBLEM_OF = {"binary": "qubo", "spin": "ising"}
 _ROW_TITLES = (("i", "j"), ("u", "v"), ("source", "target"), ("row", "col"), ("row", "column"))

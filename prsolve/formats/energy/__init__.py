@@ -1,0 +1,1 @@
+"""Energies to minimise: QUBO, Ising and Potts models, and pictures."""

@@ -1,0 +1,1 @@
+"""Graphs: edges with weights."""
