@@ -1,11 +1,12 @@
 """The base of each problem's checker, and strict access to untrusted evidence."""
 
 import math
+import pkgutil
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -100,11 +101,20 @@ def _numeric(objects: Array) -> Array:
     return objects.astype(np.float64 if float in types else np.int64)
 
 
-class Checker(ABC):
-    """Checks evidence about one solution S. Evidence of kind `x-y` goes to the method `check_x_y`.
+def rules_in(checker_module: str, *kinds: str, function: str = "check") -> dict[str, str]:
+    """For each kind, a function in the file of that name in the folder `rules` beside a checker."""
+    package = checker_module.rpartition(".")[0]
+    return {kind: f"{package}.rules.{kind.replace('-', '_')}:{function}" for kind in kinds}
 
-    Each such method takes `Fields`, and returns the `Facts` that follow or raises `Refused`.
+
+class Checker(ABC):
+    """Checks evidence about one solution S. A rule returns the `Facts` that follow, or raises `Refused`.
+
+    Evidence of kind `x-y` goes to its entry in `rules`, or else to the method `check_x_y`.
     """
+
+    rules: ClassVar[Mapping[str, str]] = {}
+    """By kind, the `module:name` of a function of the checker and the evidence."""
 
     def __init__(self, instance: Any, solution: Fields, gamma: Fraction | None) -> None:
         self.instance = instance
@@ -115,8 +125,14 @@ class Checker(ABC):
     def score(self, holder: Fields) -> Fraction:
         """Keep the array `solution` of the holder as S if it is feasible, and return its objective."""
 
+    def asked_gamma(self) -> Fraction:
+        require(self.gamma, "this evidence needs a gamma")
+        return self.gamma or Fraction(1)
+
     def check(self, evidence: Fields) -> Facts:
         kind = evidence.text("kind")
+        if kind in self.rules:
+            return pkgutil.resolve_name(self.rules[kind])(self, evidence)
         method = getattr(self, "check_" + kind.replace("-", "_"), None)
         if method is None:
             raise Refused(f"unknown kind of evidence {kind[:40]!r}")

@@ -9,9 +9,11 @@ import pytest
 import prsolve
 from prsolve.check.certificate import dumps
 from prsolve.check.checker import Fields
-from prsolve.check.clustering.chains import chains_reject
-from prsolve.check.clustering.means_separation import Clusters, sure_points
-from prsolve.check.clustering.tree import LEAF, Grid, least_cost
+from prsolve.check.clustering.grid import Grid
+from prsolve.check.clustering.means_separation import sure_points
+from prsolve.check.clustering.partition import Clusters
+from prsolve.check.clustering.rules.chains import chains_reject
+from prsolve.check.clustering.tree import LEAF, least_cost
 from prsolve.core.errors import Refused
 from prsolve.core.plugins import problem_named
 from prsolve.problems.clustering.relaxations.means_bounds import short_edges

@@ -11,9 +11,10 @@ import pytest
 
 import prsolve
 from prsolve.check.checker import Fields
-from prsolve.check.maxcut import MaxCutChecker
-from prsolve.check.maxcut_bound import Meter, most_cut
-from prsolve.check.maxcut_graph import Graph, Reducer
+from prsolve.check.maxcut.bound_proof import cut_bound
+from prsolve.check.maxcut.checker import MaxCutChecker
+from prsolve.check.maxcut.graph import Graph, Reducer
+from prsolve.check.maxcut.leaf import Meter
 from prsolve.core.errors import Refused
 from prsolve.problems.maxcut.from_data import from_edges
 from prsolve.problems.maxcut.relaxations import leaves
@@ -23,7 +24,7 @@ TRIANGLE = Graph(3, np.array([0, 0, 1]), np.array([1, 2, 2]), np.array([1, 1, 1]
 
 
 def bound(graph, *nodes, **proof):
-    return most_cut(graph, Fields({"trees": [{"nodes": list(nodes)}], **proof}), Meter())
+    return cut_bound(graph, Fields({"trees": [{"nodes": list(nodes)}], **proof}), Meter())
 
 
 def family(literals, multiplier=1):
@@ -75,7 +76,7 @@ def test_work_is_limited():
     meter = Meter()
     meter.charge(2e12 - 1e7)
     with pytest.raises(Refused, match="too much work"):
-        most_cut(path, Fields({"trees": [{"nodes": [{"method": "enumeration"}]}]}), meter)
+        cut_bound(path, Fields({"trees": [{"nodes": [{"method": "enumeration"}]}]}), meter)
 
 
 def test_removals_keep_the_optimum():
@@ -108,7 +109,7 @@ def test_random_inequalities_never_give_a_false_bound():
             "bits": int(instance.graph.total > 0),
             "around": rng.integers(0, 2, instance.size),
         }
-        assert most_cut(instance.graph, Fields({"trees": [tree]}), Meter()) >= Truth(instance).values.max()
+        assert cut_bound(instance.graph, Fields({"trees": [tree]}), Meter()) >= Truth(instance).values.max()
 
 
 def places(value):
@@ -119,7 +120,7 @@ def places(value):
 
 
 def test_altered_evidence_is_refused_or_still_true(monkeypatch):
-    monkeypatch.setattr(leaves, "MOST_ENUMERATED", 5)
+    monkeypatch.setattr(leaves, "MAX_ENUMERATED", 5)
     rng, refusals, kinds = np.random.default_rng(2), 0, set()
     junk = [None, -1, 0, 1, 2, 7, 2**63 - 1, -(2**63), 10**30, 0.5, "9/2", "1/3", "x", [], {}, [[1]], True]
     for attempt in range(16):

@@ -13,7 +13,7 @@ import prsolve
 from prsolve.check.certificate import claims_of, dumps, question_for
 from prsolve.check.checker import Fields
 from prsolve.check.facts import Conclusions
-from prsolve.check.multiway import MultiwayChecker
+from prsolve.check.multiway.checker import MultiwayChecker
 from prsolve.core.errors import Refused
 from tests.mutation import mutated
 from tests.problems.multiway.brute import random_case

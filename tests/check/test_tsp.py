@@ -8,13 +8,12 @@ import pytest
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 import prsolve
-from prsolve.check import tsp_trees
 from prsolve.check.certificate import dumps
 from prsolve.check.checker import Fields
-from prsolve.check.tsp import TspChecker
-from prsolve.check.tsp_branching import Dual, Edges, is_valid, least_crossings
-from prsolve.check.tsp_lengths import Weights, exact_sum
-from prsolve.check.tsp_trees import Row, tree_bound
+from prsolve.check.tsp.checker import TspChecker
+from prsolve.check.tsp.duals import Dual, Edges, is_valid, least_crossings
+from prsolve.check.tsp.lengths import Weights, exact_sum
+from prsolve.check.tsp.one_tree import Row, one_tree_bound, row_total
 from prsolve.core.distances import DISTANCES
 from prsolve.core.errors import Refused
 from prsolve.core.numbers import Rationals
@@ -56,9 +55,9 @@ def test_boxes_miss_no_shortcut(distance, monkeypatch):
     typical = int(np.quantile(matrix, 0.02))
     potentials, links = rng.integers(-typical, typical, size) // 2, rng.integers(0, typical, size - 2)
     row = Row(potentials, rng.permutation(size), links)
-    boxed = tree_bound(weights, row)
-    monkeypatch.setattr(tsp_trees, "_FEW_CITIES", size)
-    assert boxed == tree_bound(weights, row) < tsp_trees.row_total(weights, row)
+    boxed = one_tree_bound(weights, row)
+    monkeypatch.setattr("prsolve.check.tsp.one_tree._FEW_CITIES", size)
+    assert boxed == one_tree_bound(weights, row) < row_total(weights, row)
 
 
 @pytest.mark.parametrize("size", range(4, 12))
@@ -72,7 +71,7 @@ def test_no_row_beats_the_least_one_tree(size):
         tree = (
             minimum_spanning_tree(matrix[np.ix_(rest, rest)]).sum() + np.sort(matrix[special, rest])[:2].sum()
         )
-        assert tree_bound(weights, row) <= tree - size - 2 * row.potentials.sum()
+        assert one_tree_bound(weights, row) <= tree - size - 2 * row.potentials.sum()
 
 
 def test_every_tour_satisfies_every_accepted_cut():

@@ -1,1 +1,1 @@
-"""Checks for the clustering problems. docs/certificates/clustering.md states each rule."""
+"""Checks for clustering, as docs/certificates/clustering.md specifies them."""

@@ -4,51 +4,18 @@ Such an optimum has a true cost of at most γ² times the partition's, the budge
 means to a ball around each of the partition's. And no single point can leave its cluster at a profit.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
 from prsolve.check.checker import require
-from prsolve.check.clustering.common import EPSILON
+from prsolve.check.clustering.partition import Clusters
 from prsolve.core.distances import DISTANCES
 from prsolve.core.numbers import Array
 
-MOST_WORK = 4 * 10**9
+MAX_SEPARATION_WORK = 4 * 10**9
 """The limit on points times clusters times dimensions."""
-_MOST_ROUNDS = 12
-
-
-def _sums(offsets: Array, labels: Array, k: int) -> Array:
-    return np.column_stack([np.bincount(labels, column, k) for column in offsets.T])
-
-
-class Clusters:
-    """A partition around reference points near its means. No rule relies on their being the exact means."""
-
-    def __init__(self, points: Array, labels: Array, k: int) -> None:
-        self.points, self.labels, self.k = points, labels, k
-        self.sizes = np.bincount(labels, minlength=k)
-        self.slack = 1e-10 + 4 * (len(points) + points.shape[1]) * EPSILON
-        self.centres = np.empty((k, points.shape[1]))
-        self.centres[labels] = points
-        self.centres += _sums(points - self.centres[labels], labels, k) / self.sizes[:, None]
-        self.offsets = points - self.centres[labels]
-        self.squares = np.square(self.offsets).sum(axis=1)
-        self.scatter = float(self.squares.sum())
-        self.cost = self.scatter - float((self.drifts(np.ones(len(points), bool)) ** 2 * self.sizes).sum())
-
-    def drifts(self, among: Array) -> Array:
-        """How far the mean of each cluster's chosen points is from its reference point."""
-        labels = self.labels[among]
-        counts = np.maximum(np.bincount(labels, minlength=self.k), 1)[:, None]
-        return np.sqrt(np.square(_sums(self.offsets[among], labels, self.k) / counts).sum(axis=1))
-
-    def distances(self, chosen: Array) -> Iterator[tuple[Array, Array]]:
-        """Some of the chosen points at a time, and their distances to the reference points."""
-        step = max(1, 2**16 // self.k)
-        for start in range(0, len(chosen), step):
-            part = chosen[start : start + step]
-            yield part, DISTANCES["euclidean"].matrix(self.points[part], self.centres)
+_MAX_ROUNDS = 12
 
 
 def _clearances(clusters: Clusters, part: Array, distances: Array, balls: Array) -> Array:
@@ -82,7 +49,8 @@ def _smaller_balls(clusters: Clusters, sure: Array, pull: Array, budget: float) 
 
 def sure_points(clusters: Clusters, gamma: float, stop: Callable[[], bool] = lambda: False) -> Array:
     require(
-        clusters.points.size * clusters.k <= MOST_WORK and clusters.k <= 5000, "there are too many points"
+        clusters.points.size * clusters.k <= MAX_SEPARATION_WORK and clusters.k <= 5000,
+        "there are too many points",
     )
     labels, sizes, grow = clusters.labels, clusters.sizes, 1 + clusters.slack
     sure, radii = np.zeros(len(labels), bool), np.sqrt(clusters.squares) * grow
@@ -93,7 +61,7 @@ def sure_points(clusters: Clusters, gamma: float, stop: Callable[[], bool] = lam
         spacings = DISTANCES["euclidean"].matrix(clusters.centres, clusters.centres) / grow
         if not ((spacings > balls[:, None] + balls) | np.eye(clusters.k, dtype=bool)).all():
             return sure
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(_MAX_ROUNDS):
             unsure, pull = np.flatnonzero(~sure), np.zeros(clusters.k)
             stayers = _stayers(clusters, unsure, balls, budget)
             for part, distances in clusters.distances(unsure):

@@ -64,7 +64,7 @@ def peng_wei_model(instance: KMeans, integer: bool = False) -> Any:
     require_memory(BYTES_PER_PAIR * instance.size**2, "the Peng-Wei model")
     import cvxpy
 
-    from prsolve.check.clustering.means import square_distances
+    from prsolve.check.clustering.public import square_distances
 
     sharing = cvxpy.Variable((instance.size, instance.size), symmetric=True, name="Z")
     rules = [sharing >> 0, sharing >= 0, cvxpy.sum(sharing, axis=1) == 1, cvxpy.trace(sharing) == instance.k]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.maxcut_graph import Graph, rounded, unrounded
+from prsolve.check.maxcut.public import Graph, rounded, unrounded
 from prsolve.core.numbers import Array
 
 ROUNDED_BITS = 56

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from prsolve.check.maxcut_graph import merged
+from prsolve.check.maxcut.public import merged
 from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.graph import simplify

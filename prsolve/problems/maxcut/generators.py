@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from prsolve.check.maxcut_graph import merged
+from prsolve.check.maxcut.public import merged
 from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.maxcut_graph import Graph
+from prsolve.check.maxcut.public import Graph
 from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, suffix_of, write_array, write_text
 from prsolve.core.instance import Instance, Solution

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.lines import Line2D
 
-from prsolve.check.maxcut import moved
+from prsolve.check.maxcut.public import moved
 from prsolve.core.result import Certification, Result
 from prsolve.problems.maxcut.instance import MaxCut
 from prsolve.problems.maxcut.resilience.rivals import weakest_move

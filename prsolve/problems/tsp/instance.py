@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.tsp_lengths import exact_sum, following_in, in_tour
+from prsolve.check.tsp.public import exact_sum, following_in, in_tour
 from prsolve.core.distances import Distance
 from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, suffix_of, write_text

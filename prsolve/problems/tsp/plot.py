@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.collections import LineCollection
 
-from prsolve.check.tsp_lengths import edges_outside
+from prsolve.check.tsp.public import edges_outside
 from prsolve.core.distances import geo_radians
 from prsolve.core.numbers import Array
 from prsolve.problems.tsp.instance import Tsp

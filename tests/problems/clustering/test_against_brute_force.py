@@ -8,9 +8,8 @@ import pytest
 
 import prsolve
 from prsolve.check.certificate import dumps
-from prsolve.check.clustering import means, median
 from prsolve.core.plugins import solvers_for
-from prsolve.problems.clustering.resilience import center
+from prsolve.problems.clustering.resilience import center, means, median
 from tests.problems.clustering.brute import Brute, canonical, random_case
 
 PROBLEMS = ("kmeans", "kmeans-discrete", "kmedian", "kcenter", "facility")
@@ -109,7 +108,8 @@ def test_thresholds_verdicts_and_cores(problem):
 @pytest.mark.parametrize("problem", PROBLEMS[:4])
 def test_the_methods_for_larger_instances_on_their_own(problem, monkeypatch):
     monkeypatch.setattr(median, "can_enumerate", lambda size, k: k in (1, size))
-    monkeypatch.setattr(means, "MOST_ENUMERATED_POINTS", 0)
+    monkeypatch.setattr(means, "MAX_ENUMERATED_POINTS", 0)
+    monkeypatch.setattr("prsolve.problems.clustering.solvers.auto.MAX_ENUMERATED_POINTS", 0)
     monkeypatch.setattr(center, "is_small", lambda _: False)
     decided = []
     for seed in seeds(8 if problem == "kmeans" else 22):

@@ -14,7 +14,7 @@ from tests.problems.maxcut.brute import WEIGHTS, Truth, claims_of, random_instan
 @pytest.fixture(params=["enumerated", "relaxed"])
 def enumerated(request, monkeypatch):
     if request.param == "relaxed":
-        monkeypatch.setattr(leaves, "MOST_ENUMERATED", 5)
+        monkeypatch.setattr(leaves, "MAX_ENUMERATED", 5)
     return request.param == "enumerated"
 
 

@@ -18,7 +18,7 @@ from tests.problems.maxcut.brute import WEIGHTS, Truth, claims_of, random_instan
 @pytest.fixture
 def no_enumeration(monkeypatch):
     """Small instances then take the paths that large ones do."""
-    monkeypatch.setattr(leaves, "MOST_ENUMERATED", 5)
+    monkeypatch.setattr(leaves, "MAX_ENUMERATED", 5)
 
 
 @pytest.mark.parametrize("kind", WEIGHTS)

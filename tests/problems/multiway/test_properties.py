@@ -21,7 +21,7 @@ def route(request, monkeypatch):
     """Tiny instances have shortcuts, so each test also runs with the methods that large ones get."""
     if request.param == "as if large":
         monkeypatch.setattr(Network, "small", False)
-        monkeypatch.setattr("prsolve.check.multiway.MOST_ENUMERATED", 0)
+        monkeypatch.setattr("prsolve.check.multiway.cuts.MAX_ENUMERATED", 0)
     return request.param
 
 

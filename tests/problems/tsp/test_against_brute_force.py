@@ -114,8 +114,8 @@ class Truth:
 @pytest.fixture
 def without_enumeration(monkeypatch):
     """Tiny instances then take the same path as large ones."""
-    monkeypatch.setattr(bounding, "MOST_ENUMERATED", 0)
-    monkeypatch.setattr(margins, "MOST_ENUMERATED", 0)
+    monkeypatch.setattr(bounding, "MAX_ENUMERATED", 0)
+    monkeypatch.setattr(margins, "MAX_ENUMERATED", 0)
 
 
 def verified_claims(truth, result):

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.clustering.tree import (
+from prsolve.check.clustering.public import (
     CLOSED,
     CONTINUE,
     FREE,
     LEAF,
-    MOST_WORK,
+    MAX_WORK,
     OPEN,
     STEP_WORK,
     Grid,
@@ -79,7 +79,7 @@ class Tree:
 
     @property
     def checkable(self) -> bool:
-        return self._work <= MOST_WORK and len(self._actions) * self.grid.costs.shape[1] <= _MOST_MULTIPLIERS
+        return self._work <= MAX_WORK and len(self._actions) * self.grid.costs.shape[1] <= _MOST_MULTIPLIERS
 
     @property
     def root_is_tight(self) -> bool:
@@ -127,7 +127,7 @@ class Tree:
             self._explore(self._waiting.pop(), budget)
             self.nodes += 1
             if self._work > _CHECKED_PER_SECOND * (budget.remaining + 0.25):
-                self._work += MOST_WORK  # no time is left to check the tree, so it goes on unrecorded
+                self._work += MAX_WORK  # no time is left to check the tree, so it goes on unrecorded
         return self
 
     def _record(self, action: int, prices: Array, active: int) -> None:

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.clustering.center import COVER_STEP, MOST_COVER_CELLS, cover_grid, coverage
-from prsolve.check.clustering.tree import MOST_CLIENTS
+from prsolve.check.clustering.public import COVER_STEP, MAX_CLIENTS, MAX_COVER_CELLS, cover_grid, coverage
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
@@ -174,7 +173,7 @@ class Covering:
         if (pool := self._pool(centres)) is not None:
             yield self._seek(self._problem(radius, self.clients, budget, pool), centres, swaps, budget)
             cells = len(self.clients) * self.instance.size
-            if not nodes or cells > min(MOST_COVER_CELLS, 2e7 * budget.remaining):
+            if not nodes or cells > min(MAX_COVER_CELLS, 2e7 * budget.remaining):
                 return
         problem = self._problem(radius, self.clients, budget)
         yield self._seek(problem, centres, swaps, budget)
@@ -193,8 +192,8 @@ class Covering:
         """Look for k centres nearer than the radius to all points; one of them among the `required` sites."""
         centres, self._required = self.centres, required
         self._grow(centres, radius)
-        while not budget.expired and len(self.clients) < MOST_CLIENTS - _POOL:
-            if required is not None and len(self.clients) * self.instance.size > MOST_COVER_CELLS:
+        while not budget.expired and len(self.clients) < MAX_CLIENTS - _POOL:
+            if required is not None and len(self.clients) * self.instance.size > MAX_COVER_CELLS:
                 break
             tries = self._attempts(radius, centres, budget, nodes)
             found = next((each for each in tries if each.impossible or each.centres is not None), Attempt())

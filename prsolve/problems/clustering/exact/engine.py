@@ -7,8 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.clustering.sited import can_exhaust, exhaust
-from prsolve.check.clustering.tree import LARGEST, MOST_CLIENTS, MOST_PAIRS, Grid, grid_of
+from prsolve.check.clustering.public import (
+    MAX_CLIENTS,
+    MAX_COST,
+    MAX_GRID_PAIRS,
+    Grid,
+    can_exhaust,
+    exhaust,
+    grid_of,
+)
 from prsolve.core.budget import Budget
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array
@@ -18,7 +25,7 @@ from prsolve.problems.clustering.exact.branching import MOST_SITES, Tree
 from prsolve.problems.clustering.instance import Sited
 
 BYTES_PER_PAIR = 32
-_ROOM = LARGEST // 2
+_ROOM = MAX_COST // 2
 
 
 def pass_seconds(instance: Sited) -> float:
@@ -29,7 +36,7 @@ def pass_seconds(instance: Sited) -> float:
 
 def fits_a_tree(instance: Sited) -> bool:
     clients, sites = instance.costs.shape
-    sizes_fit = clients <= MOST_CLIENTS and sites <= MOST_SITES and clients * sites <= MOST_PAIRS
+    sizes_fit = clients <= MAX_CLIENTS and sites <= MOST_SITES and clients * sites <= MAX_GRID_PAIRS
     return sizes_fit and has_memory(BYTES_PER_PAIR * clients * sites)
 
 

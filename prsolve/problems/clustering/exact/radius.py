@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.clustering.center import COVER_STEP, MOST_COVER_CELLS, coverage
-from prsolve.check.clustering.tree import LEAF, MOST_CLIENTS
+from prsolve.check.clustering.public import COVER_STEP, LEAF, MAX_CLIENTS, MAX_COVER_CELLS, coverage
 from prsolve.core.budget import Budget
 from prsolve.core.instance import Solution
 from prsolve.core.solver import Outcome, Run
@@ -26,7 +25,7 @@ def packing_proof(instance: Sited, solution: Solution, budget: Budget) -> dict[s
     costs, k = instance.costs, instance.k
     clients = np.union1d(solution, costs.pairs(costs.clients, solution).argmax())
     cells = instance.size * (k + 1)
-    if not k < len(clients) < MOST_CLIENTS or cells > min(MOST_COVER_CELLS, 2e7 * (budget.remaining + 0.01)):
+    if not k < len(clients) < MAX_CLIENTS or cells > min(MAX_COVER_CELLS, 2e7 * (budget.remaining + 0.01)):
         return {"radius": [0.0]}
     first, second = np.full((2, instance.size), np.inf)
     for client in clients:

@@ -9,9 +9,14 @@ from typing import Any
 import numpy as np
 
 from prsolve.check.checker import Fields
-from prsolve.check.clustering import semidefinite
-from prsolve.check.clustering.means import geometry, overlap_problem, square_distances
-from prsolve.check.clustering.means_separation import Clusters
+from prsolve.check.clustering.public import (
+    Clusters,
+    geometry,
+    overlap_problem,
+    scatter_of,
+    spectral_bound,
+    square_distances,
+)
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Relaxation, Run
@@ -33,14 +38,14 @@ def spectral_evidence(instance: KMeans) -> Evidence | None:
     size, dimensions = points.shape
     if not k <= dimensions <= 1000:
         return None
-    values, vectors = np.linalg.eigh(semidefinite.scatter_of(points)[0])
+    values, vectors = np.linalg.eigh(scatter_of(points)[0])
     shift, margin = max(values[-k], 0), 2e-14 * (size + dimensions**2) * values.sum() + 1e-270
     top = slice(dimensions - k + 1, None)
     proof = {
         "shift": np.array([shift + margin]),
         "vectors": (vectors[:, top] * np.sqrt((values[top] - shift).clip(0))).T,
     }
-    value = semidefinite.spectral_bound(points, k, Fields(proof)) - margin
+    value = spectral_bound(points, k, Fields(proof)) - margin
     return {"kind": "spectral", "value": [float(value)], **proof} if value > 0 else None
 
 

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from prsolve.check.checker import Fields
-from prsolve.check.clustering.means import sharing
-from prsolve.check.clustering.semidefinite import cut_matrix, least_value
+from prsolve.check.clustering.public import cut_matrix, least_value, sharing
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.kernels.jit import kernel

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prsolve.check.clustering.tree import CLOSED, FREE, LARGEST, OPEN
+from prsolve.check.clustering.public import CLOSED, FREE, MAX_COST, OPEN
 from prsolve.core.numbers import Array
 from prsolve.kernels.jit import kernel
 
@@ -93,7 +93,7 @@ def _choose(values: Array, status: Array, active: Array, k: int, chosen: Array, 
 def _cheapest(lists: Array, wanted: Array, out: Array) -> None:
     """Each client's cost to the cheapest of the wanted sites."""
     for client in range(len(lists)):
-        out[client] = LARGEST
+        out[client] = MAX_COST
         for entry in lists[client]:
             if wanted[entry & _SITE_MASK]:
                 out[client] = entry >> SITE_BITS
@@ -120,7 +120,7 @@ def _price_sites(lists: Array, prices: Array, values: Array, reach: Array) -> in
 @kernel
 def _serve(costs: Array, active: Array, chosen: Array, prices: Array, needs: Array, paid: Array) -> None:
     """1 less the chosen sites that undercut each client's price, and its cost to the cheapest of them all."""
-    needs[:], paid[:] = 1, LARGEST
+    needs[:], paid[:] = 1, MAX_COST
     for site in active:
         if chosen[site]:
             row = costs[site]

@@ -8,9 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.clustering import center
-from prsolve.check.clustering.common import as_factor
-from prsolve.check.clustering.sited import MOST_PAIRS, Partition, is_small
+from prsolve.check.clustering.public import (
+    MAX_PAIRS,
+    Partition,
+    anchored_points,
+    as_factor,
+    best_other,
+    crossings,
+    is_small,
+    reach_of,
+)
 from prsolve.check.facts import Facts
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio
@@ -36,7 +43,7 @@ class CenterMargins(ClusteringMargins):
 
     @cached_property
     def crossings(self) -> tuple[Array, Array]:
-        return center.crossings(self.partition)
+        return crossings(self.partition)
 
     def details(self) -> dict[str, Any]:
         return rivals.proximity_details(self.instance, rivals.proximity_of(self.instance, self.solution))
@@ -58,7 +65,7 @@ class CenterMargins(ClusteringMargins):
 
     def _affords_all_pairs(self, run: Run) -> bool:
         quick = "crossings" in vars(self) or pass_seconds(self.instance) < run.budget.remaining + 0.2
-        return quick and self.instance.size**2 <= MOST_PAIRS and self.precise.is_centred
+        return quick and self.instance.size**2 <= MAX_PAIRS and self.precise.is_centred
 
     def _other_partition(self, centres: Array) -> Iterator[Finding]:
         """The nearest assignment to these centres, with one point sent across if that is S."""
@@ -89,8 +96,8 @@ class CenterMargins(ClusteringMargins):
     def separate(self, factor: Fraction, run: Run) -> tuple[Array, Evidence] | None:
         if not self._affords_all_pairs(run):
             return None
-        reach = center.reach_of(self.partition, factor**self.instance.power)
-        sure = center.anchored_points(self.partition, self.crossings[1], reach)
+        reach = reach_of(self.partition, factor**self.instance.power)
+        sure = anchored_points(self.partition, self.crossings[1], reach)
         return sure, {"kind": "separation", "factor": factor}
 
     def _radius_for(self, factor: Fraction, strict: bool) -> float:
@@ -135,7 +142,7 @@ class CenterMargins(ClusteringMargins):
         if self.instance.k in (1, self.instance.size) or not self._affords_all_pairs(run):
             return
         if is_small(self.instance):
-            yield from self._other_partition(center.best_other(self.precise)[1])
+            yield from self._other_partition(best_other(self.precise)[1])
             yield Finding({"kind": "enumeration"})
         else:
             yield from self._by_cover(finite(ratio), False, run, math.inf)

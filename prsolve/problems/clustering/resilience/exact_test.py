@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from prsolve.check.clustering.sited import Partition
+from prsolve.check.clustering.public import Partition
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.clustering import facility
+from prsolve.check.clustering.public import facility_ratio, free_move, settled_clients
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Evidence, Run
@@ -24,7 +24,7 @@ class FacilityMargins(SumMargins):
     perturbs = "every service cost and opening cost"
 
     def ratio_of(self, rival: Solution) -> Ratio:
-        return facility.rival_ratio(self.instance.costs.precise, self.solution, rival)
+        return facility_ratio(self.instance.costs.precise, self.solution, rival)
 
     def witness(self, rival: Solution, factor: Ratio) -> dict[str, Any]:
         return rivals.facility_witness(self.instance, self.solution, rival, factor)
@@ -38,7 +38,7 @@ class FacilityMargins(SumMargins):
     def challenge(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
         if not self.first_time("challenge"):
             return
-        if move := facility.free_move(self.instance.costs, self.solution):
+        if move := free_move(self.instance.costs, self.solution):
             yield from self.rival(np.where(self.instance.costs.clients == move[0], move[1], self.solution))
         if near := rivals.proximity_of(self.instance, self.solution):
             yield from self.rival(near.applied_to(self.solution))
@@ -56,7 +56,7 @@ class FacilityMargins(SumMargins):
     def separate(self, factor: Fraction, run: Run) -> tuple[Array, Evidence] | None:
         if 20 * pass_seconds(self.instance) > run.budget.remaining + 0.2:
             return None
-        sure = facility.settled_clients(self.instance.costs, self.solution, float(factor))
+        sure = settled_clients(self.instance.costs, self.solution, float(factor))
         return sure, {"kind": "separation", "factor": factor}
 
     def _provable(self, factor: Fraction) -> Fraction:

@@ -8,8 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.clustering import chains, means, means_separation
-from prsolve.check.clustering.means_separation import Clusters
+from prsolve.check.clustering.public import (
+    MAX_CLOSE_RIVALS,
+    MAX_ENUMERATED_POINTS,
+    MAX_SEEDS,
+    MAX_SEPARATION_WORK,
+    Clusters,
+    chains_reject,
+    close_partitions,
+    geometry,
+    means_factor,
+    sure_points,
+    touched,
+)
 from prsolve.check.facts import Facts
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio
@@ -33,14 +44,14 @@ class MeansMargins(ClusteringMargins):
 
     @cached_property
     def clusters(self) -> Clusters:
-        return Clusters(means.geometry(self.instance)[0], self.solution, self.instance.k)
+        return Clusters(geometry(self.instance)[0], self.solution, self.instance.k)
 
     @property
     def _has_rivals(self) -> bool:
         return 1 < self.instance.k < self.instance.size
 
     def ratio_of(self, rival: Solution) -> Ratio:
-        return means.rival_factor(self.clusters.points, self.solution, rival, True)
+        return means_factor(self.clusters.points, self.solution, rival, True)
 
     def witness(self, rival: Solution, factor: Ratio) -> dict[str, Any]:
         return rivals.means_witness(self.instance, self.solution, rival, factor)
@@ -68,7 +79,7 @@ class MeansMargins(ClusteringMargins):
             self.best_ratio = Fraction(f"{max(math.sqrt(best[0]), 1) * (1 + 1e-6):.8g}")
             facts = Facts(margin_at_most=self.best_ratio)
             yield Finding(None, facts, rival, lambda factor: self.witness(rival, factor))
-        if self.instance.size > means.MOST_ENUMERATED_POINTS and self.best_ratio < 2:
+        if self.instance.size > MAX_ENUMERATED_POINTS and self.best_ratio < 2:
             yield from self._by_chains(run)
 
     def _by_chains(self, run: Run) -> Iterator[Finding]:
@@ -76,49 +87,40 @@ class MeansMargins(ClusteringMargins):
         clusters, k = self.clusters, self.instance.k
         size, dimensions = clusters.points.shape
         seconds = size * dimensions**2 / _CHAINED_PER_SECOND
-        if self._tempted is None or k >= chains.MOST_SEEDS or seconds > run.budget.remaining:
+        if self._tempted is None or k >= MAX_SEEDS or seconds > run.budget.remaining:
             return
         order = np.lexsort((clusters.squares, self.solution))
         seeds = np.r_[order[np.cumsum(clusters.sizes) - clusters.sizes], self._tempted]
         edges, high = means_bounds.short_edges(clusters.points), finite(self.gamma or 8)
-        if not chains.chains_reject(clusters, float(high), seeds, edges):
+        if not chains_reject(clusters, float(high), seeds, edges):
             high = Fraction(8)
-            if run.budget.expired or not chains.chains_reject(clusters, float(high), seeds, edges):
+            if run.budget.expired or not chains_reject(clusters, float(high), seeds, edges):
                 return
         low = Fraction(1)
         while high - low > low / 50 and run.budget.remaining > seconds:
             middle = Fraction(round((low + high) * 50), 100)
             low, high = (
-                (low, middle)
-                if chains.chains_reject(clusters, float(middle), seeds, edges)
-                else (middle, high)
+                (low, middle) if chains_reject(clusters, float(middle), seeds, edges) else (middle, high)
             )
         yield Finding({"kind": "chains", "factor": high, "seeds": seeds, "edges": edges})
 
     def separate(self, factor: Fraction, run: Run) -> tuple[Array, Evidence] | None:
         work = self.clusters.points.size * self.instance.k
-        affordable = min(means_separation.MOST_WORK, _SEPARATED_PER_SECOND * (run.budget.remaining + 0.1))
+        affordable = min(MAX_SEPARATION_WORK, _SEPARATED_PER_SECOND * (run.budget.remaining + 0.1))
         if work > affordable or self.instance.k > 5000:
             return None
-        sure = means_separation.sure_points(self.clusters, float(factor), lambda: run.budget.expired)
+        sure = sure_points(self.clusters, float(factor), lambda: run.budget.expired)
         return sure, {"kind": "separation", "factor": factor}
 
     def _by_enumeration(self, factor: Fraction) -> Iterator[Finding]:
-        if (
-            self.instance.size > means.MOST_ENUMERATED_POINTS
-            or float(factor) ** 2 * self.clusters.scatter >= 1e300
-        ):
+        if self.instance.size > MAX_ENUMERATED_POINTS or float(factor) ** 2 * self.clusters.scatter >= 1e300:
             return
-        rivals = means.close_rivals(self.clusters.points, self.solution, float(factor))
+        rivals = close_partitions(self.clusters.points, self.solution, float(factor))
         if rivals is None:
             return
         found = [finding for rival in rivals[:30] for finding in self.rival(rival)]
         yield from found
-        if (
-            not found
-            and len(rivals) <= means.MOST_CLOSE_RIVALS
-            and all(self.ratio_of(r) >= 1 for r in rivals)
-        ):
+        if not found and len(rivals) <= MAX_CLOSE_RIVALS and all(self.ratio_of(r) >= 1 for r in rivals):
             self.is_optimal = True
             yield Finding({"kind": "enumeration", "factor": factor})
 
@@ -146,7 +148,7 @@ class MeansMargins(ClusteringMargins):
             if (
                 labels is None
                 or len(np.unique(labels)) < self.instance.k
-                or not means.touched(labels, self.solution).any()
+                or not touched(labels, self.solution).any()
             ):
                 continue
             clusters = Clusters(self.clusters.points, labels, self.instance.k)

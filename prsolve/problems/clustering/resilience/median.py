@@ -8,10 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.clustering import median, separation
-from prsolve.check.clustering.common import as_factor
-from prsolve.check.clustering.separation import Separation
-from prsolve.check.clustering.sited import MOST_PAIRS, Partition
+from prsolve.check.clustering.public import (
+    MAX_CELLS,
+    MAX_CLOSE_RIVALS,
+    MAX_PAIRS,
+    Partition,
+    Separation,
+    as_factor,
+    can_enumerate,
+    close_assignments,
+    median_ratio,
+)
 from prsolve.check.facts import Facts
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio
@@ -48,7 +55,7 @@ class MedianMargins(SumMargins):
         return bool(self.partition.is_left_by(other).any())
 
     def ratio_of(self, rival: Solution) -> Ratio:
-        ratio = median.rival_ratio(self.precise, rival, True)
+        ratio = median_ratio(self.precise, rival, True)
         return as_factor(ratio, self.instance.power, True, not self.precise.costs.error)
 
     def witness(self, rival: Solution, factor: Ratio) -> dict[str, Any]:
@@ -57,7 +64,7 @@ class MedianMargins(SumMargins):
     def _affords(self, run: Run, share: float) -> bool:
         """Whether there is time for this share of a pass over all pairs, and for the checker's."""
         pairs = share * self.instance.size**2
-        return pairs <= MOST_PAIRS and share * pass_seconds(self.instance) < run.budget.remaining + 0.2
+        return pairs <= MAX_PAIRS and share * pass_seconds(self.instance) < run.budget.remaining + 0.2
 
     @property
     def _within_share(self) -> float:
@@ -131,7 +138,7 @@ class MedianMargins(SumMargins):
         return occupancy.separation.narrowed(on_costs, occupancy.bounds, lambda: run.budget.expired)
 
     def separate(self, factor: Fraction, run: Run) -> tuple[Array, Evidence] | None:
-        too_large = self.instance.size * self.instance.k > separation.MOST_CELLS
+        too_large = self.instance.size * self.instance.k > MAX_CELLS
         if too_large or not self._affords(run, 1) or not self.precise.is_centred:
             return None
         sure = self._narrowed(factor, run)[0]
@@ -139,15 +146,15 @@ class MedianMargins(SumMargins):
 
     def _by_enumeration(self, factor: Fraction) -> list[Finding] | None:
         """A stronger rival, or else the proof that there is none; None if there are too many to go through."""
-        if not median.can_enumerate(self.instance.size, self.instance.k) or not self.precise.is_centred:
+        if not can_enumerate(self.instance.size, self.instance.k) or not self.precise.is_centred:
             return None
-        rivals = median.close_rivals(self.partition, float(factor**self.instance.power))
+        rivals = close_assignments(self.partition, float(factor**self.instance.power))
         if rivals is None:
             return None
         found = [finding for rival in rivals[:30] for finding in self.rival(rival)]
-        if found or len(rivals) > median.MOST_CLOSE_RIVALS:
+        if found or len(rivals) > MAX_CLOSE_RIVALS:
             return found or None
-        if all(median.rival_ratio(self.precise, rival, False) >= 1 for rival in rivals):
+        if all(median_ratio(self.precise, rival, False) >= 1 for rival in rivals):
             self.is_optimal = True
             return [Finding({"kind": "enumeration", "factor": factor})]
         return []

@@ -6,9 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.clustering.median import MOST_CLUSTER_PAIRS
-from prsolve.check.clustering.separation import Separation, without_cluster
-from prsolve.check.clustering.tree import LARGEST, Grid, grid_of
+from prsolve.check.clustering.public import (
+    MAX_CLUSTER_PAIRS,
+    MAX_COST,
+    Grid,
+    Separation,
+    grid_of,
+    without_cluster,
+)
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.problems.clustering.exact.branching import Tree
@@ -55,8 +60,8 @@ class Occupancy:
             len({*short, *self._trees}),
             (int(cost * 1.000001 / self._worth / grid.step) + 1) * grid.step,
         )
-        too_many = count * grid.costs.size > MOST_CLUSTER_PAIRS
-        if too_many or target > LARGEST or count * pass_seconds(self.instance) > budget.remaining:
+        too_many = count * grid.costs.size > MAX_CLUSTER_PAIRS
+        if too_many or target > MAX_COST or count * pass_seconds(self.instance) > budget.remaining:
             return
         for cluster in short:
             others = without_cluster(grid, self.partition.labels, cluster)

@@ -7,10 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.clustering import means, median
-from prsolve.check.clustering.common import as_factor
-from prsolve.check.clustering.facility import only_paid_by
-from prsolve.check.clustering.sited import Partition
+from prsolve.check.clustering.public import (
+    Partition,
+    as_factor,
+    geometry,
+    only_paid_by,
+    shared_costs,
+    square_distances,
+    touched,
+)
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio, plain
 from prsolve.problems.clustering.instance import KMeans, Sited
@@ -143,7 +148,7 @@ def _general_costs(
     if np.square(partition.sizes).sum() > _MOST_RECENTRED and "totals" not in vars(partition):
         stretched = partition.paid[rival != partition.assignment].sum()
         return objective + (on_costs - 1) * Fraction(stretched) * costs.unit, instance.evaluate(rival)
-    held = median.shared_costs(partition, rival[None], costs.pairs(costs.clients, rival)[None])[0]
+    held = shared_costs(partition, rival[None], costs.pairs(costs.clients, rival)[None])[0]
     totals = held + float(on_costs) * (partition.totals - held)
     centres = [members[totals[members].argmin()] for members in partition.members]
     kept, whole = Fraction(held[centres].sum()), Fraction(partition.totals[centres].sum())
@@ -216,14 +221,14 @@ def _aligned(labels: Array, rival: Array, k: int) -> Array:
 
 
 def means_witness(instance: KMeans, labels: Solution, rival: Solution, factor: Ratio) -> dict[str, Any]:
-    rival, (points, _) = _aligned(labels, rival, instance.k), means.geometry(instance)
+    rival, (points, _) = _aligned(labels, rival, instance.k), geometry(instance)
     moved, sizes, rival_sizes = np.flatnonzero(labels != rival), np.bincount(labels), np.bincount(rival)
     chosen = _sample(instance.size, moved)
     mine, theirs = (
         (each[chosen, None] == each[chosen]) / counts[each[chosen]]
         for each, counts in ((labels, sizes), (rival, rival_sizes))
     )
-    stretched = np.sqrt(means.square_distances(points[chosen])) * np.where(mine > theirs, float(factor), 1.0)
+    stretched = np.sqrt(square_distances(points[chosen])) * np.where(mine > theirs, float(factor), 1.0)
     metric = True if factor == 1 else _is_metric(stretched) and (len(chosen) == instance.size or None)
     extra = [float(Fraction(factor) ** 2 - 1) * each for each in _stretched_parts(instance, labels, rival)]
     costs = float(instance.evaluate(labels)) + extra[0], float(instance.evaluate(rival)) + extra[1]
@@ -242,7 +247,7 @@ def _stretched_parts(instance: KMeans, labels: Array, rival: Array) -> tuple[flo
         return len(chosen) * float(np.square(chosen - chosen.mean(axis=0)).sum())
 
     sizes, rival_sizes, mine, theirs = np.bincount(labels).tolist(), np.bincount(rival).tolist(), 0.0, 0.0
-    for cluster in np.unique(labels[means.touched(labels, rival)]):
+    for cluster in np.unique(labels[touched(labels, rival)]):
         members = np.flatnonzero(labels == cluster)
         mine += pair_sum(members) / sizes[cluster]
         for other in np.unique(rival[members]):

@@ -4,8 +4,15 @@ from typing import Literal
 
 import numpy as np
 
-from prsolve.check.clustering import means
-from prsolve.check.clustering.means_separation import Clusters, sure_points
+from prsolve.check.clustering.public import (
+    MAX_CLOSE_RIVALS,
+    MAX_ENUMERATED_POINTS,
+    Clusters,
+    close_partitions,
+    geometry,
+    loss_and_gain,
+    sure_points,
+)
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run, solver
@@ -19,14 +26,14 @@ _MOST_SPECTRAL = 2_000_000
 
 def _enumerated(instance: KMeans, labels: Array) -> Outcome | None:
     if instance.k not in (1, instance.size):
-        if instance.size > means.MOST_ENUMERATED_POINTS:
+        if instance.size > MAX_ENUMERATED_POINTS:
             return None
-        points = means.geometry(instance)[0]
-        rivals = means.close_rivals(points, labels, 1.0)
-        if rivals is None or len(rivals) > means.MOST_CLOSE_RIVALS:
+        points = geometry(instance)[0]
+        rivals = close_partitions(points, labels, 1.0)
+        if rivals is None or len(rivals) > MAX_CLOSE_RIVALS:
             return None
         for rival in rivals:
-            loss, gain = means.loss_and_gain(points, labels, rival)
+            loss, gain = loss_and_gain(points, labels, rival)
             if loss < gain:
                 return _enumerated(instance, rival)
     return Outcome(labels, ({"kind": "enumeration", "factor": 1},))
@@ -43,7 +50,7 @@ def _free_centres(instance: KMeans, run: Run, effort: float, bound: str) -> Outc
     if found := _enumerated(instance, labels):
         return found
     if numbers * instance.k <= _MOST_SEPARATED and instance.k <= 1000:
-        clusters = Clusters(means.geometry(instance)[0], labels, instance.k)
+        clusters = Clusters(geometry(instance)[0], labels, instance.k)
         if np.all(sure_points(clusters, 1.0, lambda: run.budget.expired)):
             return Outcome(labels, ({"kind": "separation", "factor": 1},))
     if bound == "sdp" or (bound == "by-size" and instance.size <= _DEFAULT_SDP_POINTS):

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.clustering.center import COVER_STEP, coverage
-from prsolve.check.clustering.tree import LARGEST, LEAF, grid_of
+from prsolve.check.clustering.public import COVER_STEP, LEAF, MAX_COST, coverage, grid_of
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Relaxation, Run, solver
 from prsolve.modeling.linear import solve_linear
@@ -43,7 +42,7 @@ def _assignment_lp(instance: Sited, run: Run) -> Outcome:
     solution = min(instance.assign(rounded), improved, solution, key=instance.evaluate)
     scaling = Scaling.of(instance, solution)
     prices = found.duals[:clients] * float(scaling.scale * scaling.step / instance.costs.unit)
-    root = {"actions": [LEAF], "multipliers": np.rint(prices.clip(0, LARGEST))[None].astype(np.int64)}
+    root = {"actions": [LEAF], "multipliers": np.rint(prices.clip(0, MAX_COST))[None].astype(np.int64)}
     target = grid_of(instance, scaling.scale, scaling.step).cost_of(solution)
     relaxation = Relaxation(found.objective, _is_integral(shares), None, shares)
     return Outcome(solution, (bound_evidence(scaling, target, root),), relaxation=relaxation)

@@ -4,8 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from prsolve.check.clustering.means import geometry
-from prsolve.check.clustering.means_separation import Clusters
+from prsolve.check.clustering.public import Clusters, geometry
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.clustering.heuristics.lloyd import Descent

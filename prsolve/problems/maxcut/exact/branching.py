@@ -9,8 +9,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from prsolve.check.maxcut_bound import MOST_WORK, node_work
-from prsolve.check.maxcut_graph import Graph, contracted, tied
+from prsolve.check.maxcut.public import MAX_WORK, Graph, contracted, node_work, tied
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.problems.maxcut.heuristics.annealing import Incumbent
@@ -78,7 +77,7 @@ class Proof:
 
 
 def fits(cost: Cost, graph: Graph) -> bool:
-    return cost.numbers <= max(MOST_NUMBERS, 12 * len(graph.tails)) and cost.work <= 0.9 * MOST_WORK
+    return cost.numbers <= max(MOST_NUMBERS, 12 * len(graph.tails)) and cost.work <= 0.9 * MAX_WORK
 
 
 class Tree:

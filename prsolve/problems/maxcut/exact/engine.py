@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.maxcut_graph import Graph
+from prsolve.check.maxcut.public import Graph
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Relaxation, Run
 from prsolve.problems.maxcut.exact.block import Block, Plan

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.maxcut_bound import grouped
-from prsolve.check.maxcut_graph import Graph, Reducer, doubled
+from prsolve.check.maxcut.public import Graph, Reducer, doubled, grouped
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.kernels.adjacency import Adjacency, adjacency

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prsolve.check.maxcut_graph import Graph, contracted
+from prsolve.check.maxcut.public import Graph, contracted
 from prsolve.core.budget import Budget
 from prsolve.core.graph import components
 from prsolve.core.numbers import Array

@@ -5,19 +5,19 @@ With three they are the triangle inequalities. A clique is a row of literals 2v 
 
 import numpy as np
 
-from prsolve.check.maxcut_bound import LONGEST_CLIQUE
+from prsolve.check.maxcut.public import MAX_CLIQUE
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.kernels.jit import kernel
 
-_TAGS = np.random.default_rng(0).integers(0, 2**62, LONGEST_CLIQUE)
+_TAGS = np.random.default_rng(0).integers(0, 2**62, MAX_CLIQUE)
 _PLACES = 4096
 """More than the most vertices."""
 _TRIPLES_PER_CALL = 30_000_000
 
 
 def no_cliques(count: int = 0) -> Array:
-    return np.full((count, LONGEST_CLIQUE), -1, np.int32)
+    return np.full((count, MAX_CLIQUE), -1, np.int32)
 
 
 def distinct(cliques: Array, multipliers: Array) -> tuple[Array, Array]:

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from prsolve.check.checker import Fields
-from prsolve.check.maxcut_bound import Meter, leaf_bound
-from prsolve.check.maxcut_graph import MOST_ENUMERATED, Graph
+from prsolve.check.maxcut.public import MAX_ENUMERATED, Graph, Meter, leaf_bound
 from prsolve.core.budget import Budget
 from prsolve.core.errors import Refused
 from prsolve.core.numbers import Array
@@ -89,7 +88,7 @@ def by_signs(graph: Graph) -> Leaf:
 
 
 def can_enumerate(graph: Graph) -> bool:
-    return graph.size <= MOST_ENUMERATED - (4 if graph.weights.dtype == object else 2)
+    return graph.size <= MAX_ENUMERATED - (4 if graph.weights.dtype == object else 2)
 
 
 def by_enumeration(graph: Graph) -> tuple[Leaf, Array]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prsolve.check.maxcut_graph import Graph
+from prsolve.check.maxcut.public import Graph
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run

@@ -8,8 +8,7 @@ from functools import partial
 from typing import Any
 
 from prsolve.check.facts import Facts
-from prsolve.check.maxcut import rival_ratio
-from prsolve.check.maxcut_graph import Graph, stretched
+from prsolve.check.maxcut.public import Graph, rival_ratio, stretched
 from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Outcome, Relaxation, Run
 from prsolve.problems.maxcut.arrays import Coarse

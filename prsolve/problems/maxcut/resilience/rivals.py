@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.maxcut import moved
-from prsolve.check.maxcut_graph import Graph
+from prsolve.check.maxcut.public import Graph, moved
 from prsolve.core.graph import components
 from prsolve.core.numbers import Array, Ratio, plain
 from prsolve.problems.maxcut.instance import MaxCut

@@ -12,8 +12,15 @@ from typing import Any
 import numpy as np
 
 from prsolve.check.facts import Facts
-from prsolve.check.maxcut import LARGEST_COMPLETE, distance, moves_within, open_components, with_spread
-from prsolve.check.maxcut_graph import Graph, stretched
+from prsolve.check.maxcut.public import (
+    LARGEST_COMPLETE,
+    Graph,
+    distance,
+    moves_within,
+    open_components,
+    stretched,
+    with_spread,
+)
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.problems.maxcut.arrays import Coarse

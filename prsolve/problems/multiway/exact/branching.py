@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.multiway_flows import DEEPEST_TREE
+from prsolve.check.multiway.public import MAX_DEPTH
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.problems.multiway.arrays import Network
@@ -44,7 +44,7 @@ class TreeSearch:
     ) -> tuple[int, dict[str, Any]]:
         """The bound under the allowed labels, and its tree."""
         self.nodes_left -= 1
-        if self.nodes_left < 0 or depth >= DEEPEST_TREE:
+        if self.nodes_left < 0 or depth >= MAX_DEPTH:
             raise TooHard
         shares, flows = self._relax(allowed, shares, flows)
         if (bound := self._bound(allowed, flows)) >= self.target:

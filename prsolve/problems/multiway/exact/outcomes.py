@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from prsolve.check.multiway import can_enumerate, enumerate_cuts
+from prsolve.check.multiway.public import can_enumerate, enumerate_cuts
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Outcome, Relaxation, Run

@@ -6,8 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from prsolve.check.checker import Fields
-from prsolve.check.multiway import corner
-from prsolve.check.multiway_flows import holding
+from prsolve.check.multiway.public import corner, holding
 from prsolve.core.budget import Budget
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, joined

@@ -6,7 +6,7 @@ gets its own kindest perturbation, which is then solved without the reward.
 
 import numpy as np
 
-from prsolve.check.multiway import corner
+from prsolve.check.multiway.public import corner
 from prsolve.core.budget import Budget
 from prsolve.core.graph import components
 from prsolve.core.instance import Solution

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from prsolve.check.facts import Facts
-from prsolve.check.multiway import can_enumerate, enumerate_cuts, worst_case
+from prsolve.check.multiway.public import can_enumerate, enumerate_cuts, worst_case
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio, Rationals
 from prsolve.core.solver import Evidence, Outcome, Relaxation, Run

@@ -9,9 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check import tsp_branching as limits
-from prsolve.check.tsp_branching import Dual, Edges, in_range, work_of
-from prsolve.check.tsp_lengths import HEAVIEST, following_in, length_bound
+from prsolve.check.tsp.public import (
+    MAX_CITIES,
+    MAX_LISTED_TOURS,
+    MAX_MEMBERSHIPS,
+    MAX_WEIGHT,
+    MAX_WORK,
+    Dual,
+    Edges,
+    following_in,
+    in_range,
+    length_bound,
+    work_of,
+)
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.modeling.linear import LinearSolution
@@ -72,7 +82,7 @@ class BranchAndCut:
 
     @staticmethod
     def fits(size: int, run: Run) -> bool:
-        return size <= limits.MOST_CITIES and run.budget.remaining > 3 * _SECONDS_PER_PAIR * size**2 / 2
+        return size <= MAX_CITIES and run.budget.remaining > 3 * _SECONDS_PER_PAIR * size**2 / 2
 
     def search(self, most_nodes: float = math.inf) -> Proof | None:
         """Best first, but a node's more hopeful child follows it at once, while the basis still fits."""
@@ -163,7 +173,7 @@ class BranchAndCut:
         if not self.meet(tour):
             raise _Stop
         if node.bound < self.goal.enough:
-            if len(self.tours) == limits.MOST_LISTED_TOURS:
+            if len(self.tours) == MAX_LISTED_TOURS:
                 self.imprecise = True
                 raise _Stop
             self._ban(tour)
@@ -178,11 +188,11 @@ class BranchAndCut:
         else:
             candidates = [solution.duals / self.scale]  # type: ignore[operator]
         for values in candidates:
-            whole = np.rint(np.clip(values, -HEAVIEST, HEAVIEST)).astype(np.int64)
+            whole = np.rint(np.clip(values, -MAX_WEIGHT, MAX_WEIGHT)).astype(np.int64)
             amounts = np.maximum(whole[lp.size :], 0)
             used, banned = (amounts > 0) & (lp.rows >= 0), lp.rows < 0
             dual = Dual(whole[: lp.size], lp.rows[used], amounts[used], amounts[banned], ray)
-            if in_range(dual, lp.cuts) and (whole[lp.size :] >= -(2**20 if ray else HEAVIEST)).all():
+            if in_range(dual, lp.cuts) and (whole[lp.size :] >= -(2**20 if ray else MAX_WEIGHT)).all():
                 yield dual
 
     def _price(self, node: _Node, solution: LinearSolution, low: Array, high: Array) -> bool:
@@ -265,11 +275,7 @@ class BranchAndCut:
         numbers = sets.sum() / 4 + sum(lp.size + 1.3 * len(dual.cuts) for dual in duals)
         set_counts = np.array(list(map(len, lp.cuts)), np.int64)
         work = sum(work_of(int(set_counts[dual.cuts].sum()), len(self.tours), self.edges) for dual in leaves)
-        if (
-            numbers > _MOST_NUMBERS
-            or self._work + work > limits.MOST_WORK
-            or sets.size > limits.MOST_MEMBERSHIPS
-        ):
+        if numbers > _MOST_NUMBERS or self._work + work > MAX_WORK or sets.size > MAX_MEMBERSHIPS:
             return Proof(self.goal.weights, target, None, self.tours)
 
         def stated(dual: Dual) -> dict[str, Any]:

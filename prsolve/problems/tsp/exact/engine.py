@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.tsp import MOST_ENUMERATED, all_tours, has_one_tour
+from prsolve.check.tsp.public import MAX_ENUMERATED, all_tours, has_one_tour
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array
 from prsolve.core.solver import Outcome, Relaxation, Run
 from prsolve.problems.tsp.arrays import Landscape, lengths_of
@@ -114,7 +114,7 @@ class Standing:
 
     def enumerate_if_tiny(self) -> None:
         """For lengths that differ by less than an LP can see."""
-        if not self.closed and self.instance.size <= MOST_ENUMERATED and not self.run.budget.expired:
+        if not self.closed and self.instance.size <= MAX_ENUMERATED and not self.run.budget.expired:
             self.offer(min(all_tours(self.instance), key=self.instance.evaluate))
             self.evidence = {"kind": "all-tours"}
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from prsolve.check.tsp_branching import is_valid, least_crossings
+from prsolve.check.tsp.public import is_valid, least_crossings
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.problems.tsp.relaxations.separation import Support, combs, subtours

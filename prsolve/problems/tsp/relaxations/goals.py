@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.tsp_lengths import HEAVIEST, Weights, integer_sum, length_bound, outward_total
+from prsolve.check.tsp.public import MAX_WEIGHT, Weights, integer_sum, length_bound, outward_total
 from prsolve.core.numbers import Array
 from prsolve.problems.tsp.instance import Tsp
 
@@ -78,5 +78,5 @@ class Goal:
     @property
     def cost_scale(self) -> float:
         """Brings a typical edge to where an LP solver's absolute tolerances do least harm."""
-        typical = max(self.weight, HEAVIEST >> 24) / len(self.tour)
+        typical = max(self.weight, MAX_WEIGHT >> 24) / len(self.tour)
         return 2.0 ** (14 - math.ceil(math.log2(typical)))

@@ -4,8 +4,17 @@ import math
 
 import numpy as np
 
-from prsolve.check.tsp_lengths import HEAVIEST, in_tour, integer_sum, length_bound
-from prsolve.check.tsp_trees import Row, own_weights, row_total, shortcuts, special_weights
+from prsolve.check.tsp.public import (
+    MAX_WEIGHT,
+    Row,
+    in_tour,
+    integer_sum,
+    length_bound,
+    own_weights,
+    row_total,
+    shortcuts,
+    special_weights,
+)
 from prsolve.core.budget import Budget
 from prsolve.core.errors import Refused
 from prsolve.core.numbers import Array
@@ -83,7 +92,7 @@ class OneTrees:
         if budget.remaining < 2 * self.pricing_seconds:
             return None
         own_share, cities = budget.part(0.5), self.land.cities
-        potentials = np.rint(np.clip(potentials, -HEAVIEST, HEAVIEST)).astype(np.int64)
+        potentials = np.rint(np.clip(potentials, -MAX_WEIGHT, MAX_WEIGHT)).astype(np.int64)
         grow(self._graph, self._floats, potentials[cities].astype(np.float64), 1, self._tree)
         joined = self._tree.order[1:-1]
         arcs = self._tree.arc[joined]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prsolve.check.tsp_branching import Cut
+from prsolve.check.tsp.public import Cut
 from prsolve.core.numbers import Array
 from prsolve.kernels.adjacency import Adjacency, adjacency
 from prsolve.kernels.casts import wide

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prsolve.check.tsp_trees import FIXED_BONUS
+from prsolve.check.tsp.public import FIXED_BONUS
 from prsolve.core.numbers import Array
 from prsolve.kernels.adjacency import Adjacency
 from prsolve.kernels.jit import kernel

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.tsp_branching import Cut, least_crossings
-from prsolve.check.tsp_lengths import in_tour
+from prsolve.check.tsp.public import Cut, in_tour, least_crossings
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run

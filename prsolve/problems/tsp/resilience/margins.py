@@ -9,9 +9,16 @@ from typing import Any
 import numpy as np
 
 from prsolve.check.facts import Facts
-from prsolve.check.tsp import MOST_ENUMERATED, all_tours, free_lengths, has_one_tour, may_hide_tie
-from prsolve.check.tsp_branching import MOST_CITIES
-from prsolve.check.tsp_lengths import edges_outside, rival_ratio
+from prsolve.check.tsp.public import (
+    MAX_CITIES,
+    MAX_ENUMERATED,
+    all_tours,
+    edges_outside,
+    free_lengths,
+    has_one_tour,
+    may_hide_tie,
+    rival_ratio,
+)
 from prsolve.core.errors import Refused
 from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Outcome, Run
@@ -122,7 +129,7 @@ class TourMargins(Margins):
                 found.extend([tour] if ratio < factor or (strict and ratio == factor) else [])
             return not found
 
-        trees, small = OneTrees(land, goal), land.size <= MOST_CITIES
+        trees, small = OneTrees(land, goal), land.size <= MAX_CITIES
         trees.ascend(run.part(0.5) if small else run, _ASCENT_STEPS * (1 if small else 20), proof_only=True)
         proof = trees.proof
         if not trees.closed and (trees.tour is None or is_harmless(trees.tour)):
@@ -140,7 +147,7 @@ class TourMargins(Margins):
     def decide(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
         yield from self.defend(ratio, False, run, math.inf)
         unsettled = self._proven < ratio * (1 - 2 * _HAIR) or (self.instance.exact and self._proven < ratio)
-        if unsettled and self.instance.size <= MOST_ENUMERATED and not run.budget.expired:
+        if unsettled and self.instance.size <= MAX_ENUMERATED and not run.budget.expired:
             rivals = filter(self._is_rival, all_tours(self.instance))
             ratio_of = partial(rival_ratio, self.instance, self.solution, side=1)
             yield from self._rivals(min(rivals, key=ratio_of, default=None))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.tsp_lengths import edges_outside
+from prsolve.check.tsp.public import edges_outside
 from prsolve.core.numbers import Array, Ratio, plain
 from prsolve.core.solver import Run
 from prsolve.problems.tsp.arrays import Landscape, lengths_of

@@ -1,6 +1,6 @@
 """The default path."""
 
-from prsolve.check.tsp_branching import MOST_CITIES
+from prsolve.check.tsp.public import MAX_CITIES
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.tsp.exact.engine import Standing
 from prsolve.problems.tsp.instance import Tsp
@@ -11,7 +11,7 @@ _LP_UP_TO = 400
 @solver("auto", ("tsp",), "exact")
 def auto(instance: Tsp, run: Run) -> Outcome:
     """Lin-Kernighan and the Held-Karp bound, then branch and cut where the instance is small enough."""
-    standing, small = Standing(instance, run), instance.size <= MOST_CITIES
+    standing, small = Standing(instance, run), instance.size <= MAX_CITIES
     standing.ascend(run.part(0.1), 60, proof_only=True)
     standing.improve(run.part(0.5), kicks=instance.size)
     if instance.size <= _LP_UP_TO:

@@ -1,6 +1,6 @@
 """Branch and cut."""
 
-from prsolve.check.tsp_branching import MOST_CITIES
+from prsolve.check.tsp.public import MAX_CITIES
 from prsolve.core.errors import InputError
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.tsp.exact.engine import Standing
@@ -10,8 +10,8 @@ from prsolve.problems.tsp.instance import Tsp
 @solver("exact", ("tsp",), "exact")
 def exact(instance: Tsp, run: Run) -> Outcome:
     """Branch and cut with subtours and combs, on the edges that reduced costs leave."""
-    if instance.size > MOST_CITIES:
-        raise InputError(f"exact holds every pair of up to {MOST_CITIES} cities; for more, use --solver auto")
+    if instance.size > MAX_CITIES:
+        raise InputError(f"exact holds every pair of up to {MAX_CITIES} cities; for more, use --solver auto")
     standing = Standing(instance, run)
     standing.improve(run.part(0.25))
     standing.branch(run)

@@ -1,0 +1,102 @@
+"""The checkers of the clustering problems. Those of k-center count radii in the unit of the costs."""
+
+import math
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from prsolve.check.checker import Checker, Fields, require, rules_in
+from prsolve.check.clustering.factors import as_factor
+from prsolve.check.clustering.median_separation import Separation
+from prsolve.check.clustering.partition import Clusters, Partition, geometry
+from prsolve.check.facts import Facts
+from prsolve.core.numbers import Array, Ratio
+
+
+class MeansChecker(Checker):
+    rules = rules_in(__name__, "spectral", "peng-wei", "overlap", "chains") | rules_in(
+        __name__, "rival", "enumeration", "separation", "moves", function="check_kmeans"
+    )
+
+    def score(self, holder: Fields) -> Fraction:
+        self.labels = self.labelling_in(holder)
+        self.points, self.unit = geometry(self.instance)
+        # Floats have no one right sum, so the instance's is taken, once it is seen to be this one.
+        objective = self.instance.evaluate(self.labels)
+        gap = abs(objective / self.unit**2 - Fraction(self.clusters.cost))
+        require(gap <= self.clusters.slack * self.clusters.scatter, "the objective is not the cost")
+        return objective
+
+    @cached_property
+    def clusters(self) -> Clusters:
+        return Clusters(self.points, self.labels, self.instance.k)
+
+    def labelling_in(self, holder: Fields) -> Array:
+        labels = holder.indices("solution", (self.instance.size,), self.instance.k)
+        require(np.bincount(labels, minlength=self.instance.k).all(), "a cluster is empty")
+        return labels
+
+    def stated_bound(self, evidence: Fields, proven: float) -> Facts:
+        """The evidence states its value, so that the claim does not depend on this machine's rounding."""
+        claimed = float(evidence.floats("value", (1,))[0])
+        require(0 <= claimed <= max(proven, 0), "the bound is not proven")
+        return Facts(bound=min(Fraction(claimed) * self.unit**2, self.objective))
+
+
+class SitedChecker(Checker):
+    def score(self, holder: Fields) -> Fraction:
+        self.costs = self.instance.costs
+        self.assignment = self.assignment_in(holder)
+        if self.instance.by_radius:
+            return self.instance.value(self.costs.largest(self.assignment))
+        return self.costs.total(self.assignment)
+
+    def assignment_in(self, holder: Fields) -> Array:
+        assignment = holder.indices("solution", (self.costs.shape[0],), self.costs.shape[1])
+        if self.instance.k is not None:
+            centres = np.unique(assignment)
+            require(len(centres) == self.instance.k, "the number of centres is not k")
+            require((assignment[centres] == centres).all(), "a centre lies outside its own cluster")
+        return assignment
+
+    @cached_property
+    def partition(self) -> Partition:
+        return Partition(self.costs, self.assignment, self.instance.by_radius)
+
+    @cached_property
+    def precise(self) -> Partition:
+        if self.costs.precise is self.costs:
+            return self.partition
+        return Partition(self.costs.precise, self.assignment, self.instance.by_radius)
+
+
+class MedianChecker(SitedChecker):
+    rules = rules_in(__name__, "bound", "exhaustion", "moves") | rules_in(
+        __name__, "margin", "rival", "enumeration", "separation", function="check_kmedian"
+    )
+
+    @cached_property
+    def separation(self) -> Separation:
+        return Separation(self.partition)
+
+
+class CenterChecker(SitedChecker):
+    rules = rules_in(__name__, "exhaustion", "cover", "second-cover") | rules_in(
+        __name__, "rival", "enumeration", "separation", "moves", function="check_kcenter"
+    )
+
+    def over_radius(self, partition: Partition, other: Any, up: bool) -> Ratio:
+        """Another radius over the partition's, as a factor on distances."""
+        radius, error = Fraction(partition.paid.max()), Fraction(partition.costs.error)
+        if other == math.inf or not radius:
+            return math.inf if other else Fraction(1)
+        ratio = Fraction(other) / radius * (1 + (4 if up else -4) * error)
+        return as_factor(ratio, self.instance.power, up, not error)
+
+
+class FacilityChecker(SitedChecker):
+    rules = rules_in(__name__, "bound", "exhaustion", "moves") | rules_in(
+        __name__, "margin", "rival", "separation", function="check_facility"
+    )

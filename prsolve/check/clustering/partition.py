@@ -1,0 +1,111 @@
+"""Partitions around sites, and around means."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+from itertools import chain, combinations, islice
+from typing import Any
+
+import numpy as np
+
+from prsolve.check.checker import require
+from prsolve.check.clustering.factors import EPSILON
+from prsolve.core.distances import DISTANCES
+from prsolve.core.numbers import Array
+
+MAX_PAIRS = 4 * 10**9
+"""The most distances that one pass of a check may compute."""
+
+
+def rounding_of(costs: Any) -> float:
+    """A bound on the relative error of a sum of costs."""
+    return costs.error + 2 * (costs.shape[0] + 8) * EPSILON
+
+
+def centre_sets(sites: int, k: int, at_once: int) -> Iterator[Array]:
+    """Every choice of k sites, a row each, in batches."""
+    remaining = combinations(range(sites), k)
+    while (flat := np.fromiter(chain.from_iterable(islice(remaining, at_once)), np.int64)).size:
+        yield flat.reshape(-1, k)
+
+
+class Partition:
+    """An assignment's clusters, and what each would cost with any of its members as the centre."""
+
+    def __init__(self, costs: Any, assignment: Array, by_radius: bool = False) -> None:
+        self.costs, self.assignment, self.by_radius = costs, assignment, by_radius
+        self.centres, self.labels, self.sizes = np.unique(assignment, return_inverse=True, return_counts=True)
+        self.order = np.argsort(self.labels, kind="stable")
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        self.members = np.split(self.order, self.starts[1:])
+        self.paid = costs.pairs(costs.clients, assignment)
+
+    @cached_property
+    def totals(self) -> Array:
+        require(np.square(self.sizes).sum() <= MAX_PAIRS, "the clusters are too large to check")
+        totals = np.zeros(len(self.labels), self.paid.dtype)
+        fold = np.maximum if self.by_radius else np.add
+        for members in self.members:
+            for _, block in self.costs.strips(members, members):
+                totals[members] = fold(totals[members], fold.reduce(block, axis=0))
+        return totals
+
+    @cached_property
+    def is_centred(self) -> bool:
+        """Whether no other choice of centres makes the same clusters cheaper, rounding apart."""
+        least = np.minimum.reduceat(self.totals[self.order], self.starts)
+        own = self.totals[self.centres]
+        if self.by_radius:
+            least, own = least.max(keepdims=True), own.max(keepdims=True)
+        return bool((own <= (least * (1 + 2 * rounding_of(self.costs)) if self.costs.error else least)).all())
+
+    def is_left_by(self, assignment: Array) -> Array:
+        """The points that another assignment sends to a centre outside their cluster."""
+        return self.labels[assignment] != self.labels
+
+
+def _sums(offsets: Array, labels: Array, k: int) -> Array:
+    return np.column_stack([np.bincount(labels, column, k) for column in offsets.T])
+
+
+class Clusters:
+    """A partition around reference points near its means. No rule relies on their being the exact means."""
+
+    def __init__(self, points: Array, labels: Array, k: int) -> None:
+        self.points, self.labels, self.k = points, labels, k
+        self.sizes = np.bincount(labels, minlength=k)
+        self.slack = 1e-10 + 4 * (len(points) + points.shape[1]) * EPSILON
+        self.centres = np.empty((k, points.shape[1]))
+        self.centres[labels] = points
+        self.centres += _sums(points - self.centres[labels], labels, k) / self.sizes[:, None]
+        self.offsets = points - self.centres[labels]
+        self.squares = np.square(self.offsets).sum(axis=1)
+        self.scatter = float(self.squares.sum())
+        self.cost = self.scatter - float((self.drifts(np.ones(len(points), bool)) ** 2 * self.sizes).sum())
+
+    def drifts(self, among: Array) -> Array:
+        """How far the mean of each cluster's chosen points is from its reference point."""
+        labels = self.labels[among]
+        counts = np.maximum(np.bincount(labels, minlength=self.k), 1)[:, None]
+        return np.sqrt(np.square(_sums(self.offsets[among], labels, self.k) / counts).sum(axis=1))
+
+    def distances(self, chosen: Array) -> Iterator[tuple[Array, Array]]:
+        """Some of the chosen points at a time, and their distances to the reference points."""
+        step = max(1, 2**16 // self.k)
+        for start in range(0, len(chosen), step):
+            part = chosen[start : start + step]
+            yield part, DISTANCES["euclidean"].matrix(self.points[part], self.centres)
+
+
+def geometry(instance: Any) -> tuple[Array, Fraction]:
+    """The points as floats that are exact, and their unit."""
+    return instance.whole or (instance.coordinates, Fraction(1))
+
+
+def square_distances(points: Array) -> Array:
+    return DISTANCES["sqeuclidean"].matrix(points, points)
+
+
+def sharing(labels: Array) -> Array:
+    """The matrix that holds 1/|C| for two points of one cluster C."""
+    return (labels[:, None] == labels) / np.bincount(labels)[labels]

@@ -1,0 +1,46 @@
+"""All that solvers may import from this package."""
+
+from prsolve.check.clustering.factors import as_factor
+from prsolve.check.clustering.grid import MAX_CLIENTS, MAX_COST, MAX_GRID_PAIRS, Grid, grid_of
+from prsolve.check.clustering.means_separation import MAX_SEPARATION_WORK, sure_points
+from prsolve.check.clustering.median_separation import MAX_CELLS, Separation, without_cluster
+from prsolve.check.clustering.partition import (
+    MAX_PAIRS,
+    Clusters,
+    Partition,
+    geometry,
+    sharing,
+    square_distances,
+)
+from prsolve.check.clustering.rules.chains import MAX_SEEDS, chains_reject
+from prsolve.check.clustering.rules.cover import COVER_STEP, MAX_COVER_CELLS, cover_grid, coverage
+from prsolve.check.clustering.rules.enumeration import (
+    MAX_CLOSE_RIVALS,
+    MAX_ENUMERATED_POINTS,
+    best_other,
+    can_enumerate,
+    close_assignments,
+    close_partitions,
+)
+from prsolve.check.clustering.rules.exhaustion import can_exhaust, exhaust, is_small
+from prsolve.check.clustering.rules.margin import free_move
+from prsolve.check.clustering.rules.overlap import overlap_problem
+from prsolve.check.clustering.rules.rival import (
+    facility_ratio,
+    loss_and_gain,
+    means_factor,
+    median_ratio,
+    only_paid_by,
+    shared_costs,
+    touched,
+)
+from prsolve.check.clustering.rules.second_cover import crossings
+from prsolve.check.clustering.rules.separation import (
+    MAX_CLUSTER_PAIRS,
+    anchored_points,
+    reach_of,
+    settled_clients,
+)
+from prsolve.check.clustering.rules.spectral import scatter_of, spectral_bound
+from prsolve.check.clustering.semidefinite import cut_matrix, least_value
+from prsolve.check.clustering.tree import CLOSED, CONTINUE, FREE, LEAF, MAX_WORK, OPEN, STEP_WORK, relax

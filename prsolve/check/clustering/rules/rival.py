@@ -1,0 +1,145 @@
+"""`rival`: the margin of S is at most the least factor at which another solution ties with it."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from prsolve.check.checker import Fields, require
+from prsolve.check.clustering.checker import CenterChecker, FacilityChecker, MeansChecker, MedianChecker
+from prsolve.check.clustering.factors import as_factor
+from prsolve.check.clustering.partition import Partition, rounding_of
+from prsolve.check.facts import Facts
+from prsolve.core.numbers import Array, Ratio
+
+
+def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
+    rival = checker.labelling_in(evidence)
+    require(touched(checker.labels, rival).any(), "the rival is the same partition")
+    return Facts(margin_at_most=max(means_factor(checker.points, checker.labels, rival, True), Fraction(1)))
+
+
+def _integers(points: Array) -> tuple[Array, Fraction]:
+    """Python integers and their unit."""
+    if (points == np.rint(points)).all() and np.abs(points).max() < 2**53:
+        return points.astype(np.int64).astype(object), Fraction(1)
+    mantissas, exponents = np.frexp(points)
+    least = int(exponents.min())
+    whole = np.ldexp(mantissas, 53).astype(np.int64).astype(object) << (exponents - least).astype(object)
+    return whole, Fraction(2) ** (least - 53)
+
+
+def _pair_sums(points: Array, groups: Array) -> list[int]:
+    """For groups numbered from 0: the sum of the squared distances of all pairs within each."""
+    order, counts = np.argsort(groups, kind="stable"), np.bincount(groups)
+    starts, ordered = np.cumsum(counts) - counts, points[order]
+    sums, squares = np.add.reduceat(ordered, starts), np.add.reduceat((ordered * ordered).sum(axis=1), starts)
+    return (counts.astype(object) * squares - (sums * sums).sum(axis=1)).tolist()
+
+
+def touched(labels: Array, rival: Array) -> Array:
+    """The points whose cluster is not a cluster of the rival too."""
+    _, cells, counts = np.unique(labels * (labels.max() + 1) + rival, return_inverse=True, return_counts=True)
+    return (counts[cells] != np.bincount(labels)[labels]) | (counts[cells] != np.bincount(rival)[rival])
+
+
+def loss_and_gain(points: Array, labels: Array, rival: Array) -> tuple[Fraction, Fraction]:
+    """What the rival pays on the pairs that weigh more in it, and the reverse. Exact."""
+    changed = touched(labels, rival)
+    whole, unit = _integers(points[changed])
+    mine, theirs = (np.unique(each[changed], return_inverse=True)[1] for each in (labels, rival))
+    sizes, rival_sizes = np.bincount(mine).tolist(), np.bincount(theirs).tolist()
+    gain = sum(map(Fraction, _pair_sums(whole, mine), sizes), Fraction(0))
+    loss = sum(map(Fraction, _pair_sums(whole, theirs), rival_sizes), Fraction(0))
+    keys, cells = np.unique(mine * len(rival_sizes) + theirs, return_inverse=True)
+    common = Fraction(0)
+    for key, total in zip(keys.tolist(), _pair_sums(whole, cells)):
+        common += Fraction(total, max(sizes[key // len(rival_sizes)], rival_sizes[key % len(rival_sizes)]))
+    return (loss - common) * unit**2, (gain - common) * unit**2
+
+
+def means_factor(points: Array, labels: Array, rival: Array, up: bool) -> Ratio:
+    loss, gain = loss_and_gain(points, labels, rival)
+    return as_factor(loss / gain, 2, up) if gain else math.inf if loss else Fraction(1)
+
+
+def check_kmedian(checker: MedianChecker, evidence: Fields) -> Facts:
+    rival = checker.assignment_in(evidence)
+    require(checker.partition.is_left_by(rival).any(), "the rival is the same partition")
+    return Facts(margin_at_most=max(median_factor(checker, rival, True), Fraction(1)))
+
+
+def median_factor(checker: MedianChecker, rival: Array, up: bool) -> Ratio:
+    ratio = median_ratio(checker.precise, rival, up)
+    return as_factor(ratio, checker.instance.power, up, not checker.precise.costs.error)
+
+
+def shared_costs(partition: Partition, rivals: Array, paid: Array) -> Array:
+    """For each rival (a row) and point c: the cost of the pairs within c's cluster, at c, that it uses."""
+    inside = np.where(partition.labels[rivals] == partition.labels, paid, 0)
+    shared = inside.copy() if partition.costs.symmetric else np.zeros_like(inside)
+    np.add.at(shared, (np.arange(len(rivals))[:, None], rivals), inside)
+    return shared
+
+
+def median_ratio(partition: Partition, rival: Array, up: bool) -> Ratio:
+    """The least factor on the costs that the rival does not use at which it ties the partition.
+
+    It is 0 if the rival wins as it is. The partition's cost is concave in the factor, since each cluster
+    takes its best centre, so Newton's method rises to the answer in a few steps.
+    """
+    costs = partition.costs
+    paid = costs.pairs(costs.clients, rival)
+    held, totals, cost = shared_costs(partition, rival[None], paid[None])[0], partition.totals, paid.sum()
+    stretched = totals - held
+    if costs.error:
+        slack = rounding_of(costs) * (1 if up else -1)
+        scale = 2.0**70 / max(cost, totals[partition.centres].sum(), 1e-280)
+        stretched = np.maximum(stretched - 3 * slack * totals, 0)
+        with np.errstate(over="ignore"):
+            parts = (np.minimum(each * scale, 1e100) for each in (held * (1 - slack), stretched))
+            held, stretched = map(np.floor if up else np.ceil, parts)
+        cost = (np.ceil if up else np.floor)(cost * (1 + slack) * scale)
+    clusters = [
+        set(zip(map(int, held[members].tolist()), map(int, stretched[members].tolist())))
+        for members in partition.members
+    ]
+    ratio, cost = Fraction(1), int(cost)
+    while True:
+        top, bottom = ratio.as_integer_ratio()
+        best = [min((a * bottom + b * top, b, a) for a, b in choices) for choices in clusters]
+        value, slope, base = map(sum, zip(*best))
+        if value >= cost * bottom:
+            return ratio if value == cost * bottom else Fraction(0)
+        if not slope:
+            return math.inf
+        ratio = Fraction(cost - base, slope)
+
+
+def check_kcenter(checker: CenterChecker, evidence: Fields) -> Facts:
+    rival, partition = checker.assignment_in(evidence), checker.precise
+    require(partition.is_left_by(rival).any(), "the rival is the same partition")
+    radius = max(partition.costs.pairs(checker.costs.clients, rival).max(), partition.paid.max())
+    return Facts(margin_at_most=checker.over_radius(partition, radius, True))
+
+
+def check_facility(checker: FacilityChecker, evidence: Fields) -> Facts:
+    rival = checker.assignment_in(evidence)
+    require((rival != checker.assignment).any(), "the rival is the same assignment")
+    return Facts(margin_at_most=facility_ratio(checker.costs.precise, checker.assignment, rival))
+
+
+def only_paid_by(costs: Any, assignment: Array, other: Array) -> Any:
+    """In the costs' unit."""
+    moved = np.flatnonzero(assignment != other)
+    return costs.pairs(moved, assignment[moved]).sum() + costs.opening[np.setdiff1d(assignment, other)].sum()
+
+
+def facility_ratio(costs: Any, assignment: Array, rival: Array) -> Ratio:
+    """Loss over gain, rounded up."""
+    loss, gain = (Fraction(only_paid_by(costs, *pair)) for pair in ((rival, assignment), (assignment, rival)))
+    if not gain:
+        return math.inf if loss else Fraction(1)
+    widening = 1 + 4 * Fraction(rounding_of(costs)) if costs.error else 1
+    return as_factor(loss / gain * widening, 1, True, not costs.error)

@@ -1,0 +1,125 @@
+"""`separation`: a point is stable if every solution cheap enough to be a perturbed optimum keeps it in place."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from prsolve.check.checker import Fields, require
+from prsolve.check.clustering.checker import CenterChecker, FacilityChecker, MeansChecker, MedianChecker
+from prsolve.check.clustering.factors import factor_of, unmoved
+from prsolve.check.clustering.grid import grid_of, whole
+from prsolve.check.clustering.means_separation import sure_points
+from prsolve.check.clustering.median_separation import without_cluster
+from prsolve.check.clustering.partition import MAX_PAIRS, Partition, rounding_of
+from prsolve.check.clustering.rules.second_cover import crossings
+from prsolve.check.clustering.tree import least_cost
+from prsolve.check.facts import Facts
+from prsolve.core.numbers import Array
+
+MAX_CLUSTER_PAIRS = 300_000_000
+_MAX_CENTER_ROUNDS = 12
+_MAX_FACILITY_ROUNDS = 20
+
+
+def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
+    factor = factor_of(evidence)
+    require(factor >= 1, "the factor is below 1")
+    return unmoved(sure_points(checker.clusters, float(factor)), factor, checker.gamma, not checker.objective)
+
+
+def check_kmedian(checker: MedianChecker, evidence: Fields) -> Facts:
+    factor, size = factor_of(evidence), len(checker.assignment)
+    require(factor >= 1 and checker.precise.is_centred, "the factor is below 1, or a centre is not the best")
+    prices = evidence.floats("prices", (size,)) if "prices" in evidence else None
+    bounds = checker.separation.costs_without_centre(prices)
+    if "trees" in evidence:
+        _raise_by_trees(checker, bounds, evidence)
+    sure = checker.separation.narrowed(float(factor**checker.instance.power), bounds)[0]
+    return unmoved(sure, factor, checker.gamma, not checker.partition.paid.any())
+
+
+def _raise_by_trees(checker: MedianChecker, bounds: Array, evidence: Fields) -> None:
+    scale, step, trees = evidence.fraction("scale"), whole(evidence, "step"), evidence.parts("trees")
+    work = sum(len(tree.integers("actions", (None,))) for tree in trees) * len(checker.assignment) ** 2
+    require(len(trees) <= len(bounds) and work <= 100 * MAX_CLUSTER_PAIRS, "the trees are too large")
+    grid = grid_of(checker.instance, scale, step)
+    for tree in trees:
+        cluster = whole(tree, "cluster")
+        require(cluster < len(bounds) > 1, "there is no such cluster")
+        least = least_cost(
+            without_cluster(grid, checker.partition.labels, cluster), tree, whole(tree, "target")
+        )
+        bounds[cluster] = max(bounds[cluster], least / float(scale * step) * (1 - 1e-14))
+
+
+def check_kcenter(checker: CenterChecker, evidence: Fields) -> Facts:
+    factor, partition = factor_of(evidence), checker.partition
+    require(factor >= 1 and checker.precise.is_centred, "the factor is below 1, or a centre is not the best")
+    reach = reach_of(partition, factor**checker.instance.power)
+    return unmoved(anchored_points(partition, crossings(partition)[1], reach), factor, checker.gamma)
+
+
+def anchored_points(partition: Partition, outward: Array, reach: float) -> Array:
+    """The points that keep their cluster in every partition whose radius is at most the reach."""
+    costs, labels = partition.costs, partition.labels
+    sure, candidates = outward > reach, partition.members
+    if not np.bincount(labels, sure).all():
+        return np.zeros(len(labels), bool)
+    for _ in range(_MAX_CENTER_ROUNDS):
+        kept = []
+        for members, sites in zip(partition.members, candidates):
+            strips = costs.strips(members[sure[members]], sites)
+            kept.append(sites[np.logical_and.reduce([(block <= reach).all(axis=0) for _, block in strips])])
+        candidates, before = kept, int(sure.sum())
+        sites, unsure = np.concatenate(candidates), np.flatnonzero(~sure)
+        for part, block in costs.strips(unsure, sites):
+            sure[unsure[part]] = ~((block <= reach) & (labels[unsure[part], None] != labels[sites])).any(
+                axis=1
+            )
+        if sure.sum() == before:
+            break
+    return sure
+
+
+def reach_of(partition: Partition, factor: Fraction) -> float:
+    """At least the factor (on costs) times the partition's radius."""
+    exact = Fraction(partition.paid.max()) * factor
+    if partition.costs.error:
+        exact *= 1 + 4 * Fraction(partition.costs.error)
+    return math.inf if exact > 1e308 else float(exact)
+
+
+def check_facility(checker: FacilityChecker, evidence: Fields) -> Facts:
+    factor = factor_of(evidence)
+    require(factor >= 1, "the factor is below 1")
+    with np.errstate(over="ignore", invalid="ignore"):
+        return unmoved(
+            settled_clients(checker.costs, checker.assignment, float(factor)), factor, checker.gamma
+        )
+
+
+def settled_clients(costs: Any, assignment: Array, factor: float) -> Array:
+    """The clients that keep their facility in every perturbed optimum, by Khumawala's rules with intervals."""
+    slack = 4 * rounding_of(costs)
+    factor *= 1 + slack
+    possible, certain = costs.sites, np.zeros(costs.shape[1], bool)
+    sure = np.zeros(costs.shape[0], bool)
+    for _ in range(min(_MAX_FACILITY_ROUNDS, MAX_PAIRS // (4 * math.prod(costs.shape)))):
+        needed, offered = np.zeros((2, len(possible)))
+        for part, block in costs.strips(costs.clients, possible):
+            rows, best = np.arange(len(block)), block.argmin(axis=1)
+            anchored = factor * block[:, certain[possible]].min(axis=1, initial=np.inf, keepdims=True)
+            offered += np.maximum(anchored - block, 0).sum(axis=0)
+            least, others = block[rows, best], np.array(block)
+            others[rows, best] = np.inf
+            lead = others.min(axis=1) * (1 - slack) - factor * least
+            needed += np.bincount(best, np.maximum(lead, 0), len(possible))
+            sure[part] = (lead > 0) & (possible[best] == assignment[part])
+        before = len(possible), int(certain.sum())
+        certain[possible[needed > factor * costs.opening[possible]]] = True
+        possible = possible[certain[possible] | ~(offered * (1 + slack) < costs.opening[possible])]
+        if before == (len(possible), certain.sum()):
+            break
+    return sure & certain[assignment]

@@ -1,0 +1,1 @@
+"""Checks for multiway cut, as docs/certificates/multiway.md specifies them."""

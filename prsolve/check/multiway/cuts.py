@@ -1,0 +1,41 @@
+"""Perturbed weights, and the enumeration of small instances."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from prsolve.core.numbers import Array, Rationals, joined
+
+MAX_ENUMERATED = 2_000_000
+"""The limit on labellings times edges."""
+
+
+def worst_case(instance: Any, cut: Array, factor: Fraction) -> Rationals:
+    """From 1 up, the perturbation that is hardest on a cut; below 1, the kindest one by 1 / factor."""
+    raised, stretch = (cut, factor) if factor >= 1 else (~cut, 1 / factor)
+    return corner(instance, raised, stretch)
+
+
+def corner(instance: Any, raised: Array, gamma: Fraction) -> Rationals:
+    """The raised edges at the top of their range, and the others at the bottom."""
+    if gamma == 1 and not instance.has_intervals:
+        return instance.weights
+    raised = raised & ~instance.held
+    top = Rationals(np.where(raised, instance.high.units, 0), instance.high.unit * gamma)
+    top, bottom = joined(top, Rationals(np.where(raised, 0, instance.low.units), instance.low.unit))
+    return Rationals.reduced(top.units + bottom.units, top.unit)
+
+
+def can_enumerate(instance: Any) -> bool:
+    free = int((instance.pinned < 0).sum())
+    return free < 64 and instance.k**free * (len(instance.tails) + free + instance.k) <= MAX_ENUMERATED
+
+
+def enumerate_cuts(instance: Any, weights: Rationals) -> tuple[Array, Array]:
+    """Every labelling, a column each, and its cost in the weights' units."""
+    free = np.flatnonzero(instance.pinned < 0)
+    count = instance.k ** len(free)
+    labellings = np.repeat(instance.pinned[:, None], count, axis=1)
+    labellings[free] = np.arange(count) // instance.k ** np.arange(len(free))[:, None] % instance.k
+    return labellings, weights.units @ (labellings[instance.tails] != labellings[instance.heads])

@@ -1,0 +1,5 @@
+"""All that solvers may import from this package."""
+
+from prsolve.check.multiway.cuts import can_enumerate, corner, enumerate_cuts, worst_case
+from prsolve.check.multiway.persistency import holding
+from prsolve.check.multiway.tree import MAX_DEPTH

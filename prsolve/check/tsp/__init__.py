@@ -1,0 +1,1 @@
+"""Checks for the TSP, as docs/certificates/tsp.md specifies them."""

@@ -1,0 +1,33 @@
+"""The checker of the TSP, in integer arithmetic."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from prsolve.check.checker import Checker, Fields, require, rules_in
+from prsolve.check.tsp.lengths import edges_outside, following_in, in_tour, outward_total, rival_ratio
+from prsolve.core.numbers import Array, Ratio
+
+
+class TspChecker(Checker):
+    rules = rules_in(__name__, "bound", "margin", "rival", "twins", "all-tours")
+
+    def score(self, holder: Fields) -> Fraction:
+        self.tour = self.feasible(holder.indices("solution", (self.instance.size,), self.instance.size))
+        return self.instance.total(self.tour, np.roll(self.tour, -1))
+
+    def feasible(self, tour: Array) -> Array:
+        require(np.bincount(tour).max() == 1, "a tour repeats a city")
+        require(in_tour(following_in(tour), *self.instance.fixed_edges.T).all(), "a tour lacks a fixed edge")
+        return tour
+
+    def is_rival(self, tour: Array) -> bool:
+        return len(edges_outside(tour, self.tour)[0]) > 0
+
+    def lengths_from_below(self, tours: list[Array]) -> list[Fraction]:
+        return [outward_total(self.instance, tour, np.roll(tour, -1), -1) for tour in tours]
+
+    def least_ratio(self, tours: list[Array]) -> Ratio:
+        ratios = (rival_ratio(self.instance, self.tour, tour, -1) for tour in tours if self.is_rival(tour))
+        return min(ratios, default=math.inf)

@@ -1,0 +1,16 @@
+"""`bound`: no tour is shorter than a weight proof's target, or than its shortest listed tour."""
+
+from fractions import Fraction
+
+from prsolve.check.checker import Fields
+from prsolve.check.facts import Facts
+from prsolve.check.tsp.checker import TspChecker
+from prsolve.check.tsp.lengths import length_bound
+from prsolve.check.tsp.weight_proof import least_weight
+
+
+def check(checker: TspChecker, evidence: Fields) -> Facts:
+    if "scale" not in evidence:
+        return Facts(bound=Fraction(0))
+    weights, target, listed = least_weight(checker, evidence, None)
+    return Facts(bound=min([length_bound(weights, target), *checker.lengths_from_below(listed)]))

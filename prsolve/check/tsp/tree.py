@@ -1,0 +1,102 @@
+"""A tree branches on edges. If every leaf's dual reaches the target, so does every tour not listed."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from prsolve.check.checker import Fields, require
+from prsolve.check.tsp.duals import Cut, Dual, Edges, in_range, is_valid
+from prsolve.check.tsp.lengths import Weights
+from prsolve.core.numbers import Array
+
+MAX_CITIES = 2500
+MAX_MEMBERSHIPS = 200_000_000
+MAX_WORK = 20_000_000_000
+
+
+def _cuts_of(proof: Fields, size: int) -> list[Cut]:
+    members = proof.indices("members", (None,), size)
+    set_sizes = proof.indices("set_sizes", (None,), size)
+    cut_sizes = proof.indices("cut_sizes", (None,), size)
+    fitting = set_sizes.sum() == len(members) and cut_sizes.sum() == len(set_sizes) and cut_sizes.all()
+    require(fitting, "the sizes of the sets and of the cuts do not add up")
+    require(len(set_sizes) * size <= MAX_MEMBERSHIPS, "there are too many sets")
+    sets = np.zeros((len(set_sizes), size), bool)
+    sets[np.arange(len(sets)).repeat(set_sizes), members] = True
+    cuts = np.split(sets, np.cumsum(cut_sizes))[:-1]
+    require(all(map(is_valid, cuts)), "a cut is neither a proper set nor a comb")
+    return cuts
+
+
+class _Proof:
+    def __init__(self, proof: Fields, weights: Weights, tours: Sequence[Array], target: int) -> None:
+        self.edges, self.tours, self.target = Edges(weights), tours, target
+        self.cuts = _cuts_of(proof, self.edges.size)
+        self._work = 0
+
+    def gap(self, given: Fields, low: Array, high: Array) -> tuple[int, Array]:
+        """What the bound lacks of the target (of 1, for a ray), and the reduced weights."""
+        size, cuts = self.edges.size, given.indices("cuts", (None,), len(self.cuts))
+        dual = Dual(
+            given.integers("potentials", (size,)),
+            cuts,
+            given.integers("multipliers", (len(cuts),)),
+            given.integers("penalties", (None,)),
+            given.content.get("ray") is True,
+        )
+        require(
+            len(dual.penalties) <= len(self.tours) and in_range(dual, self.cuts),
+            "a multiplier is out of range",
+        )
+        sets = sum(len(self.cuts[cut]) for cut in cuts)
+        self._work += work_of(sets, len(dual.penalties), self.edges)
+        require(sets * size <= MAX_MEMBERSHIPS // 8 and self._work <= MAX_WORK, "the proof is too long")
+        bound, reduced = self.edges.price(dual, self.cuts, self.tours, low, high)
+        return (1 if dual.ray else self.target) - bound, reduced
+
+
+def work_of(sets: int, tours: int, edges: Edges) -> int:
+    """About the nanoseconds that one set of multipliers takes to check."""
+    return sets * min(len(edges.keys), 15 * edges.size + edges.size**2 // 8) + (30 + 10 * tours) * len(
+        edges.keys
+    )
+
+
+def check_branching(proof: Fields, weights: Weights, tours: Sequence[Array], target: int) -> None:
+    """Refuse unless every tour that is not listed weighs at least the target."""
+    require(len(weights.tour) <= MAX_CITIES, f"branching is checked for up to {MAX_CITIES} cities")
+    state = _Proof(proof, weights, tours, target)
+    edges = state.edges
+    for reduction in proof.parts("reductions"):
+        gap, reduced = state.gap(reduction, edges.forced, np.ones(len(edges.keys), bool))
+        if gap <= 0:
+            return
+        cutoff = reduction.fraction("cutoff")
+        require(cutoff >= target and "ray" not in reduction, "a reduction does not hold up to the target")
+        edges.reduce(gap + math.ceil(cutoff) - target, reduced)
+    branches, leaves = proof.integers("branches", (None, 2)), proof.parts("leaves")
+    is_leaf = (branches == -1).all(axis=1)
+    require(
+        ((branches[~is_leaf] >= 0) & (branches[~is_leaf] < edges.size)).all(), "a branch is not on an edge"
+    )
+    require(is_leaf.sum() == len(leaves), "the leaves do not match the tree")
+    positions, remaining = edges.find(*branches.T).tolist(), iter(leaves)
+    path: list[list[int]] = []  # each branch above this node, and whether its edge is in
+    for node, position in enumerate(positions):
+        require(path or node == 0, "the tree goes on after its end")
+        if not is_leaf[node]:
+            require(len(path) < 1000, "the tree is too deep")
+            path.append([position, 0])
+            continue
+        leaf, low, high = next(remaining), edges.forced.copy(), np.ones(len(edges.keys), bool)
+        for edge, used in path:
+            if edge >= 0:
+                (low if used else high)[edge] = used
+        if [-1, 1] not in path and (low <= high).all():
+            require(state.gap(leaf, low, high)[0] <= 0, "a leaf falls short of the target")
+        while path and path[-1][1]:
+            path.pop()
+        if path:
+            path[-1][1] = 1
+    require(len(positions) and not path, "the tree is incomplete")
