@@ -11,13 +11,14 @@ import numpy as np
 
 from prsolve.check.checker import Checker, Fields, require
 from prsolve.check.facts import UNDECIDED, Conclusions, Facts, Question
+from prsolve.check.migration import migrated
 from prsolve.core.errors import Refused
 from prsolve.core.instance import Instance, Solution
 from prsolve.core.numbers import ratio_text
 from prsolve.core.solver import Evidence
 
 FORMAT = "prsolve-certificate"
-VERSION = 1
+VERSION = 2
 MOST_EVIDENCE = 32
 
 
@@ -90,10 +91,9 @@ def instance_part(start: bytes) -> Fields:
 def header(certificate: object) -> Fields:
     fields = Fields(certificate)
     require(fields.content.get("format") == FORMAT, "it is not a prsolve certificate")
-    require(
-        fields.fraction("version") == VERSION, f"this release reads certificates of version {VERSION} only"
-    )
-    return fields
+    version = fields.fraction("version")
+    require(version in (1, VERSION), f"this release reads certificates up to version {VERSION} only")
+    return migrated(fields) if version == 1 else fields
 
 
 def check(certificate: Fields, instance: Instance, checker_type: type[Checker]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from prsolve.check.clustering.grid import Grid
 from prsolve.check.clustering.means_separation import sure_points
 from prsolve.check.clustering.partition import Clusters
 from prsolve.check.clustering.rules.chains import chains_reject
-from prsolve.check.clustering.tree import LEAF, least_cost
+from prsolve.check.clustering.tree import least_cost
 from prsolve.core.errors import Refused
 from prsolve.core.plugins import problem_named
 from prsolve.problems.clustering.relaxations.means_bounds import short_edges
@@ -95,14 +95,14 @@ def test_any_tree_gives_a_valid_bound(k):
     for _ in range(300):
         grid = Grid(4 * rng.integers(0, 9, (6, 5)), 4 * rng.integers(0, 5, 6) * (k is None), k, 4)
         optimum = min(grid.costs[mask].min(axis=0).sum() + grid.opening[mask].sum() for mask in masks)
-        actions, waiting = [], 1
-        while waiting and len(actions) < 30:
-            actions.append(int(rng.choice([LEAF, LEAF, LEAF, -2, *rng.integers(6, size=3)])))
-            waiting += (actions[-1] >= 0) - (actions[-1] == LEAF)
-        prices = np.sort(grid.costs, axis=0)[1] + rng.integers(0, 8, (len(actions), 5))
-        bound = least_cost(
-            grid, Fields({"actions": actions, "multipliers": prices}), optimum + 4 * rng.integers(3)
-        )
+        nodes, waiting = [], 1
+        while waiting:
+            children = rng.choice([0, 0, 0, 1, 2, 2, 2]) if len(nodes) < 30 else 0
+            prices = np.sort(grid.costs, axis=0)[1] + rng.integers(0, 8, 5)
+            ending = [{}, {"continue": True}, {"branch": rng.integers(6, size=1)}][children]
+            nodes.append({"multipliers": prices if rng.random() < 0.9 else None, **ending})
+            waiting += children - 1
+        bound = least_cost(grid, Fields({"nodes": nodes}), optimum + 4 * rng.integers(3))
         assert bound <= optimum
         raised += bound == optimum
     assert raised > 10

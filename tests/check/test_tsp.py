@@ -103,7 +103,7 @@ def test_reduced_weights_are_exact_for_few_and_for_many_edges(size):
 def branched(monkeypatch):
     monkeypatch.setattr(cutting, "combs", lambda *_: [])
     certificate = plain(prsolve.solve(prism(), solver="exact").certificate)
-    assert len(certificate["evidence"][0]["leaves"]) > 1
+    assert len(certificate["evidence"][0]["nodes"]) > 1
     return certificate
 
 
@@ -112,10 +112,10 @@ def test_a_tree_must_be_whole_and_reach_its_target(branched):
     assert facts(prism(), tour, proof).bound == 10
     for change in (
         {"target": proof["target"] + int(proof["scale"])},
-        {"branches": proof["branches"][:-1], "leaves": proof["leaves"][:-1]},
-        {"branches": [[-1, -1]], "leaves": proof["leaves"][:1]},
-        {"branches": [], "leaves": []},
-        {"leaves": [{**leaf, "ray": True} for leaf in proof["leaves"]], "target": 10**30},
+        {"nodes": proof["nodes"][:-1]},
+        {"nodes": proof["nodes"][-1:]},
+        {"nodes": []},
+        {"nodes": [{**node, "ray": True} for node in proof["nodes"]], "target": 10**30},
         {"members": [0, 1, 2, 0, 3, 1, 4], "set_sizes": [3, 2, 2], "cut_sizes": [3]},
     ):
         with pytest.raises(Refused):

@@ -43,4 +43,4 @@ from prsolve.check.clustering.rules.separation import (
 )
 from prsolve.check.clustering.rules.spectral import scatter_of, spectral_bound
 from prsolve.check.clustering.semidefinite import cut_matrix, least_value
-from prsolve.check.clustering.tree import CLOSED, CONTINUE, FREE, LEAF, MAX_WORK, OPEN, STEP_WORK, relax
+from prsolve.check.clustering.tree import CLOSED, FREE, MAX_WORK, OPEN, relax, work_of

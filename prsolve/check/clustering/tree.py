@@ -1,15 +1,22 @@
-"""A tree opens and closes sites. No solution costs less than the least Lagrangian bound of its leaves."""
+"""Rule: no choice of sites costs less than the target or the least bound of the tree's leaves.
+
+A case has open, closed and free sites. A branch [site] first opens the site, and then closes it. A node's
+`multipliers` price the clients, which gives a Lagrangian bound (Cornuéjols, Fisher and Nemhauser, 1977) that
+holds for all below it. Choices that are shown to reach the target are dropped, which may fix sites.
+"""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.grid import MAX_COST, Grid
+from prsolve.check.tree import TreeRule
 from prsolve.core.numbers import Array
 
 MAX_WORK = 2 * 10**10
-STEP_WORK = 30_000
-"""What a step costs besides its pairs of a client and a site that is not closed."""
-LEAF, CONTINUE = -1, -2
+_WORK_PER_NODE = 30_000
 CLOSED, FREE, OPEN = range(3)
 
 
@@ -44,39 +51,48 @@ def relax(grid: Grid, status: Array, values: Array, paid: int, cutoff: int) -> i
     return bound
 
 
-def least_cost(grid: Grid, tree: Fields, target: int) -> int:
-    """A lower bound on every solution, which is the target if the tree is complete."""
+def work_of(grid: Grid, active: int) -> int:
+    """Of a node at which so many sites are not closed."""
     sites, clients = grid.costs.shape
-    actions = tree.integers("actions", (None,))
-    multipliers = tree.indices("multipliers", (len(actions), clients), MAX_COST + 1)
-    require(len(actions) and actions.min() >= CONTINUE and actions.max() < sites, "an action is out of range")
+    return active * clients + 10 * sites + _WORK_PER_NODE
+
+
+class _Case(NamedTuple):
+    status: Array
+    bound: int
+
+
+class _SiteTree(TreeRule[_Case]):
+    max_depth = math.inf
+
+    def __init__(self, grid: Grid, cutoff: int) -> None:
+        self.grid, self.cutoff, self._work = grid, cutoff, 0
+
+    def tighten(self, case: _Case, node: Fields) -> _Case | None:
+        grid, status, active = self.grid, case.status.copy(), np.flatnonzero(case.status)
+        self._work += work_of(grid, len(active) if "multipliers" in node else 0)
+        require(self._work <= MAX_WORK, "the tree is too large to check")
+        if "multipliers" not in node:
+            return case
+        prices = node.indices("multipliers", (grid.costs.shape[1],), MAX_COST + 1)
+        bound = relax(grid, status, site_values(grid, active, prices), int(prices.sum()), self.cutoff)
+        return None if bound is None or bound > self.cutoff else _Case(status, max(bound, case.bound))
+
+    def child(self, case: _Case, node: Fields, side: int) -> _Case | None:
+        (site,), state = node.indices("branch", (1,), len(case.status)), (OPEN, CLOSED)[side]
+        if case.status[site] not in (FREE, state):
+            return None
+        status = case.status.copy()
+        status[site] = state
+        return _Case(status, case.bound)
+
+    def bound(self, case: _Case, leaf: Fields) -> int:
+        return case.bound
+
+
+def least_cost(grid: Grid, tree: Fields, target: int) -> int:
+    """A lower bound on every solution, of at most the target."""
     require(target % grid.step == 0, "the target is not a multiple of the step")
-    cutoff, least, work = target - grid.step, target, 0
-    # Each waiting node has its sites' states (None once it is settled) and the bound that it inherits.
-    waiting: list[tuple[Array | None, int]] = [(np.full(sites, FREE, np.int8), 0)]
-    for action, prices in zip(actions.tolist(), multipliers):
-        require(waiting, "the tree has steps beyond its last leaf")
-        status, bound = waiting.pop()
-        if status is not None:
-            active = np.flatnonzero(status)
-            work += len(active) * clients + 10 * sites + STEP_WORK
-            require(work <= MAX_WORK, "the tree is too large to check")
-            found = relax(grid, status, site_values(grid, active, prices), int(prices.sum()), cutoff)
-            bound = target if found is None else max(bound, found)
-            status = status if bound <= cutoff else None
-        if action == LEAF:
-            least = least if status is None else min(least, bound)
-        elif action == CONTINUE:
-            waiting.append((status, bound))
-        else:
-            waiting += [(_branch(status, action, state), bound) for state in (CLOSED, OPEN)]
-    least = min([least, *(bound for status, bound in waiting if status is not None)])
+    root = _Case(np.full(len(grid.costs), FREE, np.int8), 0)
+    least = min([target, *_SiteTree(grid, target - grid.step).leaf_bounds(tree, root)])
     return -(-least // grid.step) * grid.step
-
-
-def _branch(status: Array | None, site: int, state: int) -> Array | None:
-    if status is None or status[site] not in (FREE, state):
-        return None
-    status = status.copy()
-    status[site] = state
-    return status

@@ -1,10 +1,16 @@
-"""A tree ties pairs of vertices together or apart. No cut exceeds the largest bound of its leaves."""
+"""Rule: no cut exceeds the greatest bound of its tree's leaves.
+
+A case ties some vertices to each other. A branch [u, v] first puts the two on the same side, and then apart.
+A leaf bounds the graph in which each class of tied vertices is one vertex.
+"""
 
 import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.maxcut.graph import Graph, contracted, tied
 from prsolve.check.maxcut.leaf import WORK_PER_NODE, WORK_PER_TERM, Meter, leaf_bound
+from prsolve.check.tree import TreeRule
+from prsolve.core.numbers import Array
 
 _MAX_STACKED = 50_000_000
 
@@ -14,22 +20,24 @@ def node_work(graph: Graph) -> float:
     return WORK_PER_NODE + WORK_PER_TERM * (graph.size + width * len(graph.tails))
 
 
+class _TieTree(TreeRule[Array]):
+    def __init__(self, graph: Graph, meter: Meter) -> None:
+        self.graph, self.meter = graph, meter
+        self.max_depth = _MAX_STACKED // max(graph.size, 1)
+
+    def tighten(self, literals: Array, node: Fields) -> Array:
+        self.meter.charge(node_work(self.graph))
+        return literals
+
+    def child(self, literals: Array, node: Fields, side: int) -> Array:
+        one, other = node.indices("branch", (2,), self.graph.size).tolist()
+        require(literals[one] >> 1 != literals[other] >> 1, "a branch ties vertices that are tied already")
+        return tied(literals, one, other, side)
+
+    def bound(self, literals: Array, leaf: Fields) -> int:
+        classes, constant = contracted(literals, self.graph.tails, self.graph.heads, self.graph.weights)
+        return constant + leaf_bound(classes, leaf, self.meter)
+
+
 def tree_bound(graph: Graph, tree: Fields, meter: Meter) -> int:
-    """Nodes come in preorder; a branch is followed by its case `same side`, and then by `apart`."""
-    pending, bound = [2 * np.arange(graph.size)], 0
-    for node in tree.parts("nodes"):
-        require(pending, "the tree has too many nodes")
-        meter.charge(node_work(graph))
-        literals = pending.pop()
-        if "branch" in node:
-            one, other = node.indices("branch", (2,), graph.size).tolist()
-            require(
-                literals[one] >> 1 != literals[other] >> 1, "a branch ties vertices that are tied already"
-            )
-            require(len(pending) * graph.size <= _MAX_STACKED, "the tree is too deep")
-            pending += [tied(literals, one, other, apart) for apart in (1, 0)]
-        else:
-            classes, constant = contracted(literals, graph.tails, graph.heads, graph.weights)
-            bound = max(bound, constant + leaf_bound(classes, node, meter))
-    require(not pending, "the tree leaves a case open")
-    return graph.floor(bound)
+    return graph.floor(max(0, *_TieTree(graph, meter).leaf_bounds(tree, 2 * np.arange(graph.size))))

@@ -10,7 +10,7 @@ from prsolve.check.checker import Fields, require
 from prsolve.check.multiway.checker import MultiwayChecker
 from prsolve.check.multiway.cuts import can_enumerate, enumerate_cuts
 from prsolve.check.multiway.flows import flows_of, label_costs, listed, reparametrized, roomy, unit_of, within
-from prsolve.check.multiway.tree import tree_bound
+from prsolve.check.multiway.tree import LabelTree
 from prsolve.core.numbers import Array, Rationals, narrowed
 
 
@@ -40,8 +40,7 @@ def gap_by_flows(
         taken |= inside
         local, starts, ends = within(tails, heads, inside)
         local_costs = reparametrized(heights[:, inside], starts, ends, -flows[:, local])
-        allowed = np.ones(local_costs.shape, bool)
-        bound += tree_bound(patch.part("tree"), local_costs, starts, ends, capacities[local], allowed, 0)
+        bound += LabelTree(local_costs, starts, ends, capacities[local]).least_cost(patch)
         bound -= int(least[inside].sum())
     cost = int(costs[own, everyone].sum()) + int(capacities[own[tails] != own[heads]].sum())
     return cost - bound, int(bonus), unit

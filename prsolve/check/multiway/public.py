@@ -2,4 +2,4 @@
 
 from prsolve.check.multiway.cuts import can_enumerate, corner, enumerate_cuts, worst_case
 from prsolve.check.multiway.persistency import holding
-from prsolve.check.multiway.tree import MAX_DEPTH
+from prsolve.check.multiway.tree import MAX_DEPTH, least_allowed, restricted

@@ -1,4 +1,9 @@
-"""A tree branches on edges. If every leaf's dual reaches the target, so does every tour not listed."""
+"""Rule: if every leaf's dual reaches the target, so does every tour that is not listed.
+
+The `reductions` first drop and force edges by their reduced weights. A case then has some edges in and some out,
+and a branch [u, v] first leaves that edge out and then takes it. A leaf's dual prices the degree equations and
+valid cuts (subtours and combs); a dual ray shows that the case holds no tour.
+"""
 
 import math
 from collections.abc import Sequence
@@ -6,6 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from prsolve.check.checker import Fields, require
+from prsolve.check.tree import TreeRule
 from prsolve.check.tsp.duals import Cut, Dual, Edges, in_range, is_valid
 from prsolve.check.tsp.lengths import Weights
 from prsolve.core.numbers import Array
@@ -29,7 +35,11 @@ def _cuts_of(proof: Fields, size: int) -> list[Cut]:
     return cuts
 
 
-class _Proof:
+class _EdgeTree(TreeRule[dict[int, int]]):
+    """A case maps the positions of some edges to 1 if they are in, and to 0 if they are out."""
+
+    max_depth = 1000
+
     def __init__(self, proof: Fields, weights: Weights, tours: Sequence[Array], target: int) -> None:
         self.edges, self.tours, self.target = Edges(weights), tours, target
         self.cuts = _cuts_of(proof, self.edges.size)
@@ -55,6 +65,18 @@ class _Proof:
         bound, reduced = self.edges.price(dual, self.cuts, self.tours, low, high)
         return (1 if dual.ray else self.target) - bound, reduced
 
+    def child(self, case: dict[int, int], node: Fields, side: int) -> dict[int, int] | None:
+        (edge,) = self.edges.find(*node.indices("branch", (2,), self.edges.size)[:, None]).tolist()
+        if edge < 0:  # a reduction has dropped it
+            return None if side else case
+        decided = 1 if self.edges.forced[edge] else case.get(edge, side)
+        return {**case, edge: side} if decided == side else None
+
+    def bound(self, case: dict[int, int], leaf: Fields) -> int:
+        low, high = self.edges.forced.copy(), np.ones(len(self.edges.keys), bool)
+        low[list(case)] = high[list(case)] = list(case.values())
+        return self.target - self.gap(leaf, low, high)[0]
+
 
 def work_of(sets: int, tours: int, edges: Edges) -> int:
     """About the nanoseconds that one set of multipliers takes to check."""
@@ -66,37 +88,13 @@ def work_of(sets: int, tours: int, edges: Edges) -> int:
 def check_branching(proof: Fields, weights: Weights, tours: Sequence[Array], target: int) -> None:
     """Refuse unless every tour that is not listed weighs at least the target."""
     require(len(weights.tour) <= MAX_CITIES, f"branching is checked for up to {MAX_CITIES} cities")
-    state = _Proof(proof, weights, tours, target)
-    edges = state.edges
+    tree = _EdgeTree(proof, weights, tours, target)
+    edges = tree.edges
     for reduction in proof.parts("reductions"):
-        gap, reduced = state.gap(reduction, edges.forced, np.ones(len(edges.keys), bool))
+        gap, reduced = tree.gap(reduction, edges.forced, np.ones(len(edges.keys), bool))
         if gap <= 0:
             return
         cutoff = reduction.fraction("cutoff")
         require(cutoff >= target and "ray" not in reduction, "a reduction does not hold up to the target")
         edges.reduce(gap + math.ceil(cutoff) - target, reduced)
-    branches, leaves = proof.integers("branches", (None, 2)), proof.parts("leaves")
-    is_leaf = (branches == -1).all(axis=1)
-    require(
-        ((branches[~is_leaf] >= 0) & (branches[~is_leaf] < edges.size)).all(), "a branch is not on an edge"
-    )
-    require(is_leaf.sum() == len(leaves), "the leaves do not match the tree")
-    positions, remaining = edges.find(*branches.T).tolist(), iter(leaves)
-    path: list[list[int]] = []  # each branch above this node, and whether its edge is in
-    for node, position in enumerate(positions):
-        require(path or node == 0, "the tree goes on after its end")
-        if not is_leaf[node]:
-            require(len(path) < 1000, "the tree is too deep")
-            path.append([position, 0])
-            continue
-        leaf, low, high = next(remaining), edges.forced.copy(), np.ones(len(edges.keys), bool)
-        for edge, used in path:
-            if edge >= 0:
-                (low if used else high)[edge] = used
-        if [-1, 1] not in path and (low <= high).all():
-            require(state.gap(leaf, low, high)[0] <= 0, "a leaf falls short of the target")
-        while path and path[-1][1]:
-            path.pop()
-        if path:
-            path[-1][1] = 1
-    require(len(positions) and not path, "the tree is incomplete")
+    require(min(tree.leaf_bounds(proof, {}), default=target) >= target, "a leaf falls short of the target")

@@ -42,7 +42,7 @@ def check_kmedian(checker: MedianChecker, evidence: Fields) -> Facts:
 
 def _raise_by_trees(checker: MedianChecker, bounds: Array, evidence: Fields) -> None:
     scale, step, trees = evidence.fraction("scale"), whole(evidence, "step"), evidence.parts("trees")
-    work = sum(len(tree.integers("actions", (None,))) for tree in trees) * len(checker.assignment) ** 2
+    work = sum(len(tree.parts("nodes")) for tree in trees) * len(checker.assignment) ** 2
     require(len(trees) <= len(bounds) and work <= 100 * MAX_CLUSTER_PAIRS, "the trees are too large")
     grid = grid_of(checker.instance, scale, step)
     for tree in trees:

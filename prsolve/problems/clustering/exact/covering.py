@@ -136,8 +136,8 @@ class Covering:
         if len(covers) > MOST_SITES or covers.size > _MOST_TREE_CELLS or budget.expired:
             return Attempt()
         prices = COVER_STEP / np.maximum((covers * covers.sum(axis=1, keepdims=True)).max(axis=0), 1)
-        tree = Tree(cover_grid(covers, self.instance.k), COVER_STEP, first_only=True).search(
-            prices, budget, nodes
+        tree = Tree(cover_grid(covers, self.instance.k), COVER_STEP, prices, first_only=True).solve(
+            budget, nodes
         )
         if not tree.complete:
             return Attempt(None if tree.sites is None else problem.sites[tree.sites])
@@ -146,7 +146,7 @@ class Covering:
             "clients": problem.clients,
             "stand_ins": problem.stand_ins,
         }
-        return Attempt(None, True, {**proof, **tree.evidence()} if tree.checkable else None)
+        return Attempt(None, True, {**proof, **tree.evidence()} if tree.recording else None)
 
     def _by_highs(self, problem: _Problem, budget: Budget) -> Attempt:
         from prsolve.modeling.linear import solve_linear

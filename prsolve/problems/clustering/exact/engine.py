@@ -113,15 +113,12 @@ def prove(instance: Sited, solution: Solution, run: Run) -> Outcome:
     grid, worth = grid_of(instance, scaling.scale, scaling.step), unit / scaling.scale / scaling.step
     tolerance, cost = 0.0 if scaling.exact else 4e-10, grid.cost_of(solution)
 
-    def report(tree: Tree) -> None:
-        run.report(
-            objective=tree.target * worth / (1 - tolerance), bound=min(tree.root_bound, tree.target) * worth
-        )
-
-    tree = Tree(grid, cost - int(cost * tolerance), tolerance, on_progress=report)
-    budget = _before_checking(run.budget, started)
-    tree.search(
-        first_prices(grid, solution), budget, math.inf if run.max_steps is None else run.max_steps + 1
+    tree = Tree(grid, cost - int(cost * tolerance), first_prices(grid, solution), tolerance)
+    tree.on_progress = lambda: run.report(
+        objective=tree.target * worth / (1 - tolerance), bound=min(tree.root_bound, tree.target) * worth
+    )
+    tree.solve(
+        _before_checking(run.budget, started), math.inf if run.max_steps is None else run.max_steps + 1
     )
     if tree.sites is not None:
         solution = min(solution, instance.assign(tree.sites), key=instance.evaluate)
@@ -148,5 +145,5 @@ def perturbed_tree(
     started = budget.elapsed
     grid = grid_of(instance, scaling.scale, scaling.step, solution, factor**instance.power)
     budget = _before_checking(budget, started)
-    tree = Tree(grid, grid.cost_of(solution), first_only=True)
-    return tree.search(first_prices(grid, solution), budget, most_nodes), scaling
+    tree = Tree(grid, grid.cost_of(solution), first_prices(grid, solution), first_only=True)
+    return tree.solve(budget, most_nodes), scaling

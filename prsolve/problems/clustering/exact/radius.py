@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.clustering.public import COVER_STEP, LEAF, MAX_CLIENTS, MAX_COVER_CELLS, coverage
+from prsolve.check.clustering.public import COVER_STEP, MAX_CLIENTS, MAX_COVER_CELLS, coverage
 from prsolve.core.budget import Budget
 from prsolve.core.instance import Solution
 from prsolve.core.solver import Outcome, Run
+from prsolve.problems.clustering.exact.branching import proof_by_prices
 from prsolve.problems.clustering.exact.covering import Covering, farthest_first, undominated
 from prsolve.problems.clustering.heuristics.swap import nearest
 from prsolve.problems.clustering.instance import Sited
@@ -36,8 +37,7 @@ def packing_proof(instance: Sited, solution: Solution, budget: Budget) -> dict[s
         "radius": [radius],
         "clients": clients,
         "stand_ins": undominated(coverage(costs, clients, radius), budget),
-        "actions": [LEAF],
-        "multipliers": np.full((1, k + 1), COVER_STEP),
+        **proof_by_prices(np.full(k + 1, COVER_STEP)),
     }
 
 

@@ -50,10 +50,8 @@ class Occupancy:
             return
         grid, solution = self._grid, self.partition.assignment
         if self._prices is None:
-            root = Tree(grid, grid.cost_of(solution)).search(
-                first_prices(grid, solution), budget.part(0.5), 1
-            )
-            self._prices = root.free_prices * self._worth
+            root = Tree(grid, grid.cost_of(solution), first_prices(grid, solution)).solve(budget.part(0.5), 1)
+            self._prices = root.root_steps[0] * self._worth
             self.bounds = self.separation.costs_without_centre(self._prices)
         short = [cluster for cluster in np.argsort(self.bounds).tolist() if self.bounds[cluster] <= cost]
         count, target = (
@@ -65,10 +63,10 @@ class Occupancy:
             return
         for cluster in short:
             others = without_cluster(grid, self.partition.labels, cluster)
-            tree = Tree(others, target, first_only=True).search(
-                self._prices / self._worth, budget, _MOST_NODES
+            tree = Tree(others, target, self._prices / self._worth, first_only=True).solve(
+                budget, _MOST_NODES
             )
-            if not tree.complete or not tree.checkable:
+            if not tree.complete or not tree.recording:
                 self._unreachable = cost
                 return
             self._trees[cluster] = {"cluster": cluster, "target": target, **tree.evidence()}

@@ -42,7 +42,7 @@ class SumMargins(ClusteringMargins):
         tree, scaling = perturbed_tree(self.instance, solution, factor, run.budget, nodes)
         if tree.sites is not None:
             return None, False, self._reassigned(tree.sites, solution, factor)
-        proof = {**scaling.fields(), **tree.evidence()} if tree.complete and tree.checkable else None
+        proof = {**scaling.fields(), **tree.evidence()} if tree.complete and tree.recording else None
         return proof, tree.complete, None
 
     def by_tree(self, factor: Fraction, run: Run, nodes: float = math.inf) -> Iterator[Finding]:

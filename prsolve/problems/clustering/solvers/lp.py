@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.clustering.public import COVER_STEP, LEAF, MAX_COST, coverage, grid_of
+from prsolve.check.clustering.public import COVER_STEP, MAX_COST, coverage, grid_of
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Relaxation, Run, solver
 from prsolve.modeling.linear import solve_linear
 from prsolve.problems.clustering.costs import require_memory
+from prsolve.problems.clustering.exact.branching import proof_by_prices
 from prsolve.problems.clustering.exact.covering import farthest_first
 from prsolve.problems.clustering.exact.engine import Scaling, bound_evidence
 from prsolve.problems.clustering.exact.radius import traversal
@@ -42,7 +43,7 @@ def _assignment_lp(instance: Sited, run: Run) -> Outcome:
     solution = min(instance.assign(rounded), improved, solution, key=instance.evaluate)
     scaling = Scaling.of(instance, solution)
     prices = found.duals[:clients] * float(scaling.scale * scaling.step / instance.costs.unit)
-    root = {"actions": [LEAF], "multipliers": np.rint(prices.clip(0, MAX_COST))[None].astype(np.int64)}
+    root = proof_by_prices(np.rint(prices.clip(0, MAX_COST)).astype(np.int64))
     target = grid_of(instance, scaling.scale, scaling.step).cost_of(solution)
     relaxation = Relaxation(found.objective, _is_integral(shares), None, shares)
     return Outcome(solution, (bound_evidence(scaling, target, root),), relaxation=relaxation)
@@ -74,7 +75,7 @@ def _cover_lp(instance: Sited, run: Run) -> Outcome:
         low = middle + 1
         if prices.sum() > k * COVER_STEP:
             proof = {"radius": [float(radii[low])], "clients": costs.clients, "stand_ins": costs.sites}
-            proof |= {"actions": [LEAF], "multipliers": prices[None]}
+            proof |= proof_by_prices(prices)
     value = instance.value(Fraction(radii[low]) * costs.unit)
     relaxation = Relaxation(
         float(value), instance.evaluate(solution) <= value or _is_integral(shares), None, shares

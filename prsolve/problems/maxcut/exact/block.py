@@ -193,6 +193,8 @@ class Block:
         if run.max_steps is not None:
             most_nodes = min(most_nodes, run.max_steps - self.nodes + before)
         if self.plan.branch:
-            tree.grow(self._spare(run), lambda: tree.nodes + 2 <= most_nodes and not self.beaten, self._lower)
+            threads = run.threads if tree.bounder.parallel else 1
+            budget = self._spare(run).budget
+            tree.search(budget, most_nodes, threads, lambda: self.beaten, lambda: self._lower(tree.bound))
         self.nodes += tree.nodes - before
         self._take(tree.proof())

@@ -1,29 +1,31 @@
 """Branch and bound on ties between vertices, for any relaxation. The tree is its own certificate."""
 
-import heapq
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from itertools import count
-from typing import Any, Protocol
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
 from prsolve.check.maxcut.public import MAX_WORK, Graph, contracted, node_work, tied
+from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
-from prsolve.core.solver import Run
+from prsolve.core.solver import Evidence, Run
 from prsolve.problems.maxcut.heuristics.annealing import Incumbent
 from prsolve.problems.maxcut.relaxations.leaves import Cost, Leaf, by_enumeration, by_signs, can_enumerate
+from prsolve.search.branch_and_bound import BranchAndBound, Node
 
 MOST_NUMBERS = 4_000_000
 """A larger tree is not kept as a certificate."""
 _MOST_WARM = 1_500_000
 """The vertices, over all open nodes, for which a relaxation's state is kept: about a gigabyte."""
-_NOTHING = np.zeros(0, np.int64)
+_UNPROVEN = Leaf({}, 0)
+
+State = TypeVar("State")
+"""What a relaxation leaves behind to warm-start the children."""
 
 
 @dataclass(frozen=True)
-class Case:
+class Case(Generic[State]):
     """The cuts that keep some ties. Its graph has a vertex per class of tied vertices."""
 
     literals: Array
@@ -32,42 +34,43 @@ class Case:
     """A bound on `graph` that closes the case."""
     best: Array | None
     """The best cut so far on the classes, if it keeps the ties."""
-    parent: Any
+    parent: State | None
     """The state that the relaxation left in the parent, or None to start afresh."""
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Estimate(Generic[State]):
     leaf: Leaf
     cut: Array | None = None
     """A cut of the classes that is worth trying."""
     branch: tuple[int, int] | None = None
     """Two classes to tie next."""
-    state: Any = None
+    state: State | None = None
 
 
-class Bounder(Protocol):
+class Bounder(Protocol[State]):
     parallel: bool
 
-    def estimate(self, case: Case, run: Run) -> Estimate: ...
+    def estimate(self, case: Case[State], run: Run) -> Estimate[State]: ...
 
 
-@dataclass(eq=False)
-class _Node:
+@dataclass
+class _Ties(Generic[State]):
     literals: Array
-    bound: int
-    proof: dict[str, Any] | None
-    cost: Cost
-    branch: tuple[int, int]
-    state: Any
-    children: list["_Node"] = field(default_factory=list)
+    state: State | None
+    rng: np.random.Generator
+    sides: Array | None = None
+    """A cut that the relaxation suggests."""
+
+
+_Node = Node[_Ties[State], Leaf]
 
 
 @dataclass(frozen=True)
 class Proof:
     """Nodes in the checker's form, and the bound that they prove."""
 
-    nodes: list[dict[str, Any]]
+    nodes: list[Evidence]
     bound: int
     cost: Cost
 
@@ -80,120 +83,86 @@ def fits(cost: Cost, graph: Graph) -> bool:
     return cost.numbers <= max(MOST_NUMBERS, 12 * len(graph.tails)) and cost.work <= 0.9 * MAX_WORK
 
 
-class Tree:
-    """Best first, deepest on a tie. Nodes are bounded as they are made, so the tree is a proof at any time."""
+class Tree(BranchAndBound[_Ties[State], Leaf]):
+    """The driver minimises, so the nodes' bounds are negated. The tree is a proof at any time."""
 
-    def __init__(self, best: Incumbent, slack: int, bounder: Bounder, run: Run) -> None:
-        self.best, self.slack, self.bounder, self.graph = best, slack, bounder, best.graph
-        self.nodes, self._closed_bound, self._order = 0, 0, count()
-        self._open: list[tuple[int, int, _Node]] = []
-        self._root = self._evaluated([(2 * np.arange(self.graph.size), None)], run, map)[0]
-        self._cost, self._kept = self._root.cost, True
-        self._root_proof = Proof([self._root.proof or {}], self._root.bound, self._cost)
-        self._file(self._root)
+    eager = True
+
+    def __init__(self, best: Incumbent, slack: int, bounder: Bounder[State], run: Run) -> None:
+        self.best, self.slack, self.bounder, self.graph, self.rng = best, slack, bounder, best.graph, run.rng
+        root = self._node(2 * np.arange(self.graph.size), None)
+        self.relax(root, run.budget)
+        self._offer(root, run.budget)
+        self._cost = root.reason.cost
+        self._root_proof = Proof([root.reason.node], -int(root.bound), self._cost)
+        super().__init__(root)
+
+    @property
+    def cutoff(self) -> int:
+        return -(self.best.value + self.slack)
 
     @property
     def bound(self) -> int:
-        return max(self._closed_bound, -self._open[0][0] if self._open else 0, self.best.value)
+        return max(-int(self.lower_bound), self.best.value)
 
     @property
-    def closed(self) -> bool:
-        return self.bound <= self.best.value + self.slack
+    def checking_seconds(self) -> float:
+        return 1.2 * self._cost.seconds * self.recording
 
-    def grow(self, run: Run, wanted: Callable[[], bool], on_bound: Callable[[int], None]) -> None:
-        """Branch until the gap is closed, leaving the time that checking the tree will take."""
-        threads = run.threads if self.bounder.parallel else 1
-        with ThreadPoolExecutor(threads) as pool:
-            while not self.closed and wanted():
-                spare = run.budget.remaining - 1.2 * self._cost.seconds * self._kept
-                if spare <= 0:
-                    break
-                parents = self._most_promising(max(threads // 2, 1))
-                tasks = [
-                    (tied(each.literals, *each.branch, apart), each.state)
-                    for each in parents
-                    for apart in (0, 1)
-                ]
-                children = self._evaluated(
-                    tasks, step := run.part(at_most=spare), pool.map if threads > 1 else map
-                )
-                for position, parent in enumerate(parents):
-                    pair = children[2 * position : 2 * position + 2]
-                    if step.budget.expired and max(child.bound for child in pair) > parent.bound:
-                        self._file(parent)
-                    else:
-                        self._split(parent, pair)
-                on_bound(self.bound)
-                if step.budget.expired:
-                    break
+    def _node(self, literals: Array, state: State | None) -> _Node[State]:
+        return Node(_Ties(literals, state, self.rng.spawn(1)[0]), _UNPROVEN)
 
-    def _most_promising(self, most: int) -> list[_Node]:
-        chosen: list[_Node] = []
-        while self._open and len(chosen) < most and -self._open[0][0] > self.best.value + self.slack:
-            chosen.append(heapq.heappop(self._open)[2])
-        return chosen
+    def _offer(self, node: _Node[State], budget: Budget) -> None:
+        if node.case.sides is not None:
+            self.best.offer(node.case.sides, budget)
 
-    def _split(self, parent: _Node, children: list[_Node]) -> None:
-        self._cost = self._cost.plus(parent.cost, -1).plus(Cost(work=node_work(self.graph), numbers=2))
-        parent.proof, parent.literals, parent.state = {"branch": np.array(parent.branch)}, _NOTHING, None
-        for child in children:
-            self._cost = self._cost.plus(child.cost)
-            self._file(child)
-        self._kept = self._kept and fits(self._cost, self.graph)
-        if self._kept:
-            parent.children = children
-        else:
-            self._root.children = []
-            for child in children:
-                child.proof = None
-
-    def _file(self, node: _Node) -> None:
-        if node.bound > self.best.value + self.slack:
-            if len(self._open) * self.graph.size > _MOST_WARM:
-                node.state = None
-            heapq.heappush(self._open, (-node.bound, -next(self._order), node))
-        else:
-            self._closed_bound, node.literals, node.state = (
-                max(self._closed_bound, node.bound),
-                _NOTHING,
-                None,
-            )
-
-    def _evaluated(self, tasks: list[tuple[Array, Any]], run: Run, mapping: Any) -> list[_Node]:
-        runs = [Run(run.budget, rng) for rng in run.rng.spawn(len(tasks))]
-        results = list(mapping(self._evaluate, *zip(*tasks), runs))
-        for _, sides in results:
-            if sides is not None:
-                self.best.offer(sides, run.budget)
-        self.nodes += len(results)
-        return [node for node, _ in results]
-
-    def _evaluate(self, literals: Array, parent: Any, run: Run) -> tuple[_Node, Array | None]:
-        whole = self.graph
+    def relax(self, node: _Node[State], budget: Budget) -> None:
+        whole, ties, literals = self.graph, node.case, node.case.literals
         graph, constant = contracted(literals, whole.tails, whole.heads, whole.weights)
         leaders = np.unique(literals >> 1, return_index=True)[1]
         enough = whole.floor(self.best.value + self.slack) + whole.step - 1 - constant
         if can_enumerate(graph):
-            estimate = Estimate(*by_enumeration(graph))
+            estimate: Estimate[State] = Estimate(*by_enumeration(graph))
         elif graph.positive_weight <= enough or not len(graph.tails):
             estimate = Estimate(by_signs(graph), np.zeros(graph.size, np.int8))
         else:
             best = self.best.sides[leaders]
             keeps_ties = np.array_equal(_expanded(best, literals), self.best.sides)
-            estimate = self.bounder.estimate(
-                Case(literals, graph, enough, best if keeps_ties else None, parent), run
-            )
-        one, other = estimate.branch or _heaviest(graph)
-        bound, cost = constant + estimate.leaf.bound, estimate.leaf.cost.plus(Cost(1e-4, node_work(whole)))
-        branch = int(leaders[one]), int(leaders[other])
-        node = _Node(literals, whole.floor(bound), estimate.leaf.node, cost, branch, estimate.state)
-        return node, None if estimate.cut is None else _expanded(estimate.cut, literals)
+            case = Case(literals, graph, enough, best if keeps_ties else None, ties.state)
+            estimate = self.bounder.estimate(case, Run(budget, ties.rng))
+        leaf = estimate.leaf
+        node.bound = -whole.floor(constant + leaf.bound)
+        node.reason = replace(leaf, cost=leaf.cost.plus(Cost(1e-4, node_work(whole))))
+        node.branch = tuple(int(leaders[each]) for each in estimate.branch or _heaviest(graph))
+        ties.state = estimate.state
+        ties.sides = None if estimate.cut is None else _expanded(estimate.cut, literals)
+
+    def branch(self, node: _Node[State]) -> list[_Node[State]]:
+        one, other = node.branch
+        return [self._node(tied(node.case.literals, one, other, apart), node.case.state) for apart in (0, 1)]
+
+    def accept(self, node: _Node[State], children: Sequence[_Node[State]], budget: Budget) -> bool:
+        """Children that ran out of time may prove less than their parent did."""
+        for child in children:
+            self._offer(child, budget)
+        if budget.expired and min(child.bound for child in children) < node.bound:
+            return False
+        self._cost = self._cost.plus(node.reason.cost, -1).plus(Cost(work=node_work(self.graph), numbers=2))
+        for child in children:
+            self._cost = self._cost.plus(child.reason.cost)
+            if self.open_count * self.graph.size > _MOST_WARM:
+                child.case.state = None
+        if not fits(self._cost, self.graph):
+            self.forget()
+        for unneeded in [node] if self.recording else children:
+            unneeded.reason = replace(_UNPROVEN, cost=unneeded.reason.cost)
+        return True
 
     def proof(self) -> Proof:
         """The whole tree, or just its root if the tree grew too large or proves no more."""
-        if not self._kept or self.bound >= self._root_proof.bound:
+        if not self.recording or self.bound >= self._root_proof.bound:
             return self._root_proof
-        return Proof([node.proof or {} for node in _preorder(self._root)], self.bound, self._cost)
+        return Proof(self.proof_nodes(lambda leaf, _: [leaf.node]), self.bound, self._cost)
 
 
 def _expanded(cut: Array, literals: Array) -> Array:
@@ -205,10 +174,3 @@ def _heaviest(graph: Graph) -> tuple[int, int]:
         return 0, 0
     edge = np.abs(graph.weights).argmax()
     return int(graph.tails[edge]), int(graph.heads[edge])
-
-
-def _preorder(root: _Node) -> Iterator[_Node]:
-    pending = [root]
-    while pending:
-        yield (node := pending.pop())
-        pending += reversed(node.children)

@@ -25,7 +25,7 @@ class _Parent:
     cliques: Array
     multipliers: Array
 
-    def child(self, case: Case) -> Strengthened:
+    def child(self, case: "Case[_Parent]") -> Strengthened:
         renamed = case.literals[np.unique(self.literals >> 1, return_index=True)[1]]
         vectors = np.zeros((case.graph.size, self.vectors.shape[1]))
         np.add.at(vectors, renamed >> 1, self.vectors * (1 - 2 * (renamed & 1))[:, None])
@@ -36,7 +36,7 @@ class _Parent:
 class CliqueBounder:
     parallel = True
 
-    def estimate(self, case: Case, run: Run) -> Estimate:
+    def estimate(self, case: Case[_Parent], run: Run) -> Estimate[_Parent]:
         sdp = Strengthened.fresh(case.graph, run.rng) if case.parent is None else case.parent.child(case)
         leaf = better(by_signs(case.graph), _tightened(sdp, case, run))
         if leaf.bound <= case.enough or run.budget.expired:
@@ -49,7 +49,7 @@ class CliqueBounder:
         return Estimate(leaf, cut.astype(np.int8), _branching_pair(sdp), parent)
 
 
-def _tightened(sdp: Strengthened, case: Case, run: Run) -> Leaf | None:
+def _tightened(sdp: Strengthened, case: Case[_Parent], run: Run) -> Leaf | None:
     """Rounds of separation, until the case closes or its value falls too slowly to get there."""
     is_root, size, separating = case.parent is None, case.graph.size, run.part(0.7)
     least_rounds, horizon, last_rounds = (12, 16, 8) if is_root else (4, 8, 2)

@@ -53,7 +53,7 @@ class CycleBounder:
         """The rows: each cycle's steps as in `walks.Search`, and for how many rounds it has been unused."""
         self.tags = np.random.default_rng(0).integers(0, 2**40, 2 * len(graph.tails))
 
-    def estimate(self, case: Case, run: Run) -> Estimate:
+    def estimate(self, case: Case[bool], run: Run) -> Estimate[bool]:
         graph, literals = self.graph, case.literals
         if self.lp is None:
             return Estimate(by_signs(case.graph))

@@ -10,7 +10,7 @@ import numpy as np
 
 from prsolve.core.graph import components
 from prsolve.core.numbers import Array
-from prsolve.problems.multiway.exact.branching import Cheaper, TooHard, TreeSearch
+from prsolve.problems.multiway.exact.branching import Tree
 from prsolve.problems.multiway.heuristics.regions import Region, surroundings
 from prsolve.problems.multiway.models import solve_exactly, solve_relaxation
 from prsolve.problems.multiway.relaxations.bounds import Bounds
@@ -162,15 +162,14 @@ def _solve_patch(bounds: Bounds, region: Region, shares: Array, allowance: int) 
     run = bounds.run.part(0.4)
     while True:
         ours = bounds.labels[region.vertices]
-        try:
-            search = TreeSearch(network, network.cost(ours) - allowance, run)
-            bound, tree = search.prove(np.ones(network.costs.shape, bool), shares, region.flows)
-            return _Patch(bound - region.bound, {"vertices": region.vertices, "tree": tree}, nothing)
-        except Cheaper as cheaper:
-            if not bounds.offer_labels(region.vertices, cheaper.labels):
-                return _Patch(0, {}, region.vertices[cheaper.labels != ours])
-        except TooHard:
+        tree = Tree(network, network.cost(ours) - allowance, shares, region.flows, run).solve()
+        if tree.complete:
+            gain = int(tree.lower_bound) - region.bound
+            return _Patch(gain, {"vertices": region.vertices, **tree.evidence()}, nothing)
+        if tree.cheaper is None:
             break
+        if not bounds.offer_labels(region.vertices, tree.cheaper):
+            return _Patch(0, {}, region.vertices[tree.cheaper != ours])
     # No cut as good as ours has a label that stands higher than the whole gap.
     heights = bounds.heights[:, region.vertices]
     allowed = (heights - heights.min(axis=0) <= bounds.cost - bounds.bound).T

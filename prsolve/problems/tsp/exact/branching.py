@@ -1,11 +1,8 @@
 """Branch and cut. HiGHS only suggests multipliers; the checker's own pricing decides what they prove."""
 
-import heapq
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from itertools import count
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,12 +19,14 @@ from prsolve.check.tsp.public import (
     length_bound,
     work_of,
 )
+from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
-from prsolve.core.solver import Run
+from prsolve.core.solver import Evidence, Run
 from prsolve.modeling.linear import LinearSolution
 from prsolve.problems.tsp.relaxations.cut_pool import Cutter
 from prsolve.problems.tsp.relaxations.goals import Goal, Proof
 from prsolve.problems.tsp.relaxations.tour_lp import TourLp, tour_in
+from prsolve.search.branch_and_bound import BranchAndBound, Node, Stop
 
 _MOST_NUMBERS = 1_200_000
 """In a certificate, which keeps it near 20 MB."""
@@ -36,25 +35,25 @@ _PROBE_ITERATIONS = 40
 _SECONDS_PER_PAIR = 1.5e-7
 
 
-@dataclass(eq=False)
-class _Node:
+@dataclass
+class _Case:
     path: tuple[tuple[int, int, bool], ...]
     """The branches above it: two cities, and whether their edge is in."""
-    bound: float = -math.inf
-    dual: Dual | None = None
-    children: list["_Node"] = field(default_factory=list)
+    solution: LinearSolution | None = None
+    """The fractional point to branch on."""
 
 
-class _Stop(Exception):
-    """The time is up, or the caller has what it wanted."""
+_Node = Node[_Case, Dual | None]
 
 
 def _is_fractional(values: Array) -> Array:
     return np.abs(values - 0.5) < 0.5 - 1e-5
 
 
-class BranchAndCut:
+class BranchAndCut(BranchAndBound[_Case, Dual | None]):
     """`meet` hears of each tour that the LP finds. It may lower the goal's weight, and returns whether to go on."""
+
+    order = "plunging"  # a child that follows at once finds the basis still fitting
 
     def __init__(
         self, goal: Goal, first_edges: tuple[Array, Array], run: Run, meet: Callable[[Array], bool]
@@ -70,45 +69,34 @@ class BranchAndCut:
         costs = edges.weights[chosen] * self.scale
         self.lp = TourLp(edges.size, edges.tails[chosen], edges.heads[chosen], costs, edges.forced[chosen])
         self.cutter = Cutter(self.lp, run.rng)
-        self.root, self.nodes = _Node(()), 0
         self.tours: list[Array] = []
         """Banned from the LP, and left to the checker to score."""
         self.imprecise = False
         """Whether some tours lay closer to the target than the LP could resolve."""
-        self._dive = True
+        self._reported = -math.inf
         self._reductions: list[tuple[Dual, int]] = []
         if goal.factor is not None:
             self._ban(goal.tour)
+        super().__init__(Node(_Case(()), None))
 
     @staticmethod
     def fits(size: int, run: Run) -> bool:
         return size <= MAX_CITIES and run.budget.remaining > 3 * _SECONDS_PER_PAIR * size**2 / 2
 
-    def search(self, most_nodes: float = math.inf) -> Proof | None:
-        """Best first, but a node's more hopeful child follows it at once, while the basis still fits."""
-        waiting: list[tuple[float, int, _Node]] = []
-        node, serial = self.root, count()
-        try:
-            while self.nodes < most_nodes:
-                self.nodes += 1
-                solution = self._tighten(node)
-                if solution is not None and self.nodes < most_nodes:
-                    node.children = self._children(node, solution)
-                if node.children:
-                    node, later = sorted(node.children, key=lambda child: child.path[-1][2] != self._dive)
-                    heapq.heappush(waiting, (later.bound, next(serial), later))
-                elif waiting and waiting[0][0] < self.goal.enough:
-                    self._report(waiting[0][0])
-                    node = heapq.heappop(waiting)[2]
-                else:
-                    break
-        except _Stop:
-            pass
-        return self._proof()
+    @property
+    def cutoff(self) -> int:
+        return self.goal.enough
+
+    def solve(self, most_nodes: float = math.inf) -> Proof | None:
+        self.search(self.run.budget, most_nodes, on_round=lambda: self._report(self.lower_bound))
+        if self.root.reason is None:
+            return None
+        return self.proof_of(int(min(self.lower_bound, self.goal.target)))
 
     def _report(self, bound: float) -> None:
-        if self.goal.factor is None and not self.imprecise:
-            self.run.report(bound=length_bound(self.goal.weights, min(int(bound), self.goal.target)))
+        if self.goal.factor is None and not self.imprecise and bound > self._reported:
+            self._reported = bound
+            self.run.report(bound=length_bound(self.goal.weights, int(min(bound, self.goal.target))))
 
     def _ban(self, tour: Array) -> None:
         self.tours.append(tour)
@@ -119,18 +107,21 @@ class BranchAndCut:
         self._budget = self.run.budget.part(at_most=self.run.budget.remaining - reserve)
         solution = self.lp.highs.solve(self._budget)
         if solution.status == "stopped" or self._budget.expired:
-            raise _Stop
+            raise Stop
         return solution
 
     def _restrict(self, node: _Node) -> tuple[Array, Array]:
         """The node's bounds on all edges, which the LP takes on for its own."""
         low, high = self.edges.forced.copy(), np.ones(len(self.edges.keys), bool)
-        if node.path:
-            tails, heads, used = np.array(node.path).T
+        if node.case.path:
+            tails, heads, used = np.array(node.case.path).T
             low[self.edges.find(tails, heads)] = high[self.edges.find(tails, heads)] = used
         self._columns = self.edges.find(self.lp.tails, self.lp.heads)
         self.lp.restrict(low[self._columns], high[self._columns])
         return low, high
+
+    def relax(self, node: _Node, budget: Budget) -> None:
+        node.case.solution = self._tighten(node)
 
     def _tighten(self, node: _Node) -> LinearSolution | None:
         """Cut and price until the bound stalls. Return the solution if the node must be split."""
@@ -171,11 +162,11 @@ class BranchAndCut:
     def _pass_by(self, tour: Array, node: _Node) -> None:
         """Unless the tour lowers the target enough to close the node, the LP must look past it."""
         if not self.meet(tour):
-            raise _Stop
+            raise Stop
         if node.bound < self.goal.enough:
             if len(self.tours) == MAX_LISTED_TOURS:
                 self.imprecise = True
-                raise _Stop
+                raise Stop
             self._ban(tour)
 
     def _duals(self, solution: LinearSolution) -> Iterator[Dual]:
@@ -203,9 +194,9 @@ class BranchAndCut:
             seconds = self._pricing_seconds = self.run.budget.elapsed - started
             worth = (math.inf if bound > 0 else -math.inf) if dual.ray else bound
             if worth > node.bound:
-                node.bound, node.dual = worth, dual
+                node.bound, node.reason = worth, dual
                 if node is self.root:
-                    self._report(min(worth, self.goal.target))
+                    self._report(worth)
                     self._leaf_seconds = seconds
             if node.bound >= self.goal.enough:
                 self._leaf_seconds += seconds
@@ -230,44 +221,34 @@ class BranchAndCut:
                 return True
         return False
 
-    def _children(self, node: _Node, solution: LinearSolution) -> list[_Node]:
+    def branch(self, node: _Node) -> list[_Node]:
         """On the edge, among some near one half, whose two sides raise the LP most."""
-        lp, values = self.lp, solution.values
-        assert values is not None
+        lp, solution = self.lp, node.case.solution
+        if solution is None or (values := solution.values) is None:
+            return []
         distances = np.abs(values - 0.5) - 0.1 * lp.costs / (lp.costs + np.median(lp.costs) + 1)
         candidates = np.flatnonzero(_is_fractional(values))
-        best, gap = (-math.inf, 0), max(self.goal.enough * self.scale - solution.objective, 1e-6)
+        best, gap = (-math.inf, 0, True), max(self.goal.enough * self.scale - solution.objective, 1e-6)
         for column in candidates[np.argsort(distances[candidates])[:_PROBED_EDGES]]:
             rises = [
                 lp.probe(column, side, _PROBE_ITERATIONS, self._budget) - solution.objective
                 for side in (0, 1)
             ]
             if self._budget.expired:
-                raise _Stop
+                raise Stop
             score = float(np.prod(np.clip(rises, 1e-3 * gap, gap)))
             if score > best[0]:
-                best, self._dive = (score, column), rises[1] <= rises[0]
-        edge = int(lp.tails[best[1]]), int(lp.heads[best[1]])
-        return [_Node((*node.path, (*edge, used)), node.bound, node.dual) for used in (False, True)]
-
-    def _frontier(self, target: float) -> Iterator[tuple[_Node, bool]]:
-        """In preorder, the nodes that a proof of the target needs, and whether each is a leaf of it."""
-        stack = [self.root]
-        while stack:
-            node = stack.pop()
-            is_leaf = node.bound >= target or not node.children
-            yield node, is_leaf
-            stack += [] if is_leaf else node.children[::-1]
-
-    def _proof(self) -> Proof | None:
-        if self.root.dual is None:
-            return None
-        reached = min(node.bound for node, is_leaf in self._frontier(math.inf) if is_leaf)
-        return self.proof_of(int(min(reached, self.goal.target)))
+                best = score, column, rises[1] <= rises[0]
+        _, column, dive = best
+        node.branch = edge = int(lp.tails[column]), int(lp.heads[column])
+        return [
+            Node(_Case((*node.case.path, (*edge, used))), node.reason, node.bound, preferred=used == dive)
+            for used in (False, True)
+        ]
 
     def proof_of(self, target: int) -> Proof:
-        nodes, lp = list(self._frontier(target)), self.lp
-        leaves = [node.dual for node, is_leaf in nodes if is_leaf and node.dual is not None]
+        lp = self.lp
+        leaves = [node.reason for node, is_leaf in self.preorder(target) if is_leaf and node.reason]
         duals = [*leaves, *(dual for dual, _ in self._reductions)]
         used = np.unique(np.concatenate([dual.cuts for dual in duals]))
         cuts = [lp.cuts[cut] for cut in used]
@@ -278,7 +259,7 @@ class BranchAndCut:
         if numbers > _MOST_NUMBERS or self._work + work > MAX_WORK or sets.size > MAX_MEMBERSHIPS:
             return Proof(self.goal.weights, target, None, self.tours)
 
-        def stated(dual: Dual) -> dict[str, Any]:
+        def stated(dual: Dual) -> Evidence:
             return {**dual._asdict(), "cuts": np.searchsorted(used, dual.cuts), "ray": dual.ray or None}
 
         fields = {
@@ -287,9 +268,8 @@ class BranchAndCut:
             "set_sizes": sets.sum(axis=1),
             "cut_sizes": set_counts[used],
             "reductions": [{**stated(dual), "cutoff": cutoff} for dual, cutoff in self._reductions],
-            "branches": np.array(
-                [(-1, -1) if is_leaf else node.children[0].path[-1][:2] for node, is_leaf in nodes]
+            "nodes": self.proof_nodes(
+                lambda dual, is_leaf: [stated(dual)] if is_leaf and dual else [], target
             ),
-            "leaves": list(map(stated, leaves)),
         }
         return Proof(self.goal.weights, target, fields, self.tours)

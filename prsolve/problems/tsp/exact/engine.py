@@ -106,7 +106,7 @@ class Standing:
 
         run = run.part(at_most=run.budget.remaining - self.checking_seconds)
         search = BranchAndCut(goal, first_edges(self.land, self.tour), run, meet)
-        proof = search.search(np.inf if run.max_steps is None else run.max_steps)
+        proof = search.solve(np.inf if run.max_steps is None else run.max_steps)
         self.accept(proof)
         if proof is not None and proof.fields is None:
             self.accept(search.proof_of(int(search.root.bound)))

@@ -138,7 +138,7 @@ class TourMargins(Margins):
             self._imprecise = not small and trees.tour is not None
             if BranchAndCut.fits(land.size, run):
                 search = BranchAndCut(goal, first_edges(land, self.solution), run, is_harmless)
-                proof, self._imprecise = search.search(most_nodes), search.imprecise
+                proof, self._imprecise = search.solve(most_nodes), search.imprecise
         if found:
             self._imprecise = False
             yield from self._rivals(land.solution(land.numbers[found[0]]))

@@ -1,0 +1,1 @@
+"""Tree search, the same for every problem."""
