@@ -55,7 +55,7 @@ def test_each_method_on_a_triangle():
         ([{"method": "signs", "shift": 10**9}], "out of range"),
         ([{"branch": [0, 1]}, {"method": "signs"}], "leaves a case open"),
         ([{"branch": [0, 1]}, {"branch": [1, 0]}], "tied already"),
-        ([{"method": "signs"}] * 2, "too many nodes"),
+        ([{"method": "signs"}] * 2, "after its last leaf"),
         ([], "leaves a case open"),
         ([{"method": "trust"}], "unknown"),
     ],

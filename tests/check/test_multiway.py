@@ -41,7 +41,7 @@ def planted():
         lambda c: c["solution"].__setitem__(0, 1),
         lambda c: c.update(evidence=[]),
         lambda c: c.update(evidence=c["evidence"] * 50),
-        lambda c: c.update(version=2),
+        lambda c: c.update(version=3),
         lambda c: c["evidence"][-1].update(factor="2"),
         lambda c: c["evidence"][-1].update(unit="1/1000"),
         lambda c: c["evidence"][-1]["flows"][0].__setitem__(0, 2**63 - 1),

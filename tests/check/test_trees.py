@@ -53,7 +53,8 @@ def cuts(members, set_sizes, cut_sizes):
 
 
 def twice_tied(nodes):
-    return [nodes[0], nodes[0], nodes[1], nodes[1], *nodes[2:]]
+    leaf = {"method": "enumeration"}
+    return [nodes[0], nodes[0], leaf, leaf, leaf]
 
 
 GUARDS = [

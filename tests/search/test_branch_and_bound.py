@@ -45,7 +45,10 @@ class Search(BranchAndBound):
 
     def branch(self, node):
         node.branch = (len(node.case),)
-        return [Node((*node.case, side), None, node.bound, preferred=side and self.order == "plunging") for side in (0, 1)]
+        return [
+            Node((*node.case, side), None, node.bound, preferred=side and self.order == "plunging")
+            for side in (0, 1)
+        ]
 
 
 class Rule(TreeRule):
@@ -89,7 +92,7 @@ def test_a_stopped_search_keeps_its_node_open_and_can_go_on():
                 raise Stop
             super().relax(node, budget)
 
-    search = Stopping(items_of(1), "depth-first", False)
+    search = Stopping(items_of(2), "depth-first", False)
     search.search(Budget(0))
     assert search.nodes == 0
     search.search(Budget())
