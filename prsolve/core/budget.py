@@ -78,12 +78,20 @@ class Budget:
             yield
             return
 
+        raised = False
+
         def stop(*_: object) -> None:
+            nonlocal raised
+            if raised := self.interrupted:
+                raise KeyboardInterrupt
             self.interrupt()
-            signal.signal(signal.SIGINT, signal.default_int_handler)
 
         signal.signal(signal.SIGINT, stop)
         try:
             yield
+        except Exception as error:
+            if raised:  # inside the compiler, Ctrl-C can come out as some other error
+                raise KeyboardInterrupt from error
+            raise
         finally:
             signal.signal(signal.SIGINT, signal.default_int_handler)

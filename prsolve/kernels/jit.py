@@ -1,36 +1,86 @@
 """`@kernel`: Numba compilation with a sound cache, outside the time budget."""
 
-import contextlib
 import hashlib
 import logging
+import pickle
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, overload
+from typing import TypeVar, overload
 
 import numba
-from numba.core import event
+from numba.core import caching, event, serialize
 
 from prsolve.core.budget import CLOCK
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., object])
 
 
 @overload
 def kernel(function: Function, /) -> Function: ...
 @overload
-def kernel(**options: Any) -> Callable[[Function], Function]: ...
-def kernel(function: Any = None, /, **options: Any) -> Any:
+def kernel(**options: object) -> Callable[[Function], Function]: ...
+def kernel(function: Callable[..., object] | None = None, /, **options: object) -> object:
     """Compile on first use, without the GIL. Options go to `numba.njit`."""
     if function is None:
         return lambda function: kernel(function, **options)
     compiled = numba.njit(**{"nogil": True, "error_model": "numpy", **options})(function)
-    with contextlib.suppress(RuntimeError, AttributeError):  # no writable folder, or the JIT is off
-        compiled.enable_caching()
-        # Numba stamps a cache with the caller's file alone, and would keep a stale callee.
-        compiled._cache._cache_file._source_stamp = _stamp(function.__module__)
+    if numba.extending.is_jitted(compiled):  # unless NUMBA_DISABLE_JIT is set
+        try:
+            store = _Cache(function)
+        except RuntimeError:  # no folder is writable
+            return compiled
+        _replace_private(compiled, "_cache", store)
     return compiled
+
+
+def _replace_private(owner: object, name: str, value: object) -> None:
+    """Numba has no public way to give one function a cache of our own."""
+    if not hasattr(owner, name):
+        raise ImportError(f"prsolve does not support Numba {numba.__version__}, which has moved `{name}`")
+    setattr(owner, name, value)
+
+
+class _Cache(caching.FunctionCache):
+    """Numba's own cache keeps a callee from another file when that changes, and fails on a full disk."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        super().__init__(function)
+        name = caching.CompileResultCacheImpl(function).filename_base
+        stamp = _shared_stamp() + _stamp(function.__module__)
+        _replace_private(self, "_cache_file", _CheckedFiles(self.cache_path, name, stamp))
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with suppress(Exception):  # a full disk, or a damaged index that could not be replaced
+            super().save_overload(signature, compiled)
+
+
+class _CheckedFiles(caching.IndexDataCacheFile):
+    """Damaged machine code would crash the process, so each entry has a checksum and its own key."""
+
+    def save(self, key: object, data: object) -> None:
+        content = serialize.dumps((key, data))
+        super().save(key, (hashlib.sha256(content).digest(), content))
+
+    def load(self, key: object) -> object:
+        try:
+            checksum, content = super().load(key) or (None, b"")
+            if checksum == hashlib.sha256(content).digest():
+                stored_key, data = pickle.loads(content)
+                return data if stored_key == key else None
+        except Exception:  # a damaged pickle can raise anything
+            with suppress(OSError):
+                self.flush()
+        return None
+
+
+@cache
+def _shared_stamp() -> str:
+    """A hash of this package, whose intrinsics, casts and constants any kernel may have compiled in."""
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 @cache

@@ -1,6 +1,5 @@
 """Printing summaries, and showing progress on a terminal."""
 
-import io
 import logging
 import sys
 import time
@@ -18,8 +17,6 @@ def printable(text: str) -> str:
 
 
 def print_rows(title: str, rows: Rows) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     click.secho(printable(title), bold=True)
     width = max((len(name) for name, _ in rows), default=0)
     for name, text in rows:
