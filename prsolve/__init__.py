@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from prsolve.core.result import Certification as Certification
     from prsolve.core.result import Result as Result
     from prsolve.formats.energy.potts import Potts as Potts
-    from prsolve.studies.compare import compare as compare
-    from prsolve.studies.smooth import smooth as smooth
+    from prsolve.studies.compare.study import compare as compare
+    from prsolve.studies.smooth.study import smooth as smooth
 
 _HOMES = {
     "Certification": "core.result",
@@ -26,12 +26,12 @@ _HOMES = {
     "Potts": "formats.energy.potts",
     "Result": "core.result",
     "certify": "api.certifying",
-    "compare": "studies.compare",
+    "compare": "studies.compare.study",
     "export": "api.models",
     "generate": "api.generating",
     "model": "api.models",
     "read": "api.reading",
-    "smooth": "studies.smooth",
+    "smooth": "studies.smooth.study",
     "solve": "api.solving",
     "verify": "api.verifying",
 }

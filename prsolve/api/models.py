@@ -1,16 +1,30 @@
 """`prsolve.model` and `prsolve.export`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 
 from prsolve.api.reading import read
+from prsolve.core.data import Input, ReadingOptions
 from prsolve.core.errors import InputError
-from prsolve.core.files import PathLike, check_writable
+from prsolve.core.files import PathLike, check_writable, paths_in
+from prsolve.core.instance import Instance
 from prsolve.core.plugins import problem_named
 from prsolve.modeling.linear import LinearModel
 
+if TYPE_CHECKING:
+    from cvxpy import Problem
+    from pyomo.environ import ConcreteModel
 
-def model(source: Any, *, integer: bool = False, **reading: Any) -> Any:
-    """The relaxation as a Pyomo model or a CVXPY problem; with `integer`, the exact Pyomo model."""
+
+def model(
+    source: Input | Instance, *, integer: bool = False, **reading: Unpack[ReadingOptions]
+) -> "ConcreteModel | Problem":
+    """Build an instance's model, for you to extend and solve: in Pyomo, or in CVXPY if it is an SDP.
+
+    Args:
+        source: An instance, or anything that `read` takes.
+        integer: Whether to build the exact integer program in place of the relaxation.
+        **reading: The options of `read`.
+    """
     instance = read(source, **reading)
     built = problem_named(instance.problem).load("model")(instance, integer)
     if not isinstance(built, LinearModel):
@@ -20,11 +34,20 @@ def model(source: Any, *, integer: bool = False, **reading: Any) -> Any:
     return to_pyomo(built, integer)
 
 
-def export(source: Any, output: PathLike, *, integer: bool = False, **reading: Any) -> None:
-    """Write the linear model as `.lp` or `.mps`."""
-    from prsolve.modeling.highs import write_model
+def export(
+    source: Input | Instance, output: PathLike, *, integer: bool = False, **reading: Unpack[ReadingOptions]
+) -> None:
+    """Write an instance's linear model for another solver.
 
-    check_writable(output, inputs=(source,))
+    Args:
+        source: An instance, or anything that `read` takes.
+        output: The file to write, whose name ends in `.lp` or `.mps`.
+        integer: Whether to write the exact integer program in place of the relaxation.
+        **reading: The options of `read`.
+    """
+    from prsolve.modeling.export import write_model
+
+    check_writable(output, inputs=(source, *paths_in(reading)))
     instance = read(source, **reading)
     built = problem_named(instance.problem).load("model")(instance, integer)
     if not isinstance(built, LinearModel):

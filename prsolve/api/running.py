@@ -53,6 +53,14 @@ class Session:
     trace: Trace
 
 
+def check_limits(time_limit: float, max_steps: int | None, seed: int, threads: int | None) -> None:
+    if not time_limit > 0:
+        raise InputError("the time limit must be above 0 seconds")
+    for what, value, least in (("max-steps", max_steps, 0), ("the seed", seed, 0), ("threads", threads, 1)):
+        if value is not None and value < least:
+            raise InputError(f"{what} must be at least {least}")
+
+
 @contextmanager
 def session(
     instance: Instance,
@@ -68,11 +76,7 @@ def session(
     progress: Progress | None,
 ) -> Iterator[Session]:
     """Check the options, load the solver, start the clock and catch Ctrl-C."""
-    if not time_limit > 0:
-        raise InputError("the time limit must be above 0 seconds")
-    for what, value, least in (("max-steps", max_steps, 0), ("the seed", seed, 0), ("threads", threads, 1)):
-        if value is not None and value < least:
-            raise InputError(f"{what} must be at least {least}")
+    check_limits(time_limit, max_steps, seed, threads)
     chosen = solver_named(solver, instance.problem)
     if backend is not None and not chosen.backends:
         raise InputError(f"the solver {solver} takes no backend")
@@ -114,6 +118,7 @@ def common_fields(session: Session, ledger: Ledger) -> dict[str, Any]:
         ),
         "fractional": relaxation and relaxation.fractional,
         "interrupted": session.run.budget.interrupted,
+        "refusals": ledger.refusals,
         "make_certificate": ledger.certificate_maker(),
     }
 

@@ -4,7 +4,7 @@ import gzip
 import os
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -54,14 +54,26 @@ def suffix_of(path: PathLike) -> str:
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
+def paths_in(options: Mapping[str, object]) -> list[PathLike]:
+    """The files and folders that reading options name."""
+    values = (value for name, value in options.items() if name not in ("problem", "format"))
+    return [value for value in values if isinstance(value, str | os.PathLike) and os.path.exists(value)]
+
+
+def identity(path: PathLike) -> object:
+    """Equal for all names of one file, also where the file system ignores case."""
+    status = os.stat(path) if os.path.isfile(path) else None
+    return (status.st_dev, status.st_ino) if status and status.st_ino else os.path.realpath(path)
+
+
 def check_writable(*paths: PathLike | None, inputs: tuple[object, ...] = ()) -> None:
     """Refuse a bad output path before any work is done."""
-    taken = {Path(each).resolve() for each in inputs if isinstance(each, str | os.PathLike)}
+    taken = {identity(each) for each in inputs if isinstance(each, str | os.PathLike)}
     for path in (Path(each) for each in paths if each is not None):
-        target = path.resolve()
-        if target in taken:
+        if identity(path) in taken:
             raise InputError(f"{path}: writing here would overwrite an input or another output")
-        taken.add(target)
+        taken.add(identity(path))
+        target = path.resolve()
         if target.is_dir():
             raise InputError(f"{path}: this is a folder, not a file")
         if not target.parent.is_dir():

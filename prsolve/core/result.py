@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -42,7 +42,12 @@ def jsonable(value: Any) -> Any:
     return plain(value) if isinstance(value, Fraction) else str(value)
 
 
-class _Keyed:
+def present(rows: Iterable[Mapping[str, Any]], key: str) -> list[Any]:
+    """A column's values, without the empty ones."""
+    return [row[key] for row in rows if row.get(key) is not None]
+
+
+class Keyed:
     KEYS: ClassVar[tuple[str, ...]]
 
     def to_dict(self) -> dict[str, Any]:
@@ -54,7 +59,7 @@ class _Keyed:
 
 
 @dataclass(kw_only=True)
-class _Answer(_Keyed):
+class _Answer(Keyed):
     instance: Instance = field(repr=False)
     raw_solution: Solution = field(repr=False)
     solver: str
@@ -70,6 +75,8 @@ class _Answer(_Keyed):
     """The relaxation's own solution, where the solver has one."""
     details: Record = field(repr=False)
     interrupted: bool = field(repr=False)
+    refusals: list[str] = field(default_factory=list, repr=False)
+    """Why the checker refused some of the solver's evidence, which was then left out."""
     make_certificate: Callable[[], dict[str, Any]] = field(repr=False)
 
     @property
@@ -164,7 +171,7 @@ class Certification(_Answer):
 
 
 @dataclass
-class Verification(_Keyed):
+class Verification(Keyed):
     KEYS = ("valid", "claims", "reason", "input")
     valid: bool
     claims: Record

@@ -2,31 +2,33 @@
 
 import math
 import threading
-from typing import Any
 
 import highspy
 import numpy as np
 
 from prsolve.core.budget import Budget
-from prsolve.core.errors import InputError, SolverError
-from prsolve.core.files import PathLike, replacing
+from prsolve.core.errors import SolverError
 from prsolve.core.numbers import Array
-from prsolve.modeling.linear import (
+from prsolve.modeling.linear_model import (
     QUICK_ENTRIES,
     STOPPED,
     LinearModel,
     LinearSolution,
+    Status,
     bounds_of,
     cost_scale,
-    file_names,
 )
 
 _Status = highspy.HighsModelStatus
-_STATUSES = {_Status.kOptimal: "optimal", _Status.kModelEmpty: "optimal", _Status.kInfeasible: "infeasible"}
+_STATUSES: dict[object, Status] = {
+    _Status.kOptimal: "optimal",
+    _Status.kModelEmpty: "optimal",
+    _Status.kInfeasible: "infeasible",
+}
 _GRACE_SECONDS = 0.25
 
 
-def _checked(status: Any, action: str) -> None:
+def _checked(status: object, action: str) -> None:
     if status == highspy.HighsStatus.kError:
         raise SolverError(f"HiGHS could not {action}")
 
@@ -35,7 +37,7 @@ class Highs:
     """A loaded model that can be changed and solved again from its last basis."""
 
     def __init__(
-        self, model: LinearModel, *, integer: bool = False, scaled: bool = True, **options: Any
+        self, model: LinearModel, *, integer: bool = False, scaled: bool = True, **options: object
     ) -> None:
         cost = model.cost
         self.scale = cost_scale(cost) if scaled else 1.0
@@ -54,7 +56,7 @@ class Highs:
         )
         _checked(status, "load the model")
 
-    def set_options(self, **options: Any) -> None:
+    def set_options(self, **options: object) -> None:
         for name, value in options.items():
             _checked(self.solver.setOptionValue(name, value), f"set the option {name}")
 
@@ -117,8 +119,9 @@ class Highs:
         if self.integer or self.solver.getNumNz() > QUICK_ENTRIES:
             return False
         self._limit(min(budget.remaining, 0.5))
-        self.solver.run()
-        return self.solver.getModelStatus() != _Status.kTimeLimit
+        # A thread keeps the thread count of its first solve and refuses any other; a new thread takes any.
+        refused = self.solver.run() == highspy.HighsStatus.kError
+        return not refused and self.solver.getModelStatus() != _Status.kTimeLimit
 
     def _finished_on_thread(self, budget: Budget) -> bool:
         """HiGHS ignores Ctrl-C and can overrun its limit, so the caller keeps the clock and may walk away."""
@@ -131,15 +134,3 @@ class Highs:
             self.set_options(time_limit=0.0)
             worker.join(_GRACE_SECONDS)
         return not worker.is_alive()
-
-
-def write_model(model: LinearModel, path: PathLike, integer: bool) -> None:
-    if not str(path).lower().endswith((".lp", ".mps")):
-        raise InputError(f"{path}: a model's name must end in .lp or .mps")
-    solver = Highs(model, integer=integer, scaled=False).solver
-    solver.changeObjectiveOffset(model.offset)
-    for name_one, blocks in ((solver.passColName, model.variables), (solver.passRowName, model.constraints)):
-        for position, name in enumerate(file_names(blocks)):
-            name_one(position, name)
-    with replacing(path) as scratch:
-        _checked(solver.writeModel(str(scratch)), "write the model")

@@ -1,171 +1,13 @@
-"""A linear model, written once as named sparse blocks."""
+"""Solving a linear model on the back end that the user chose."""
 
-import math
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import product
-from typing import Any
-
-import numpy as np
-from numpy.typing import ArrayLike
+from functools import partial
 
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
-from prsolve.modeling.isolation import call_apart
+from prsolve.modeling.linear_model import QUICK_ENTRIES, STOPPED, Labels, LinearModel, LinearSolution
 
-Labels = Callable[[], Sequence[Sequence[Any]]]
-"""The user's names along each axis of a block; only Pyomo and exported files ask for them."""
-
-
-@dataclass(frozen=True)
-class Block:
-    name: str
-    positions: Array
-    lower: Array
-    upper: Array
-    labels: Labels | None
-
-    def keys(self) -> list[tuple[Any, ...]]:
-        """An index for each entry, in order. A label that is a tuple, such as an edge, is spliced in."""
-        axes = self.labels() if self.labels else [range(length) for length in self.positions.shape]
-        spliced = [[label if isinstance(label, tuple) else (label,) for label in axis] for axis in axes]
-        return [sum(parts, ()) for parts in product(*spliced)]
-
-
-@dataclass
-class LinearModel:
-    """Minimise `cost · x + offset`."""
-
-    name: str
-    offset: float = 0.0
-    variables: list[Block] = field(default_factory=list)
-    constraints: list[Block] = field(default_factory=list)
-    _costs: list[Array] = field(default_factory=list)
-    _integer: list[Array] = field(default_factory=list)
-    _entries: list[tuple[Array, Array, Array]] = field(default_factory=list)
-
-    def add_variables(
-        self,
-        name: str,
-        shape: tuple[int, ...],
-        *,
-        cost: ArrayLike = 0.0,
-        lower: ArrayLike = 0.0,
-        upper: ArrayLike = math.inf,
-        integer: bool = False,
-        labels: Labels | None = None,
-    ) -> Array:
-        """The columns, in the given shape. `integer` takes effect only when the exact model is asked for."""
-        columns = _append(self.variables, name, shape, lower, upper, labels)
-        self._costs.append(_spread(cost, shape))
-        self._integer.append(np.full(columns.size, integer))
-        return columns
-
-    def add_constraints(
-        self,
-        name: str,
-        shape: tuple[int, ...],
-        *,
-        lower: ArrayLike = -math.inf,
-        upper: ArrayLike = math.inf,
-        labels: Labels | None = None,
-    ) -> Array:
-        """The rows, in the given shape, for `add_terms` to fill."""
-        return _append(self.constraints, name, shape, lower, upper, labels)
-
-    def add_terms(self, rows: Array, columns: Array, coefficients: ArrayLike = 1.0) -> None:
-        """Put `coefficient · x[column]` into each row; the three broadcast. Give each pair once."""
-        spread = np.broadcast_arrays(rows, columns, np.asarray(coefficients, np.float64))
-        self._entries.append((spread[0].ravel(), spread[1].ravel(), spread[2].ravel()))
-
-    @property
-    def cost(self) -> Array:
-        return np.concatenate([np.empty(0), *self._costs])
-
-    @property
-    def integer(self) -> Array:
-        return np.concatenate([np.empty(0, bool), *self._integer])
-
-    @property
-    def entries(self) -> int:
-        return sum(len(values) for *_, values in self._entries)
-
-    def unlabelled(self) -> "LinearModel":
-        """A copy that can be pickled."""
-        variables, constraints = (
-            [replace(block, labels=None) for block in blocks] for blocks in (self.variables, self.constraints)
-        )
-        return replace(self, variables=variables, constraints=constraints)
-
-    def by_rows(self) -> tuple[Array, Array, Array]:
-        """The matrix as compressed rows: starts, columns and values."""
-        nothing = np.empty(0, np.int64)
-        rows, columns, values = map(np.concatenate, zip((nothing, nothing, np.empty(0)), *self._entries))
-        order = np.argsort(rows, kind="stable")
-        starts = np.searchsorted(rows[order], np.arange(_count(self.constraints) + 1))
-        return starts.astype(np.int32), columns[order].astype(np.int32), values[order]
-
-
-def _count(blocks: list[Block]) -> int:
-    return sum(block.positions.size for block in blocks)
-
-
-def _spread(values: ArrayLike, shape: tuple[int, ...]) -> Array:
-    return np.broadcast_to(np.asarray(values, np.float64), shape).ravel()
-
-
-def _append(
-    blocks: list[Block],
-    name: str,
-    shape: tuple[int, ...],
-    lower: ArrayLike,
-    upper: ArrayLike,
-    labels: Labels | None,
-) -> Array:
-    positions = (_count(blocks) + np.arange(math.prod(shape))).reshape(shape)
-    blocks.append(Block(name, positions, _spread(lower, shape), _spread(upper, shape), labels))
-    return positions
-
-
-def bounds_of(blocks: list[Block]) -> tuple[Array, Array]:
-    lower, upper = [block.lower for block in blocks], [block.upper for block in blocks]
-    return np.concatenate([np.empty(0), *lower]), np.concatenate([np.empty(0), *upper])
-
-
-def file_names(blocks: list[Block]) -> list[str]:
-    """Distinct names that .lp and .mps files allow."""
-    names: dict[str, None] = {}
-    for block in blocks:
-        for key in block.keys():  # noqa: SIM118
-            name = f"{block.name}({','.join(re.sub(r'[^A-Za-z0-9_.]', '_', str(part))[:60] for part in key)})"
-            names[f"{name}_{len(names)}" if name in names else name] = None
-    return list(names)
-
-
-@dataclass(frozen=True)
-class LinearSolution:
-    status: str
-    """`optimal`, `infeasible` or `stopped`, on the back end's word."""
-    values: Array | None
-    duals: Array | None
-    """Row multipliers y, with reduced costs `cost - Aᵀy`."""
-    objective: float
-    bound: float
-
-
-STOPPED = LinearSolution("stopped", None, None, math.inf, -math.inf)
-QUICK_ENTRIES = 30_000
-"""An LP with no more entries than this is solved in place; others where they can be abandoned."""
-
-
-def cost_scale(cost: Array) -> float:
-    """A power of two that takes the costs to where a solver's absolute tolerances do least harm."""
-    sizes = np.abs(cost[cost != 0])
-    if not sizes.size:
-        return 1.0
-    return 2.0 ** min(-math.floor(math.log2(sizes.min())), 24 - math.ceil(math.log2(sizes.max())))
+__all__ = ["Labels", "LinearModel", "LinearSolution", "solve_linear"]
 
 
 def solve_linear(
@@ -175,12 +17,14 @@ def solve_linear(
     if run.backend in (None, "highs"):
         from prsolve.modeling.highs import Highs
 
-        return Highs(model, integer=integer).solve(run.budget, start)
+        return Highs(model, integer=integer, threads=run.threads).solve(run.budget, start)
     route, _, name = str(run.backend).partition(":")
     if route != "pyomo" or not name:
         raise InputError(f"a linear model takes the backend highs or pyomo:NAME, not {run.backend!r}")
     from prsolve.modeling.pyomo_backend import solve_with_pyomo
+    from prsolve.parallel.processes import call_in_process
 
     if not integer and model.entries <= QUICK_ENTRIES:
-        return solve_with_pyomo(model, name, integer, run.budget)
-    return call_apart(solve_with_pyomo, (model.unlabelled(), name, integer), run.budget) or STOPPED
+        return solve_with_pyomo(model, name, integer, None, run.budget)
+    solve = partial(solve_with_pyomo, model.unlabelled(), name, integer, run.threads)
+    return call_in_process(solve, run.budget, run.threads) or STOPPED

@@ -25,6 +25,10 @@ def percent(share: float) -> str:
     return f"{short(100 * share)}%"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def yes_or_no(value: bool) -> str:
     return "yes" if value else "no"
 

@@ -37,6 +37,7 @@ class Ledger:
             raise WrongAnswer(f"the solver's answer is infeasible: {error}") from error
         self.question = certificate.question_for(instance, objective, gamma, delta)
         self.witness: Finding | None = None
+        self.refusals: list[str] = []
         self._witness_ratio: Any = None
         self._checker: Checker | None = None
         self._accepted: list[tuple[Evidence, Facts]] = []
@@ -81,6 +82,7 @@ class Ledger:
             try:
                 facts = facts.joined(self._accept(finding.evidence), self.instance.maximize)
             except Refused as refusal:
+                self.refusals.append(str(refusal))
                 logging.getLogger("prsolve").warning("The checker refused a solver's evidence: %s", refusal)
                 return
         if finding.facts is not None:

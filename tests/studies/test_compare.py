@@ -10,7 +10,7 @@ import pytest
 
 import prsolve
 from prsolve.core.plugins import solvers_for
-from prsolve.studies.scoring import Entry, Scoreboard
+from prsolve.studies.compare.scoring import Entry, Scoreboard
 
 FIXED_COLUMNS = ["instance", "solver", "seed", "status", "objective", "bound", "gap", "seconds"]
 

@@ -8,8 +8,8 @@ from scipy import stats
 
 import prsolve
 from prsolve.problems.tsp.smoothing import SMOOTHING as TOURS
-from prsolve.studies.estimates import mean_of, power_law
-from prsolve.studies.smooth_trials import Draw
+from prsolve.studies.smooth.estimates import mean_of, power_law
+from prsolve.studies.smooth.trials import Draw
 
 QUICK = {"bound_time": 0, "jobs": 1}
 

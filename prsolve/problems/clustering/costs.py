@@ -1,7 +1,6 @@
 """What it costs to serve a client from a site, from a matrix or from points, without storing all pairs."""
 
 import math
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from fractions import Fraction
@@ -9,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import psutil
 
 from prsolve.core.distances import DISTANCES, Distance
 from prsolve.core.errors import InputError
@@ -22,7 +22,7 @@ _MOST_PRECISE = 10_000
 
 
 def has_memory(bytes_needed: float) -> bool:
-    return bytes_needed <= 0.5 * os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return bytes_needed <= 0.5 * psutil.virtual_memory().total
 
 
 def require_memory(bytes_needed: float, method: str) -> None:

@@ -1,24 +1,19 @@
-"""What `smooth` returns: a row per run, their means, and the exponents fitted to those."""
+"""A row per run, their means, and the exponents fitted to those."""
 
-import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import Any
 
 import numpy as np
 
-from prsolve.core.files import PathLike
 from prsolve.core.instance import Instance
-from prsolve.core.result import Record, jsonable
+from prsolve.core.result import Record, present
 from prsolve.core.smoothing import Smoothing, WorstCaseBound
-from prsolve.report.tables import write_records
-from prsolve.studies.contenders import Contender
-from prsolve.studies.estimates import mean_of, power_law
-from prsolve.studies.journal import Journal
-from prsolve.studies.scoring import present
+from prsolve.studies.runner.journal import Fields, Journal, Key
+from prsolve.studies.runner.solvers import Configuration
+from prsolve.studies.smooth.estimates import mean_of, power_law
 
 RULES = ("pivot", "init")
 FITTED = ("steps", "ratio", "smallest_improvement", "delta_min")
@@ -31,18 +26,16 @@ class Plan:
     instances: Sequence[Instance]
     noise: str
     amounts: Sequence[float]
-    searches: Sequence[Contender]
+    searches: Sequence[Configuration]
     repeats: int
 
     @staticmethod
-    def key_of(search: Contender) -> str:
+    def key_of(search: Configuration) -> str:
         return ":".join(
             [search.solver.name, *(f"{key}={search.options[key]}" for key in sorted(search.options))]
         )
 
-    def key(
-        self, instance: Instance, amount: float, search: Contender | None, repeat: int
-    ) -> tuple[Any, ...]:
+    def key(self, instance: Instance, amount: float, search: Configuration | None, repeat: int) -> Key:
         """A trial's key in the journal; without a search, that of the instance's optimum."""
         return "trial", instance.digest, repr(amount), self.key_of(search) if search else "reference", repeat
 
@@ -54,12 +47,12 @@ class Plan:
     def density_name(self) -> str:
         return "φ" if self.noise == "phi" else "1/σ"
 
-    def bounds(self, search: Contender, measure: str) -> list[WorstCaseBound]:
+    def bounds(self, search: Configuration, measure: str) -> list[WorstCaseBound]:
         found = self.smoothing.bounds(self.instances[-1], search.solver.name, self.noise)
         return [bound for bound in found if bound.measure == measure]
 
 
-def identity(search: Contender) -> dict[str, Any]:
+def identity(search: Configuration) -> dict[str, object]:
     return {"solver": search.label, **{rule: search.options.get(rule) for rule in RULES}}
 
 
@@ -70,9 +63,7 @@ def _ratio(local: float, reference: float | None, maximize: bool) -> float | Non
     return max(1.0, reference / local if maximize else local / reference)
 
 
-class SmoothedAnalysis:
-    """`rows`, `summary` and `fits` are lists of records, and load with `pandas.DataFrame`."""
-
+class Analysis:
     def __init__(self, plan: Plan, journal: Journal, interrupted: bool = False) -> None:
         self.plan, self.interrupted = plan, interrupted
         self.settings = Record(journal.settings, repeats=plan.repeats)
@@ -83,12 +74,13 @@ class SmoothedAnalysis:
             if (rows := list(self._rows(journal.records, search, instance, amount)))
         ]
         self.rows = [row for _, rows in self._cells for row in rows]
-        self.columns = [*dict.fromkeys(key for row in self.rows for key in row if key != "note"), "note"]
+        keys = ("instance", "n", plan.noise, "solver", *RULES, *(key for row in self.rows for key in row))
+        self.columns = [*dict.fromkeys(key for key in keys if key != "note"), "note"]
         for row in self.rows:
             row.update({key: row.pop(key, None) for key in self.columns})
 
     def _rows(
-        self, records: Mapping[tuple, Any], search: Contender, instance: Instance, amount: float
+        self, records: Mapping[Key, Fields], search: Configuration, instance: Instance, amount: float
     ) -> Iterator[Record]:
         plan = self.plan
         head = {"instance": plan.name, "n": instance.size, plan.noise: amount, **identity(search)}
@@ -126,7 +118,7 @@ class SmoothedAnalysis:
     def summary(self) -> list[Record]:
         return [self._summary(rows) for _, rows in self._cells]
 
-    def summary_of(self, search: Contender) -> list[Record]:
+    def summary_of(self, search: Configuration) -> list[Record]:
         return [cell for cell, (each, _) in zip(self.summary, self._cells) if each is search]
 
     def _summary(self, rows: list[Record]) -> Record:
@@ -149,7 +141,7 @@ class SmoothedAnalysis:
     def fits(self) -> list[Record]:
         return [fit for search in self.plan.searches for fit in self.fits_of(search)]
 
-    def fits_of(self, search: Contender) -> Iterator[Record]:
+    def fits_of(self, search: Configuration) -> Iterator[Record]:
         """Power laws through the means of the cells in which every run converged.
 
         The unperturbed instance lies at 1/σ = ∞, so it is fitted only when nothing else was run.
@@ -186,33 +178,3 @@ class SmoothedAnalysis:
                         worst_case_exponent=limit,
                         worst_case_bound=bound and f"{bound.formula} ({bound.source})",
                     )
-
-    @cached_property
-    def findings(self) -> list[str]:
-        from prsolve.studies.smooth_report import findings
-
-        return findings(self)
-
-    def __repr__(self) -> str:
-        return "\n".join([f"Smoothed analysis of {self.plan.name}, {len(self.rows)} runs", *self.findings])
-
-    def to_dict(self) -> dict[str, Any]:
-        keys = ("rows", "summary", "fits", "findings", "settings", "interrupted")
-        return {key: jsonable(getattr(self, key)) for key in keys}
-
-    def to_json(self) -> str:
-        return json.dumps(self.to_dict())
-
-    def listings(self) -> list[tuple[str, Any]]:
-        """A title and a table for each search, then the exponents."""
-        from prsolve.studies.smooth_report import listings
-
-        return listings(self)
-
-    def write_csv(self, path: PathLike) -> None:
-        write_records(path, self.columns, self.rows)
-
-    def write_html(self, path: PathLike) -> None:
-        from prsolve.studies.smooth_page import smooth_page
-
-        smooth_page(self).write(path)

@@ -8,8 +8,10 @@ import numpy as np
 
 from prsolve.core.instance import Instance
 from prsolve.core.plugins import problem_named
+from prsolve.core.result import Result
 from prsolve.core.smoothing import Measures, Smoothing
-from prsolve.studies.contenders import warm_solve
+from prsolve.studies.runner.journal import Fields
+from prsolve.studies.runner.solvers import warm_solve
 
 
 class Draw(NamedTuple):
@@ -31,18 +33,19 @@ class _Perturbed:
         self.rng = draw.rng(scaled.size)
         self.instance = self.smoothing.perturbed(scaled, draw.noise, draw.amount, self.rng)
 
-    def solve(self, **arguments: Any) -> Any:
+    def solve(self, **arguments: object) -> Result:
         return warm_solve(
             lambda: self.instance, self.instance, seed=int(self.rng.integers(2**63)), **arguments
         )
 
 
-def search(load: Callable[[], Instance], draw: Draw, starts: int, **arguments: Any) -> dict[str, Any]:
+def search(load: Callable[[], Instance], draw: Draw, starts: int, **arguments: Any) -> Fields:
     """One local search, from several starts."""
     perturbed = _Perturbed(load(), draw)
     results = [perturbed.solve(**arguments) for _ in range(starts)]
     stopped = any(
-        each.seconds >= arguments["time_limit"] or each.steps >= arguments["max_steps"] for each in results
+        each.seconds >= arguments["time_limit"] or (each.steps or 0) >= arguments["max_steps"]
+        for each in results
     )
     objectives = sorted((each.objective for each in results), reverse=perturbed.instance.maximize)
     measures = [
@@ -53,7 +56,7 @@ def search(load: Callable[[], Instance], draw: Draw, starts: int, **arguments: A
         "status": "stopped" if stopped else "converged",
         "objective": objectives[-1],
         "best_objective": objectives[0],
-        "most_steps": max(int(each.steps) for each in results),
+        "most_steps": max(int(each.steps or 0) for each in results),
         "measures": {name: _combined(name, measures) for name in measures[0]},
     }
 
@@ -66,10 +69,10 @@ def _combined(name: str, measures: Sequence[Measures]) -> float | None:
     return rules.get(name.partition("_")[0], statistics.fmean)(values)
 
 
-def reference(load: Callable[[], Instance], draw: Draw, time_limit: float, threads: int) -> dict[str, Any]:
+def reference(load: Callable[[], Instance], draw: Draw, time_limit: float, threads: int) -> Fields:
     """What concerns the instance and no search: its optimum or a bound on it, and Δmin."""
     perturbed = _Perturbed(load(), draw)
-    record: dict[str, Any] = {}
+    record: Fields = {}
     if perturbed.smoothing.can_list_steps(perturbed.instance):
         record["delta_min"] = perturbed.smoothing.delta_min(perturbed.instance)
     if time_limit:

@@ -2,15 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from prsolve.core.result import Record
-from prsolve.report.tables import Column, Listing, short
-from prsolve.studies.contenders import Contender
-from prsolve.studies.findings import counted
-
-if TYPE_CHECKING:
-    from prsolve.studies.smoothed import SmoothedAnalysis
+from prsolve.report.tables import Column, Listing, counted, short
+from prsolve.studies.runner.solvers import Configuration
+from prsolve.studies.smooth.analysis import Analysis
 
 _POOR_FIT = 1.5
 SYMBOLS = {"sigma": "σ", "phi": "φ", "1/sigma": "1/σ", "n": "n"}
@@ -25,7 +21,7 @@ def title_of(measure: str) -> str:
     return _TITLES.get(measure, measure.replace("_", " "))
 
 
-def name_of(search: Contender) -> str:
+def name_of(search: Configuration) -> str:
     rules = (f"{rule} {search.options[rule]}" for rule in ("pivot", "init") if rule in search.options)
     return ", ".join([search.label, *rules])
 
@@ -42,13 +38,13 @@ def noise_column(noise: str) -> Column:
     return Column(noise, SYMBOLS[noise], "{:g}".format)
 
 
-def measure_columns(analysis: "SmoothedAnalysis") -> list[Column]:
+def measure_columns(analysis: Analysis) -> list[Column]:
     """Those after the steps and the ratio."""
     shown = ("steps", "ratio", "ratio_to_best", "seconds")
     return [Column(key, title_of(key), short) for key in analysis.measures if key not in shown]
 
 
-def listings(analysis: "SmoothedAnalysis") -> list[tuple[str, Listing]]:
+def listings(analysis: Analysis) -> list[tuple[str, Listing]]:
     plan = analysis.plan
     columns = [
         *(Column("n", "n"), noise_column(plan.noise), Column("steps", "steps", short)),
@@ -86,7 +82,7 @@ def _shown(cell: Record) -> Record:
     return Record(cell, radius=radius, stopped=cell.stopped or None, failed=cell.failed or None)
 
 
-def findings(analysis: "SmoothedAnalysis") -> list[str]:
+def findings(analysis: Analysis) -> list[str]:
     told = [
         sentence for search in analysis.plan.searches if (sentence := " ".join(_of_search(analysis, search)))
     ]
@@ -104,7 +100,7 @@ def findings(analysis: "SmoothedAnalysis") -> list[str]:
     return told
 
 
-def _of_search(analysis: "SmoothedAnalysis", search: Contender) -> Iterator[str]:
+def _of_search(analysis: Analysis, search: Configuration) -> Iterator[str]:
     plan, symbol = analysis.plan, SYMBOLS[analysis.plan.noise]
     cells = [cell for cell in analysis.summary_of(search) if cell.get("steps") is not None]
     if not cells:

@@ -1,7 +1,12 @@
-"""Running trials in child processes and watching over them, on whichever machine the executor chose."""
+"""Running calls in child processes and watching over them, on whichever machine the executor chose.
+
+Pools built on `multiprocessing` cannot start inside a Dask worker, which is a daemon, and their processes
+outlive a parent that is killed.
+"""
 
 import atexit
 import contextlib
+import math
 import os
 import pickle
 import queue
@@ -11,24 +16,38 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import IO, Any, NamedTuple, cast
+from functools import partial
+from typing import IO, Any, NamedTuple, TypeVar, cast
 
-from prsolve.studies import child
+from prsolve.core.budget import Budget
+from prsolve.core.errors import InputError, SolverError
+from prsolve.parallel import child
 
 BATCH_SECONDS = 0.2
 _THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "NUMBA")
 _START_SECONDS = 120.0
+_POLL_SECONDS = 0.05
+_GRACE_SECONDS = 0.5
+
+Value = TypeVar("Value")
 
 
-class Order(NamedTuple):
+class Request(NamedTuple):
     call: bytes
-    """A pickled function and its arguments. Only the child process needs to import it."""
+    """A pickled function of `load`, which gives a copy of the shared data. Only the child imports it."""
     seconds: float
     """How long it may take before it counts as hung."""
 
 
+class Failure(NamedTuple):
+    status: str
+    """`declined` for an `InputError`, `invalid` for a `WrongAnswer`, `error`, `crashed` or `hung`."""
+    cause: str
+
+
 class Reply(NamedTuple):
-    record: dict[str, Any]
+    value: Any
+    """What the call returned, or a `Failure`."""
     seconds: float
 
 
@@ -36,7 +55,12 @@ def _setup(threads: int) -> dict[str, str]:
     """What a child's environment gains, which also says whether an idle child can be used again."""
     limits = {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_VARIABLES}
     paths = os.pathsep.join(map(os.path.abspath, sys.path))
-    return {**limits, "PYTHONPATH": paths, "PRSOLVE_PARENT": str(os.getpid())}
+    return {
+        **limits,
+        "PYTHONPATH": paths,
+        "PATH": os.environ.get("PATH", ""),
+        "PRSOLVE_PARENT": str(os.getpid()),
+    }
 
 
 class _Worker:
@@ -52,7 +76,7 @@ class _Worker:
         )
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies: queue.SimpleQueue = queue.SimpleQueue()
-        self._parcel_key: str | None = None
+        self._shared_key: str | None = None
         self._started = False
         threading.Thread(target=self._listen, args=(self._process.stdout,), daemon=True).start()
 
@@ -66,29 +90,32 @@ class _Worker:
                 self._replies.put(pickle.load(pipe))
         self._replies.put(None)
 
-    def run(
-        self, order: Order, parcel_key: str, parcel: bytes, stopped: Callable[[], bool]
-    ) -> dict[str, Any]:
+    def run(self, request: Request, shared_key: str, shared: bytes, stopped: Callable[[], bool]) -> object:
         with contextlib.suppress(OSError):  # a child that has died is noticed below
-            pickle.dump((order.call, None if parcel_key == self._parcel_key else parcel), self._requests)
+            pickle.dump((request.call, None if shared_key == self._shared_key else shared), self._requests)
             self._requests.flush()
-        self._parcel_key, used = parcel_key, 0.0
-        while used < order.seconds and not stopped():
-            patience = order.seconds if self._started else _START_SECONDS
+        self._shared_key, used, silence = shared_key, 0.0, 0.0
+        while used < request.seconds and not stopped():
             try:
-                reply = self._replies.get(timeout=min(patience, threading.TIMEOUT_MAX))
+                reply = self._replies.get(timeout=_POLL_SECONDS)
             except queue.Empty:
-                break
-            self._started, self.idle_since = True, time.monotonic()
-            if isinstance(reply, dict):
-                return reply
+                if (silence := silence + _POLL_SECONDS) > (
+                    request.seconds if self._started else _START_SECONDS
+                ):
+                    break
+                continue
+            self._started, self.idle_since, silence = True, time.monotonic(), 0.0
             if reply is None:
-                return child.failure("crashed", _cause_of_death(self.close()))
+                return Failure("crashed", _cause_of_death(self.close()))
+            if isinstance(reply, tuple):
+                return reply[1] if reply[0] == "done" else Failure(*reply)
             used += reply
         self.close()
-        return child.failure("hung", f"stopped after {order.seconds:.3g} s, far past its time limit")
+        return Failure("hung", f"stopped after {request.seconds:.3g} s, far past its time limit")
 
     def close(self) -> int:
+        if self._process.returncode is None:
+            child.kill_group(self._process.pid)
         self._process.kill()
         with contextlib.suppress(OSError):
             self._requests.close()
@@ -102,7 +129,7 @@ def _cause_of_death(code: int) -> str:
 
 
 class _IdleWorkers:
-    """Children outlive a study for a little while, since starting one takes longer than many trials."""
+    """Children outlive their calls for a little while, since starting one takes longer than many calls."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -132,20 +159,44 @@ atexit.register(IDLE.close)
 
 
 def run_batch(
-    orders: Sequence[Order], parcel_key: str, parcel: bytes, threads: int, stopped: Callable[[], bool] = bool
+    requests: Sequence[Request],
+    shared_key: str,
+    shared: bytes,
+    threads: int,
+    stopped: Callable[[], bool] = bool,
 ) -> list[Reply]:
-    """Replies to the first orders: at least one, and no more once finished work would be kept waiting."""
+    """Replies to the first requests: at least one, and no more once finished work would be kept waiting."""
     replies: list[Reply] = []
     setup, began = _setup(threads), time.perf_counter()
-    for order in orders:
+    for request in requests:
         started = time.perf_counter()
         if stopped() or (replies and started - began > BATCH_SECONDS):
             break
         worker = IDLE.take(setup)
-        record = worker.run(order, parcel_key, parcel, stopped)
+        value = worker.run(request, shared_key, shared, stopped)
         if worker.usable:
             IDLE.give_back(worker)
         elif stopped():
             break
-        replies.append(Reply(record, time.perf_counter() - started))
+        replies.append(Reply(value, time.perf_counter() - started))
     return replies
+
+
+def call_in_process(function: Callable[[Budget], Value], budget: Budget, threads: int) -> Value | None:
+    """For a back end that cannot be interrupted. Returns None if Ctrl-C or the deadline came first."""
+    request = Request(pickle.dumps(partial(_until, function, time.time() + budget.remaining)), math.inf)
+
+    def stopped() -> bool:
+        return budget.interrupted or budget.elapsed > budget.seconds + _GRACE_SECONDS
+
+    for value, _ in run_batch([request], "", b"", threads, stopped):
+        if not isinstance(value, Failure):
+            return value
+        if value.status == "declined":
+            raise InputError(value.cause)
+        raise SolverError(f"the back end failed: {value.cause}")
+    return None
+
+
+def _until(function: Callable[[Budget], Value], deadline: float, _: object) -> Value:
+    return function(Budget(deadline - time.time()))

@@ -1,7 +1,7 @@
 """Solutions from another tool, scored by the instance as if they were one more solver's runs."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,11 @@ from prsolve.core.instance import Instance
 from prsolve.core.numbers import fraction, plain
 from prsolve.formats.source import Source
 from prsolve.formats.text.table import unguarded
-from prsolve.studies.cases import closeness, files_in, is_path, text_of
-from prsolve.studies.child import failure
+from prsolve.studies.compare.cases import closeness
+from prsolve.studies.runner.files import files_in, is_path, text_of
+from prsolve.studies.runner.journal import Fields, failure
 
-MOST_SAMPLES = 200_000
+MAX_SAMPLES = 200_000
 _FIELDS = {
     **dict.fromkeys(("instance", "file"), "instance"),
     **dict.fromkeys(("seconds", "time"), "seconds"),
@@ -30,15 +31,15 @@ class _Sample:
     where: str
     solution: Any
     instance: str
-    seconds: Any = None
-    count: Any = None
+    seconds: object = None
+    count: object = None
 
 
 class _Reader:
     def __init__(self, cases: Mapping[str, Instance]) -> None:
         self.cases = cases
 
-    def case_named(self, listed: Any, where: str) -> str | None:
+    def case_named(self, listed: object, where: str) -> str | None:
         """The instance meant; None for one that is not being compared."""
         if listed is None:
             if len(self.cases) > 1:
@@ -58,13 +59,13 @@ class _Reader:
         found = (self.case_named(path.name[:cut], text_of(path)) for cut in reversed(cuts))
         return next(filter(None, found), None)
 
-    def samples(self, given: Any) -> Iterator[_Sample]:
+    def samples(self, given: object) -> Iterator[_Sample]:
         if is_path(given) and Path(given).is_dir():
             for path in files_in(Path(given)):
                 yield from self.samples(path)
             return
         source = Source(given)
-        case = self.case_of_file(Path(given)) if source.is_file else None
+        case = self.case_of_file(Path(given)) if is_path(given) else None
         case = case or (next(iter(self.cases)) if len(self.cases) == 1 else None)
         if case and source.suffix not in (".json", ".jsonl") and self._fault(case, given) is None:
             yield _Sample(source.name, given, case)
@@ -80,7 +81,7 @@ class _Reader:
             raise InputError(cause if cause.startswith(source.name) else f"{source.name}: {cause}")
         yield from found
 
-    def _fault(self, case: str, solution: Any) -> str | None:
+    def _fault(self, case: str, solution: object) -> str | None:
         return score(self.cases[case], solution).get("note")
 
     def _several(self, source: Source, case: str | None) -> Iterator[_Sample]:
@@ -91,7 +92,7 @@ class _Reader:
                 solution = _unpacked(fields.get("solution"), self.cases[name])
                 yield _Sample(where, solution, name, fields.get("seconds"), fields.get("count"))
 
-    def _records(self, source: Source, case: str | None) -> Iterator[tuple[str, dict[str, Any]]]:
+    def _records(self, source: Source, case: str | None) -> Iterator[tuple[str, Fields]]:
         items: Any = source.value
         if source.is_from("dimod"):
             items = [{"solution": dict(each.sample), "count": each.num_occurrences} for each in items.data()]
@@ -109,7 +110,7 @@ class _Reader:
             described = isinstance(item, Mapping) and "solution" in item
             yield f"{source.name}, sample {number}", dict(item) if described else {"solution": item}
 
-    def _table_records(self, source: Source, case: str | None) -> Iterator[tuple[str, dict[str, Any]]]:
+    def _table_records(self, source: Source, case: str | None) -> Iterator[tuple[str, Fields]]:
         table = source.table
         if table.header is None and len(table) > 1:
             first = table.row(0)
@@ -140,16 +141,16 @@ def _json_items(source: Source) -> Any:
         raise source.error(None, "this is not JSON") from None
 
 
-class _Titled(dict[str, Any]):
+class _Titled(Fields):
     """A row's cells by title. The titles are the items' names, or else merely number the columns."""
 
 
-def _record(header: list[str], cells: list[Any]) -> dict[str, Any]:
+def _record(header: list[str], cells: Sequence[object]) -> Fields:
     fields = {_FIELDS[title.lower()]: cell for title, cell in zip(header, cells) if title.lower() in _FIELDS}
     return {**fields, "solution": _Titled(zip(map(unguarded, header), cells))}
 
 
-def _unpacked(solution: Any, instance: Instance) -> Any:
+def _unpacked(solution: object, instance: Instance) -> object:
     """A row of a table as a solution. A lone cell is a bit string, or values between spaces."""
     if isinstance(solution, _Titled):
         names = list(map(str, instance.item_names(np.arange(instance.size))))
@@ -166,7 +167,7 @@ def _unpacked(solution: Any, instance: Instance) -> Any:
     return solution if hasattr(solution, "__len__") else [solution]
 
 
-def score(instance: Instance, given: Any) -> dict[str, Any]:
+def score(instance: Instance, given: object) -> Fields:
     try:
         solution = instance.parse_solution(given)
         return {"status": "feasible", "objective": plain(instance.evaluate(solution)), "solution": solution}
@@ -174,7 +175,7 @@ def score(instance: Instance, given: Any) -> dict[str, Any]:
         return failure("invalid", str(error))
 
 
-def _amount(value: Any, what: str, where: str) -> float | None:
+def _amount(value: object, what: str, where: str) -> float | None:
     if value is None or value == "":
         return None
     if (amount := fraction(value, f"{where}: {what}")) < 0:
@@ -182,14 +183,15 @@ def _amount(value: Any, what: str, where: str) -> float | None:
     return float(amount)
 
 
-def scored_samples(given: Any, cases: Mapping[str, Instance]) -> dict[tuple[str, str], list[dict[str, Any]]]:
+def scored_samples(given: object, cases: Mapping[str, Instance]) -> dict[tuple[str, str], list[Fields]]:
     """By instance and tool, a record per sample. Only the best keeps its solution."""
-    files = isinstance(given, list | tuple) and all(is_path(each) and Path(each).exists() for each in given)
-    tools = [] if given is None else list(given) if files else [given]
+    tools = [] if given is None else [given]
+    if isinstance(given, list | tuple) and all(is_path(each) and Path(each).exists() for each in given):
+        tools = list(given)
     short_names = [Path(tool).name if is_path(tool) else "samples" for tool in tools]
-    scored: dict[tuple[str, str], list[dict[str, Any]]] = {}
+    scored: dict[tuple[str, str], list[Fields]] = {}
     for tool, short_name in zip(tools, short_names):
-        label = text_of(short_name if short_name and short_names.count(short_name) == 1 else tool)
+        label = text_of(short_name if short_name and short_names.count(short_name) == 1 else str(tool))
         for sample in _Reader(cases).samples(tool):
             record = score(cases[sample.instance], sample.solution)
             if "note" in record:
@@ -198,9 +200,9 @@ def scored_samples(given: Any, cases: Mapping[str, Instance]) -> dict[tuple[str,
                 record["seconds"] = seconds
             runs = scored.setdefault((sample.instance, label), [])
             count = _amount(sample.count, "a count", sample.where)
-            if len(runs) + (count or 1) > MOST_SAMPLES:
+            if len(runs) + (count or 1) > MAX_SAMPLES:
                 raise InputError(
-                    f"{sample.where}: at most {MOST_SAMPLES} samples of an instance can be scored"
+                    f"{sample.where}: at most {MAX_SAMPLES} samples of an instance can be scored"
                 )
             runs += [dict(record) for _ in range(1 if count is None else int(count))]
     for (name, _), runs in scored.items():
@@ -208,7 +210,7 @@ def scored_samples(given: Any, cases: Mapping[str, Instance]) -> dict[tuple[str,
     return scored
 
 
-def _keep_best_solution(runs: list[dict[str, Any]], maximize: bool) -> None:
+def _keep_best_solution(runs: list[Fields], maximize: bool) -> None:
     feasible = [run for run in runs if "solution" in run]
     best = (max if maximize else min)(feasible, key=lambda run: run["objective"], default=None)
     for run in feasible:

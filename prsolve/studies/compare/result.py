@@ -1,49 +1,18 @@
 """What `compare` returns."""
 
-import json
 from collections.abc import Collection, Mapping
 from functools import cached_property
-from typing import Any
 
 from prsolve.core.files import PathLike
 from prsolve.core.instance import Instance
-from prsolve.core.result import Record, jsonable
-from prsolve.report.tables import Column, Listing, percent, short, write_records, yes_or_no
-from prsolve.studies.findings import findings
-from prsolve.studies.journal import Journal
-from prsolve.studies.scoring import COLUMNS, Entry, Scoreboard
+from prsolve.core.result import Keyed, Record
+from prsolve.report.tables import Listing, write_records
+from prsolve.studies.compare.findings import findings
+from prsolve.studies.compare.scoring import COLUMNS, Entry, Scoreboard
+from prsolve.studies.compare.tables import summary_table
+from prsolve.studies.runner.journal import Journal
 
 _RANKS = {"relaxation": 0, "exact": 1, "samples": 3}
-_SOLVER, _STATUS = Column("solver", "solver", str), Column("status", "status", str)
-_OUTCOME = (
-    Column("bound", "bound"),
-    Column("gap", "gap", percent),
-    Column("gap_to_known", "to known", percent),
-    Column("integral", "integral", yes_or_no),
-    Column("seconds", "seconds", short),
-    Column("seconds_to_best", "to best", short),
-    Column("steps", "steps", short),
-)
-_SUMMARY = (
-    *(
-        _SOLVER,
-        _STATUS,
-        Column("best", "best"),
-        _OUTCOME[0],
-        Column("gap", "mean gap", percent),
-        *_OUTCOME[2:],
-    ),
-    *(Column("success_rate", "success", percent), Column("seconds_to_99", "to 99%", short)),
-)
-_RUNS = (
-    *(Column("instance", "instance", str), _SOLVER, Column("seed", "seed"), _STATUS),
-    *(
-        Column("objective", "objective"),
-        *_OUTCOME,
-        Column("proof", "proof", str),
-        Column("note", "note", str),
-    ),
-)
 
 
 def _boards(journal: Journal, keys: Collection[tuple] | None, target_gap: float) -> list[Scoreboard]:
@@ -63,8 +32,10 @@ def _boards(journal: Journal, keys: Collection[tuple] | None, target_gap: float)
     ]
 
 
-class Comparison:
+class Comparison(Keyed):
     """`rows` (one per run) and `summary` (one per instance and solver) load with `pandas.DataFrame`."""
+
+    KEYS = ("rows", "summary", "findings", "skipped", "settings", "interrupted")
 
     def __init__(
         self,
@@ -91,24 +62,15 @@ class Comparison:
     def __repr__(self) -> str:
         return "\n".join([f"Comparison of {len(self.rows)} runs", *self.findings])
 
-    def to_dict(self) -> dict[str, Any]:
-        keys = ("rows", "summary", "findings", "skipped", "settings", "interrupted")
-        return {key: jsonable(getattr(self, key)) for key in keys}
-
-    def to_json(self) -> str:
-        return json.dumps(self.to_dict())
-
     def listings(self) -> list[tuple[str, Listing]]:
         """A title and a table for each instance."""
-        return [(board.title, Listing(_SUMMARY, board.summary)) for board in self.boards]
-
-    def run_listing(self) -> Listing:
-        return Listing(_RUNS, self.rows)
+        return [(board.title, summary_table(board)) for board in self.boards]
 
     def write_csv(self, path: PathLike) -> None:
         write_records(path, COLUMNS, self.rows)
 
     def write_html(self, path: PathLike) -> None:
-        from prsolve.studies.compare_page import compare_page
+        from prsolve.studies.compare.page import compare_page
 
-        compare_page(self).write(path)
+        findings = [*self.findings, *(f"Skipped {reason}" for reason in self.skipped)]
+        compare_page(self.boards, self.instances, self.settings, findings, self.interrupted).write(path)

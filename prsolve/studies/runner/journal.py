@@ -12,18 +12,27 @@ from typing import Any, BinaryIO
 from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, read_bytes
 from prsolve.core.result import jsonable
-from prsolve.studies.execution import Placement, Progress, Trial, run_trials
+from prsolve.parallel.processes import Failure
+from prsolve.parallel.scheduling import Placement, Progress, Trial, run_trials
 
 VERSION = 1
 _REFRESH_SECONDS = 0.5
+
+Key = tuple[Any, ...]
+Fields = dict[str, Any]
+"""A record's key and its other fields, as JSON holds them."""
+
+
+def failure(status: str, note: str) -> Fields:
+    return {"status": status, "note": " ".join(note.split())[:300]}
 
 
 class Journal:
     """JSON lines: a header with the settings, then records, of which the last with a given key counts."""
 
-    def __init__(self, study: str, settings: dict[str, Any]) -> None:
+    def __init__(self, study: str, settings: Fields) -> None:
         self.format, self.settings = f"prsolve-{study}", jsonable(settings)
-        self.records: dict[tuple[Any, ...], dict[str, Any]] = {}
+        self.records: dict[Key, Fields] = {}
         self._file: BinaryIO | None = None
 
     @classmethod
@@ -64,7 +73,7 @@ class Journal:
                     f"{path}: its runs had {name} {then}, not {self.settings[name]}; use another"
                 )
         try:
-            self._file = path.open("ab")
+            self._file = path.open("ab", buffering=0)
             self._file.truncate(kept)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from error
@@ -73,21 +82,23 @@ class Journal:
                 self._write({"format": self.format, "version": VERSION, "settings": self.settings})
             yield
 
-    def add(self, key: tuple[Any, ...], record: dict[str, Any]) -> None:
+    def add(self, key: Key, record: Fields) -> None:
         if self.records.get(key) != record:
             self.records[key] = record
             self._write({"key": key, **record})
 
-    def _write(self, line: dict[str, Any]) -> None:
+    def _write(self, line: Fields) -> None:
         if self._file is not None:
+            content, end = json.dumps(line, separators=(",", ":")).encode() + b"\n", self._file.seek(0, 2)
             try:
-                self._file.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
-                self._file.flush()
+                while content:
+                    content = content[self._file.write(content) :]
             except OSError as error:
+                self._file.truncate(end)
                 raise InputError(f"{self._file.name}: {error.strerror}") from error
 
 
-def _parsed(line: bytes) -> dict[str, Any]:
+def _parsed(line: bytes) -> Fields:
     try:
         content = json.loads(line)
     except (ValueError, RecursionError):
@@ -122,9 +133,9 @@ def complete(
     trials: Sequence[Trial],
     placement: Placement,
     progress: Progress | None,
-    so_far: Callable[[], Any],
+    write_csv: Callable[[PathLike], None],
     csv: PathLike | None,
-    finish: Callable[[Trial, dict[str, Any]], None] | None = None,
+    amended: Callable[[Trial, Fields], Fields] = lambda _, record: record,
 ) -> bool:
     """Run the trials that the journal lacks, and keep the CSV file up to date where that costs little."""
     missing = [trial for trial in trials if trial.key not in journal.records]
@@ -138,10 +149,12 @@ def complete(
         if progress:
             progress(len(trials) - len(missing) + len(journal.records) - before, len(trials))
         if csv and _is_regular(csv) and shown < len(journal.records) and (started := time.monotonic()) > due:
-            so_far().write_csv(csv)
+            write_csv(csv)
             shown = len(journal.records)
             due = started + max(_REFRESH_SECONDS, 100 * (time.monotonic() - started))
 
-    return run_trials(
-        missing, placement, finish or (lambda trial, record: journal.add(trial.key, record)), tick
-    )
+    def keep(trial: Trial, value: Fields | Failure) -> None:
+        record = failure(*value) if isinstance(value, Failure) else value
+        journal.add(trial.key, amended(trial, record))
+
+    return run_trials(missing, placement, keep, tick)

@@ -1,6 +1,5 @@
 """Solvers with their options, as a study names and runs them."""
 
-import logging
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,16 +14,20 @@ from prsolve.core.solver import Solver, typed_options
 
 WARM_UP_SECONDS = 1.0
 
+Names = str | Iterable[str]
+Numbers = float | str | Iterable[float | str]
+"""One value, several, or a text with commas between them."""
+
 
 @dataclass(frozen=True)
-class Contender:
+class Configuration:
     label: str
     """As the user wrote it, such as `flip:pivot=best`."""
     solver: Solver
-    options: dict[str, Any]
+    options: dict[str, object]
 
 
-def listed(given: Any) -> list[Any]:
+def listed(given: object) -> list[Any]:
     """`"a,b"`, a single value or several, without repeats."""
     if isinstance(given, str):
         given = [part.strip() for part in given.split(",") if part.strip()]
@@ -35,22 +38,22 @@ def name_in(label: str) -> str:
     return label.partition(":")[0]
 
 
-def contender(label: str, solver: Solver, shared: Mapping[str, Any]) -> Contender:
+def configured(label: str, solver: Solver, shared: Mapping[str, object]) -> Configuration:
     """The label's own options must exist; the shared ones apply where they do."""
     own = label.split(":")[1:]
     if any("=" not in pair for pair in own):
         raise InputError(f"write {label!r} as SOLVER:KEY=VALUE")
     given = {key: value for key, value in shared.items() if has_option(solver, key)}
     given.update(pair.partition("=")[::2] for pair in own)
-    return Contender(label, solver, typed_options(solver.function, given, f"the solver {solver.name}"))
+    return Configuration(label, solver, typed_options(solver.function, given, f"the solver {solver.name}"))
 
 
 def has_option(solver: Solver, key: str) -> bool:
     return key.replace("-", "_") in solver.options
 
 
-def check_options_apply(options: Mapping[str, Any], field: Iterable[Contender]) -> None:
-    known = sorted({name for each in field for name in each.solver.options})
+def check_options_apply(options: Mapping[str, object], chosen: Iterable[Configuration]) -> None:
+    known = sorted({name for each in chosen for name in each.solver.options})
     for key in options:
         if key.replace("-", "_") not in known:
             hint = f"choose {one_of(known)}" if known else "they have none"
@@ -61,25 +64,9 @@ def with_warm_up(time_limit: float) -> float:
     return time_limit + min(time_limit, WARM_UP_SECONDS)
 
 
-def check_limits(repeats: int, time_limit: float, max_steps: int | None, seed: int) -> None:
-    if not time_limit > 0:
-        raise InputError("the time limit must be above 0 seconds")
+def check_repeats(repeats: int) -> None:
     if not 1 <= repeats <= 1_000_000:
         raise InputError("repeats must be from 1 to 1000000")
-    if seed < 0 or (max_steps or 0) < 0:
-        raise InputError("the seed and max-steps must be at least 0")
-
-
-class _Refusals(logging.Handler):
-    """`solve` drops evidence that the checker refuses, and only logs it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.messages: list[str] = []
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if "checker refused" in record.getMessage():
-            self.messages.append(record.getMessage())
 
 
 _warmed_up: set[tuple[str, str]] = set()
@@ -89,17 +76,11 @@ def warm_solve(load: Callable[[], Instance], instance: Instance, **arguments: An
     """`solve` in a trial's process. The first time there, an untimed run loads the solver's code."""
     run: Callable[..., Result] = partial(solve, **arguments)
     path = instance.problem, repr([arguments.get(name) for name in ("solver", "backend", "options")])
-    refusals, logger = _Refusals(), logging.getLogger("prsolve")
-    logger.addHandler(refusals)
-    try:
-        if path not in _warmed_up:
-            _warmed_up.add(path)
-            with suppress(Exception):
-                run(load(), time_limit=min(arguments["time_limit"], WARM_UP_SECONDS))
-            refusals.messages.clear()
-        result = run(instance)
-    finally:
-        logger.removeHandler(refusals)
-    if refusals.messages:
-        raise WrongAnswer(refusals.messages[0])
+    if path not in _warmed_up:
+        _warmed_up.add(path)
+        with suppress(Exception):
+            run(load(), time_limit=min(arguments["time_limit"], WARM_UP_SECONDS))
+    result = run(instance)
+    if result.refusals:
+        raise WrongAnswer(f"The checker refused a solver's evidence: {result.refusals[0]}")
     return result

@@ -5,30 +5,44 @@ import math
 import os
 import pkgutil
 import typing
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
+from fractions import Fraction
+from functools import partial
 from itertools import product
-from typing import Any
+from typing import Unpack
 
 from prsolve.api.generating import families, generate
 from prsolve.api.reading import flag, read
+from prsolve.api.running import check_limits
 from prsolve.core.budget import DEFAULT_TIME_LIMIT
-from prsolve.core.data import Reading
+from prsolve.core.data import Input, Reading, ReadingOptions
 from prsolve.core.errors import InputError, one_of
-from prsolve.core.files import PathLike, check_writable
+from prsolve.core.files import PathLike, paths_in
 from prsolve.core.instance import Instance
 from prsolve.core.numbers import fraction
 from prsolve.core.plugins import plugins, problem_named, solver_named
 from prsolve.core.result import jsonable
 from prsolve.core.smoothing import Smoothing
 from prsolve.core.solver import Solver
-from prsolve.studies import contenders, smooth_trials
-from prsolve.studies.cases import is_path, text_of
-from prsolve.studies.contenders import Contender, listed
-from prsolve.studies.execution import Placement, Progress, Trial
-from prsolve.studies.journal import Journal, complete, saving
-from prsolve.studies.smoothed import Plan, SmoothedAnalysis
+from prsolve.parallel.scheduling import Placement, Progress, Trial
+from prsolve.studies.runner.files import check_outputs, is_path, text_of
+from prsolve.studies.runner.journal import Fields, Journal, complete, saving
+from prsolve.studies.runner.solvers import (
+    Configuration,
+    Names,
+    Numbers,
+    check_options_apply,
+    check_repeats,
+    configured,
+    listed,
+    name_in,
+    with_warm_up,
+)
+from prsolve.studies.smooth.analysis import Plan
+from prsolve.studies.smooth.result import SmoothedAnalysis
+from prsolve.studies.smooth.trials import Draw, reference, search
 
 DEFAULT_REPEATS = 10
 DEFAULT_BOUND_TIME = 0.5
@@ -37,20 +51,20 @@ DEFAULT_MAX_STEPS = 2_000_000
 
 
 def smooth(
-    source: Any,
+    source: Input | Instance,
     *,
-    sigma: Any = None,
-    phi: Any = None,
-    n: Any = None,
-    gamma: Any = None,
-    solver: Any = None,
-    pivot: Any = None,
-    init: Any = None,
-    start: Any = None,
+    sigma: Numbers | None = None,
+    phi: Numbers | None = None,
+    n: int | str | Iterable[int] | None = None,
+    gamma: float | str | Fraction | None = None,
+    solver: Names | None = None,
+    pivot: Names | None = None,
+    init: Names | None = None,
+    start: Input | None = None,
     repeats: int = DEFAULT_REPEATS,
     starts: int = 1,
     bound_time: float = DEFAULT_BOUND_TIME,
-    options: Mapping[str, Any] | None = None,
+    options: Mapping[str, object] | None = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
     max_steps: int | None = None,
     seed: int = 0,
@@ -61,15 +75,32 @@ def smooth(
     csv: PathLike | None = None,
     html: PathLike | None = None,
     progress: Progress | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadingOptions],
 ) -> SmoothedAnalysis:
     """Measure local search on random perturbations of an instance, or of a family at each size in `n`.
 
-    `sigma` is Gaussian noise on points and `phi` bounds the density of weights. These, `n`, `solver`, `pivot`
-    and `init` take one value or several. `bound_time` is the seconds spent on each instance's optimum.
+    `sigma`, `phi`, `n`, `solver`, `pivot` and `init` take one value or several. `options`, `time_limit`,
+    `max_steps`, `threads`, `jobs`, `scheduler`, `store`, `csv`, `html` and `progress` are as in `compare`.
+
+    Args:
+        source: The name of a family of instances, an instance, or anything that `read` takes.
+        sigma: The standard deviation of Gaussian noise on points, which are scaled to the unit cube.
+        phi: The bound on the density of each weight. Give either this or `sigma`.
+        n: The family's sizes.
+        gamma: The threshold that the family plants.
+        solver: The local searches. By default `flip`, `two-opt` or `lloyd`.
+        pivot: Their pivot rules, or `all`.
+        init: Their kinds of start, or `all`.
+        start: A solution that every run starts from, in place of `init`.
+        repeats: Perturbations for each size and amount of noise.
+        starts: Runs on each perturbation.
+        bound_time: Seconds for each perturbed instance's optimum; 0 leaves it out.
+        seed: The seed of the instances, the noise and the starts.
+        **reading: The options of `read`.
     """
-    check_writable(store, csv, html, inputs=(source, start))
-    contenders.check_limits(repeats, time_limit, max_steps, seed)
+    check_outputs(store, csv, html, inputs=(source, start, *paths_in(reading)))
+    check_limits(time_limit, max_steps, seed, threads)
+    check_repeats(repeats)
     if starts < 1 or not bound_time >= 0:
         raise InputError("starts must be at least 1, and the bound time at least 0")
     placement = Placement(jobs, scheduler, threads)
@@ -85,7 +116,7 @@ def smooth(
     by_size = {each.size: smoothing.scaled(each, noise, reading.get("distance")) for each in originals}
     scaled = [by_size[size] for size in sorted(by_size)]
     for amount in amounts:
-        smoothing.perturbed(scaled[0], noise, amount, smooth_trials.Draw(noise, amount, seed, 0).rng(0))
+        smoothing.perturbed(scaled[0], noise, amount, Draw(noise, amount, seed, 0).rng(0))
     if start is not None and (init is not None or len(originals) > 1):
         raise InputError("--start takes the place of --init, and fits one size only")
     first = None if start is None else jsonable(originals[0].describe(originals[0].parse_solution(start)))
@@ -104,7 +135,12 @@ def smooth(
     trials = list(_trials(plan, seed, starts, bound_time, limits))
     with saving(journal, store, csv, html) as saved:
         finished = complete(
-            journal, trials, placement, progress, lambda: SmoothedAnalysis(plan, journal), csv
+            journal,
+            trials,
+            placement,
+            progress,
+            lambda path: SmoothedAnalysis(plan, journal).write_csv(path),
+            csv,
         )
         analysis = SmoothedAnalysis(plan, journal, interrupted=not finished)
         if csv is not None:
@@ -116,7 +152,7 @@ def smooth(
     return analysis
 
 
-def _noise(sigma: Any, phi: Any) -> tuple[str, list[float]]:
+def _noise(sigma: object, phi: object) -> tuple[str, list[float]]:
     """From the least noise to the most. σ = 0 and φ = ∞ leave the instance as it is."""
     noise, given = ("sigma", sigma) if phi is None else ("phi", phi)
     if (sigma is None) == (phi is None) or not listed(given):
@@ -131,7 +167,7 @@ def _noise(sigma: Any, phi: Any) -> tuple[str, list[float]]:
     return noise, sorted(amounts, reverse=unbounded)
 
 
-def _family_named(source: Any, noise: str) -> str | None:
+def _family_named(source: object, noise: str) -> str | None:
     if isinstance(source, str) and not os.path.isfile(source):
         for problem in plugins("problems").values():
             if source in problem.generators:
@@ -140,13 +176,18 @@ def _family_named(source: Any, noise: str) -> str | None:
 
 
 def _generated(
-    family: str, sizes: Any, gamma: Any, seed: int, options: dict[str, Any], reading: dict[str, Any]
+    family: str,
+    sizes: object,
+    gamma: float | str | Fraction | None,
+    seed: int,
+    options: dict[str, object],
+    reading: ReadingOptions,
 ) -> list[Instance]:
     """One adversary's instance per size. The options that the family has are taken out of `options`."""
     if sizes is None or not listed(sizes):
         raise InputError(f"the family {family} needs its sizes, as in -n 50,100,200")
-    for option in set(reading) - {"k", "distance"}:
-        if option not in vars(Reading()) or reading[option] not in (None, False):
+    for option, value in reading.items():
+        if option not in ("k", "distance") and (option not in vars(Reading()) or value not in (None, False)):
             raise InputError(f"{flag(option)} does not apply to a family")
     if not all(str(size).isdecimal() for size in listed(sizes)):
         raise InputError(f"-n takes whole numbers, not {sizes!r}")
@@ -158,7 +199,9 @@ def _generated(
     ]
 
 
-def _read(source: Any, sizes: Any, gamma: Any, reading: dict[str, Any]) -> Instance:
+def _read(
+    source: Input | Instance, sizes: object, gamma: float | str | Fraction | None, reading: ReadingOptions
+) -> Instance:
     if is_path(source) and not os.path.exists(source):
         smoothed = (each for each in plugins("problems").values() if each.smoothing)
         choices = one_of(family for each in smoothed for family in each.generators)
@@ -166,7 +209,7 @@ def _read(source: Any, sizes: Any, gamma: Any, reading: dict[str, Any]) -> Insta
     if sizes is not None or gamma is not None:
         raise InputError("-n and --gamma apply to a family; an instance has its own")
     if isinstance(source, Instance):
-        reading = {name: value for name, value in reading.items() if name != "distance"}
+        reading = {**reading, "distance": None}
     return read(source, **reading)
 
 
@@ -181,12 +224,16 @@ def _smoothing_of(problem: str, noise: str) -> Smoothing:
 
 
 def _searches(
-    problem: str, smoothing: Smoothing, labels: Any, rules: dict[str, Any], options: dict[str, Any]
-) -> list[Contender]:
+    problem: str,
+    smoothing: Smoothing,
+    labels: object,
+    rules: Mapping[str, object],
+    options: dict[str, object],
+) -> list[Configuration]:
     """Each solver under each pivot rule and start that it has."""
     found = []
     for label in list(smoothing.searches)[:1] if labels is None else listed(labels):
-        if (name := contenders.name_in(label)) not in smoothing.searches:
+        if (name := name_in(label)) not in smoothing.searches:
             raise InputError(
                 f"smooth does not study {name!r} on {problem}: choose {one_of(smoothing.searches)}"
             )
@@ -194,36 +241,34 @@ def _searches(
         choices = {key: _choices(solver, key, given) for key, given in rules.items() if key in solver.options}
         for values in product(*choices.values()):
             chosen = {key: value for key, value in zip(choices, values) if value is not None}
-            each = contenders.contender(label, solver, {**options, **chosen})
+            each = configured(label, solver, {**options, **chosen})
             defaults = {key: solver.options[key] for key in choices}
             found.append(replace(each, options={**defaults, **each.options, **smoothing.searches[name]}))
-    contenders.check_options_apply({**options, **{key: 0 for key, given in rules.items() if given}}, found)
+    check_options_apply({**options, **{key: 0 for key, given in rules.items() if given}}, found)
     if not found:
         raise InputError("no solver, pivot rule or start is named")
     return list({Plan.key_of(each): each for each in found}.values())
 
 
-def _choices(solver: Solver, option: str, given: Any) -> list[Any]:
+def _choices(solver: Solver, option: str, given: object) -> list[object]:
     if listed(given) != ["all"]:
         return listed(given)
     choices = typing.get_args(typing.get_type_hints(solver.function)[option])
     return [choice for choice in choices if choice != "given"]
 
 
-def _trials(plan: Plan, seed: int, starts: int, bound_time: float, limits: dict[str, Any]) -> Iterator[Trial]:
+def _trials(plan: Plan, seed: int, starts: int, bound_time: float, limits: Fields) -> Iterator[Trial]:
     small = [each for each in plan.instances if plan.smoothing.can_list_steps(each)]
     for instance, amount in product(plan.instances, plan.amounts):
-        draws = [smooth_trials.Draw(plan.noise, amount, seed, repeat) for repeat in range(plan.repeats)]
+        draws = [Draw(plan.noise, amount, seed, repeat) for repeat in range(plan.repeats)]
         for each, draw in product(plan.searches, draws):
-            arguments = {**limits, "solver": each.solver.name, "options": each.options}
-            seconds = starts * contenders.with_warm_up(limits["time_limit"])
-            key = plan.key(instance, amount, each, draw.repeat)
+            run = partial(search, **limits, solver=each.solver.name, options=each.options, starts=starts)
+            seconds = starts * with_warm_up(limits["time_limit"])
             yield Trial(
-                key, instance, smooth_trials.search, {**arguments, "draw": draw, "starts": starts}, seconds
+                plan.key(instance, amount, each, draw.repeat), instance, partial(run, draw=draw), seconds
             )
         for draw in draws if bound_time or instance in small else ():
-            arguments = {"draw": draw, "time_limit": bound_time, "threads": limits["threads"]}
-            key = plan.key(instance, amount, None, draw.repeat)
+            run = partial(reference, draw=draw, time_limit=bound_time, threads=limits["threads"])
             yield Trial(
-                key, instance, smooth_trials.reference, arguments, contenders.with_warm_up(bound_time)
+                plan.key(instance, amount, None, draw.repeat), instance, run, with_warm_up(bound_time)
             )

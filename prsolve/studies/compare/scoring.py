@@ -2,12 +2,13 @@
 
 import math
 import statistics
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from prsolve.core.result import Record
+from prsolve.core.result import Record, present
 from prsolve.report.summary import number
+from prsolve.studies.runner.journal import Fields
 
 COLUMNS = (
     *("instance", "solver", "seed", "status", "objective", "bound", "gap", "seconds"),
@@ -24,7 +25,7 @@ class Entry(NamedTuple):
     solver: str
     kind: str
     seed: int
-    record: Mapping[str, Any]
+    record: Fields
 
 
 def seconds_to_99(success_rate: float, seconds: float | None) -> float | None:
@@ -32,10 +33,6 @@ def seconds_to_99(success_rate: float, seconds: float | None) -> float | None:
     if seconds is None or success_rate == 0:
         return None
     return seconds if success_rate >= 0.99 else seconds * math.log(0.01) / math.log(1 - success_rate)
-
-
-def present(rows: Iterable[Mapping[str, Any]], key: str) -> list[Any]:
-    return [row[key] for row in rows if row.get(key) is not None]
 
 
 def _median(values: Sequence[float]) -> float | None:
@@ -49,9 +46,7 @@ def _mean(values: Sequence[float]) -> float | None:
 class Scoreboard:
     """One instance's runs. A bound that another run's solution beats is a lie, and counts for nothing."""
 
-    def __init__(
-        self, name: str, facts: Mapping[str, Any], entries: Sequence[Entry], target_gap: float
-    ) -> None:
+    def __init__(self, name: str, facts: Fields, entries: Sequence[Entry], target_gap: float) -> None:
         self.name, self.facts, self.entries, self.target_gap = name, facts, entries, target_gap
         self.sign = -1 if facts["maximize"] else 1
         self.known = facts.get("known")
@@ -77,7 +72,7 @@ class Scoreboard:
         whole = isinstance(one, int) and isinstance(other, int)
         return self.sign * (other - one) > (0 if whole else max(rounding, _NOISE * abs(other)))
 
-    def _refuted(self, record: Mapping[str, Any]) -> bool:
+    def _refuted(self, record: Fields) -> bool:
         return record.get("bound") is not None and self.beats(self.best, record["bound"])
 
     def excess(self, objective: float, reference: float) -> float:
@@ -103,7 +98,7 @@ class Scoreboard:
             not self.beats(self.target, objective) or self.excess(objective, self.target) <= self.target_gap
         )
 
-    def _seconds_until(self, record: Mapping[str, Any], gap: float, value: float) -> float | None:
+    def _seconds_until(self, record: Fields, gap: float, value: float) -> float | None:
         """When the run first came within a gap of a value that it ended within."""
         within = (
             seconds
@@ -112,7 +107,7 @@ class Scoreboard:
         )
         return next(within, record.get("seconds"))
 
-    def seconds_to_target(self, row: Record, record: Mapping[str, Any]) -> float | None:
+    def seconds_to_target(self, row: Record, record: Fields) -> float | None:
         return self._seconds_until(record, self.target_gap, self.target) if row.success else None
 
     def _row(self, entry: Entry) -> Record:
@@ -139,7 +134,7 @@ class Scoreboard:
         return [self._row(entry) for entry in self.entries]
 
     @cached_property
-    def by_solver(self) -> dict[str, list[tuple[Record, Mapping[str, Any]]]]:
+    def by_solver(self) -> dict[str, list[tuple[Record, Fields]]]:
         grouped: dict[str, list] = {}
         for row, entry in zip(self.rows, self.entries):
             grouped.setdefault(entry.solver, []).append((row, entry.record))
@@ -149,7 +144,7 @@ class Scoreboard:
     def summary(self) -> list[Record]:
         return [self._summary(solver, runs) for solver, runs in self.by_solver.items()]
 
-    def _summary(self, solver: str, runs: list[tuple[Record, Mapping[str, Any]]]) -> Record:
+    def _summary(self, solver: str, runs: list[tuple[Record, Fields]]) -> Record:
         rows = [row for row, _ in runs]
         good = [row for row in rows if row.status in ANSWERED]
         failures = [row.status for row in rows if row.status not in ANSWERED]

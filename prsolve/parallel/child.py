@@ -1,4 +1,4 @@
-"""The process in which trials run, so that a crash or a hang costs one row and no more.
+"""The process in which calls run, so that a crash or a hang costs one call and no more.
 
 Requests and replies are pickles on the pipes to the parent. It ends when the parent does, or when left idle.
 """
@@ -6,11 +6,13 @@ Requests and replies are pickles on the pipes to the parent. It ends when the pa
 import os
 import pickle
 import queue
+import signal
 import sys
 import threading
 import time
+from contextlib import suppress
 from functools import partial
-from typing import Any, BinaryIO
+from typing import BinaryIO, NoReturn
 
 from prsolve.core.budget import CLOCK
 from prsolve.core.errors import InputError, WrongAnswer
@@ -19,12 +21,19 @@ BEAT_SECONDS = 0.25
 IDLE_SECONDS = 60.0
 
 
-def failure(status: str, note: str) -> dict[str, Any]:
-    return {"status": status, "note": " ".join(note.split())[:300]}
+def kill_group(leader: int) -> None:
+    """End a child together with any solver program that it started, where the system has process groups."""
+    with suppress(AttributeError, OSError):
+        os.killpg(leader, signal.SIGKILL)
+
+
+def _leave() -> NoReturn:
+    kill_group(os.getpid())
+    os._exit(0)
 
 
 class _Replies:
-    """A record ends a trial. Until then, each beat is the seconds that the trial has used since the last."""
+    """A pair of a status and a value ends a call. Until then, each beat is the seconds that it has used."""
 
     def __init__(self, pipe: BinaryIO) -> None:
         self._pipe, self._lock = pipe, threading.Lock()
@@ -50,19 +59,18 @@ def _listen(pipe: BinaryIO, requests: queue.SimpleQueue) -> None:
         while True:
             requests.put(pickle.load(pipe))
     finally:
-        os._exit(0)
+        _leave()
 
 
-def _attempt(call: bytes, parcel: bytes) -> dict[str, Any]:
+def _attempt(call: bytes, shared: bytes) -> tuple[str, object]:
     try:
-        function, arguments = pickle.loads(call)
-        return function(partial(pickle.loads, parcel), **arguments)
+        return "done", pickle.loads(call)(partial(pickle.loads, shared))
     except InputError as error:
-        return failure("declined", str(error))
+        return "declined", str(error)
     except WrongAnswer as error:
-        return failure("invalid", str(error))
+        return "invalid", str(error)
     except (Exception, SystemExit) as error:
-        return failure("error", f"{type(error).__name__}: {error}")
+        return "error", f"{type(error).__name__}: {error}"
 
 
 def serve() -> None:
@@ -73,16 +81,16 @@ def serve() -> None:
     requests: queue.SimpleQueue = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
     threading.Thread(target=replies.beat, daemon=True).start()
-    parcel = b""
+    shared = b""
     while True:
         try:
-            call, new_parcel = requests.get(timeout=IDLE_SECONDS)
+            call, new_shared = requests.get(timeout=IDLE_SECONDS)
         except queue.Empty:
-            os._exit(0)
-        replies.busy, parcel = True, new_parcel or parcel
-        record = _attempt(call, parcel)
+            _leave()
+        replies.busy, shared = True, new_shared or shared
+        reply = _attempt(call, shared)
         replies.busy = False
-        replies.send(record)
+        replies.send(reply)
 
 
 if __name__ == "__main__":

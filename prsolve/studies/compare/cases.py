@@ -8,35 +8,21 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from prsolve.api.reading import read
+from prsolve.core.data import ReadingOptions
 from prsolve.core.errors import InputError
 from prsolve.core.instance import Instance
 from prsolve.core.numbers import fraction, plain
 from prsolve.formats.source import Source
 from prsolve.formats.text.numerals import is_number
 from prsolve.formats.text.table import unguarded
+from prsolve.studies.runner.files import files_in, is_path, text_of
 
 NAME_TITLES = ("instance", "file", "name")
 _VALUE_TITLES = ("value", "known", "optimum", "optimal", "best", "best known", "best_known", "objective")
-_WIDEST_ROUNDING = 1e-4
+_MAX_ROUNDING = 1e-4
 
 
-def is_path(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike)
-
-
-def text_of(path: Any) -> str:
-    """File names need not be UTF-8."""
-    return os.fspath(path).encode(errors="replace").decode()
-
-
-def files_in(folder: Path) -> list[Path]:
-    found = (path for path in folder.rglob("*") if path.is_file())
-    return sorted(
-        path for path in found if not any(p.startswith(".") for p in path.relative_to(folder).parts)
-    )
-
-
-def named_sources(sources: Sequence[Any]) -> Iterator[tuple[str | None, Any]]:
+def named_sources(sources: Sequence[object]) -> Iterator[tuple[str | None, Any]]:
     for source in sources:
         if isinstance(source, Mapping) and source and all(isinstance(name, str) for name in source):
             yield from source.items()
@@ -47,7 +33,7 @@ def named_sources(sources: Sequence[Any]) -> Iterator[tuple[str | None, Any]]:
 
 
 def read_cases(
-    sources: Sequence[tuple[str | None, Any]], reading: dict[str, Any], others: Sequence[Any]
+    sources: Sequence[tuple[str | None, Any]], reading: ReadingOptions, others: Sequence[object]
 ) -> tuple[dict[str, Instance], list[str]]:
     """The instances by name, and why files in folders were skipped. `others` are the study's own files."""
     own = [Path(each).resolve() for each in others if is_path(each)]
@@ -59,7 +45,7 @@ def read_cases(
             continue
         before, readable = len(skipped), False
         for path in files_in(Path(source)):
-            if path.suffix != ".partial" and not any(map(path.resolve().is_relative_to, own)):
+            if not any(map(path.resolve().is_relative_to, own)):
                 try:
                     cases[text_of(path)], readable = read(path, **reading), True
                 except InputError as error:
@@ -117,7 +103,7 @@ def _known_in(source: Source) -> Iterator[_Known]:
             places = -int(Decimal(repr(value)).as_tuple().exponent)
             if not isinstance(value, int) and "e" not in text.lower():
                 places = max(places, len(text.replace(",", ".").rpartition(".")[2]))
-            rounding = min(10.0**-places, _WIDEST_ROUNDING * abs(value))
+            rounding = min(10.0**-places, _MAX_ROUNDING * abs(value))
             yield _Known(
                 unguarded(name),
                 value,
@@ -128,7 +114,7 @@ def _known_in(source: Source) -> Iterator[_Known]:
             )
 
 
-def known_values(known: Any, cases: Mapping[str, Instance]) -> dict[str, dict[str, Any]]:
+def known_values(known: object, cases: Mapping[str, Instance]) -> dict[str, dict[str, Any]]:
     """By instance: the best `value` listed, its `rounding`, and whether it is listed as `optimal`."""
     rows = [] if known is None else list(_known_in(Source(known)))
     found = {}

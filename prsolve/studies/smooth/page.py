@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,11 +11,17 @@ from prsolve.report.charts import BOUND_COLOUR, Line, chart, colour, marker, pla
 from prsolve.report.page import Page, picture
 from prsolve.report.summary import listing
 from prsolve.report.tables import Column, Listing, short
-from prsolve.studies.contenders import Contender
-from prsolve.studies.smooth_report import SYMBOLS, measure_columns, name_of, noise_column, title_of
-
-if TYPE_CHECKING:
-    from prsolve.studies.smoothed import Plan, SmoothedAnalysis
+from prsolve.studies.runner.solvers import Configuration
+from prsolve.studies.smooth.analysis import Analysis, Plan
+from prsolve.studies.smooth.report import (
+    SYMBOLS,
+    findings,
+    listings,
+    measure_columns,
+    name_of,
+    noise_column,
+    title_of,
+)
 
 _CHARTED = {
     "steps": "Mean number of steps",
@@ -32,18 +37,18 @@ _KEY = (
 )
 
 
-def smooth_page(analysis: "SmoothedAnalysis") -> Page:
+def smooth_page(analysis: Analysis) -> Page:
     plan = analysis.plan
     page = Page(f"Smoothed analysis of {plan.name}")
     page.paragraph(f"{listing(analysis.settings).capitalize()}." + " Interrupted." * analysis.interrupted)
     page.heading("Findings")
-    page.bullets(analysis.findings)
+    page.bullets(findings(analysis))
     page.paragraph(_KEY)
     studied = [search for search in plan.searches if analysis.summary_of(search)]
     if len(studied) > 1:
         page.heading("Searches side by side")
         page.figures(_side_by_side(analysis, studied))
-    for position, (title, table) in enumerate(analysis.listings()):
+    for position, (title, table) in enumerate(listings(analysis)):
         page.heading(title)
         page.table(table)
         if position < len(studied):
@@ -58,12 +63,12 @@ def smooth_page(analysis: "SmoothedAnalysis") -> Page:
     return page
 
 
-def _x(plan: "Plan", cell: Record, by_size: bool) -> float:
+def _x(plan: Plan, cell: Record, by_size: bool) -> float:
     return cell.n if by_size else plan.density(cell[plan.noise])
 
 
 def _line(
-    plan: "Plan", cells: Sequence[Record], measure: str, by_size: bool, label: str, position: int
+    plan: Plan, cells: Sequence[Record], measure: str, by_size: bool, label: str, position: int
 ) -> Line:
     """An interval that reaches 0 has no lower end on a logarithmic axis, and is cut off."""
     shown = [cell for cell in cells if cell.get(measure) and math.isfinite(_x(plan, cell, by_size))]
@@ -76,7 +81,7 @@ def _line(
 
 
 def _guides(
-    plan: "Plan", bounds: Sequence[WorstCaseBound], cells: Sequence[Record], by_size: bool
+    plan: Plan, bounds: Sequence[WorstCaseBound], cells: Sequence[Record], by_size: bool
 ) -> Iterator[Line]:
     """Each bound's slope, as low as it can lie above the perturbed instances' means."""
     noisy = [cell for cell in cells if math.isfinite(plan.density(cell[plan.noise]))]
@@ -92,7 +97,7 @@ def _guides(
             yield Line(label, np.exp(grid).tolist(), ys.tolist(), style, is_guide=True)
 
 
-def _picture(plan: "Plan", lines: Sequence[Line], measure: str, by_size: bool, remark: str) -> Iterator[str]:
+def _picture(plan: Plan, lines: Sequence[Line], measure: str, by_size: bool, remark: str) -> Iterator[str]:
     measured = [line for line in lines if line.xs and not line.is_guide]
     if any(len(line.xs) > 1 for line in measured):
         x_title = "n" if by_size else plan.density_name
@@ -103,7 +108,7 @@ def _picture(plan: "Plan", lines: Sequence[Line], measure: str, by_size: bool, r
         yield picture(figure, f"{_CHARTED[measure]}, against {x_title}{remark}.")
 
 
-def _of_search(analysis: "SmoothedAnalysis", search: Contender) -> Iterator[str]:
+def _of_search(analysis: Analysis, search: Configuration) -> Iterator[str]:
     plan, cells = analysis.plan, analysis.summary_of(search)
     for measure in _CHARTED:
         for by_size, key in ((True, plan.noise), (False, "n")):
@@ -120,7 +125,7 @@ def _of_search(analysis: "SmoothedAnalysis", search: Contender) -> Iterator[str]
             yield from _picture(plan, [*lines, *guides], measure, by_size, remark)
 
 
-def _side_by_side(analysis: "SmoothedAnalysis", searches: Sequence[Contender]) -> Iterator[str]:
+def _side_by_side(analysis: Analysis, searches: Sequence[Configuration]) -> Iterator[str]:
     plan = analysis.plan
     middle = plan.amounts[len(plan.amounts) // 2]
     for by_size, key, value in (True, plan.noise, middle), (False, "n", plan.instances[-1].size):

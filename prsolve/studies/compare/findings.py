@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from prsolve.core.result import Record
 from prsolve.report.summary import number
-from prsolve.report.tables import percent, short
-from prsolve.studies.scoring import ANSWERED, Scoreboard
+from prsolve.report.tables import counted, percent, short
+from prsolve.studies.compare.scoring import ANSWERED, Scoreboard
 
 Attempts = list[tuple[Scoreboard, Record]]
 """A solver's summary on each instance that it answered."""
@@ -20,10 +20,6 @@ _FAILURES = {
     "invalid": "gave an answer that does not hold",
     "declined": "declined",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _names(attempts: Attempts) -> str:

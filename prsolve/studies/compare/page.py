@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,15 +13,14 @@ from prsolve.report.charts import Line, chart, colour, dashes, marker, plain_tic
 from prsolve.report.page import Page, picture
 from prsolve.report.plots import figure_of
 from prsolve.report.summary import listing, number
-from prsolve.studies.findings import counted
-from prsolve.studies.scoring import ANSWERED, Scoreboard
+from prsolve.report.tables import counted
+from prsolve.studies.compare.scoring import ANSWERED, Scoreboard
+from prsolve.studies.compare.tables import run_table, summary_table
+from prsolve.studies.runner.journal import Fields
 
-if TYPE_CHECKING:
-    from prsolve.studies.comparison import Comparison
-
-MOST_CHARTED = 40
-MOST_DRAWN = 10
-_MOST_CURVES = 10
+MAX_CHARTED = 40
+MAX_DRAWN = 10
+_MAX_CURVES = 10
 _LINEAR_BELOW = 0.01
 """Gaps are in percent, on a scale that is logarithmic beyond this and so can show 0."""
 _STEPS = {"drawstyle": "steps-post"}
@@ -32,33 +31,35 @@ _KEY = (
 )
 
 
-def compare_page(comparison: "Comparison") -> Page:
-    boards = comparison.boards
-    solvers = list(dict.fromkeys(each.solver for each in comparison.summary))
+def compare_page(
+    boards: Sequence[Scoreboard],
+    instances: Mapping[str, Instance],
+    settings: Record,
+    findings: Sequence[str],
+    interrupted: bool,
+) -> Page:
+    runs = run_table(boards)
+    solvers = list(dict.fromkeys(solver for board in boards for solver in board.by_solver))
     page = Page(f"{counted(len(solvers), 'solver')} on {counted(len(boards), 'instance')}")
-    budget = listing({**comparison.settings, **comparison.settings.get("options", {})})
-    page.paragraph(
-        f"{counted(len(comparison.rows), 'run')}: {budget}." + " Interrupted." * comparison.interrupted
-    )
+    budget = listing({**settings, **settings.get("options", {})})
+    page.paragraph(f"{counted(len(runs.records), 'run')}: {budget}." + " Interrupted." * interrupted)
     page.heading("Findings")
-    page.bullets([*comparison.findings, *(f"Skipped {reason}" for reason in comparison.skipped)])
+    page.bullets(findings)
     if any(board.best is not None for board in boards):
         page.heading("Performance profiles")
         page.figures([_time_profile(boards, solvers), _quality_profile(boards, solvers)])
     page.heading("Instances")
     page.paragraph(_KEY)
-    if len(boards) > MOST_DRAWN:
-        page.paragraph(
-            f"The first {MOST_DRAWN} have solution pictures, and up to {MOST_CHARTED} have curves."
-        )
-    for position, (board, (title, table)) in enumerate(zip(boards, comparison.listings())):
-        page.heading(title, 3)
-        page.table(table)
-        pictures = list(_convergence(board, solvers)) if position < MOST_CHARTED else []
-        if position < MOST_DRAWN and board.name in comparison.instances:
-            pictures += _solutions(board, comparison.instances[board.name])
+    if len(boards) > MAX_DRAWN:
+        page.paragraph(f"The first {MAX_DRAWN} have solution pictures, and up to {MAX_CHARTED} have curves.")
+    for position, board in enumerate(boards):
+        page.heading(board.title, 3)
+        page.table(summary_table(board))
+        pictures = list(_convergence(board, solvers)) if position < MAX_CHARTED else []
+        if position < MAX_DRAWN and board.name in instances:
+            pictures += _solutions(board, instances[board.name])
         page.figures(pictures, small=len(pictures) > 2)
-    page.table(comparison.run_listing(), folded_as="Every run")
+    page.table(runs, folded_as="Every run")
     return page
 
 
@@ -132,7 +133,7 @@ def _convergence(board: Scoreboard, solvers: Sequence[str]) -> Iterator[str]:
     for solver, runs in board.by_solver.items():
         position = solvers.index(solver)
         timed = [record for row, record in runs if row.status in ANSWERED and row.seconds]
-        for record in timed[:_MOST_CURVES]:
+        for record in timed[:_MAX_CURVES]:
             points: list[Any] = [
                 *record.get("trace", ()),
                 (record["seconds"], record["objective"], record.get("bound")),
@@ -158,7 +159,7 @@ def _solutions(board: Scoreboard, instance: Instance) -> Iterator[str]:
     """The best solution, and the best that the weakest solver found if that is worse."""
     if problem_named(instance.problem).plot is None:
         return
-    bests: dict[str, tuple[Record, Mapping[str, Any]]] = {}
+    bests: dict[str, tuple[Record, Fields]] = {}
     runs = [(row, entry.record) for row, entry in zip(board.rows, board.entries) if row.status in ANSWERED]
     for row, record in sorted(
         runs, key=lambda run: (board.sign * run[0].objective, run[0].status != "optimal")
@@ -173,7 +174,7 @@ def _solutions(board: Scoreboard, instance: Instance) -> Iterator[str]:
         yield picture(figure, f"{which}, from {row.solver}.", "png")
 
 
-def _as_result(instance: Instance, row: Record, record: Mapping[str, Any]) -> Result:
+def _as_result(instance: Instance, row: Record, record: Fields) -> Result:
     return Result(
         **{key: row[key] for key in ("solver", "status", "objective", "bound", "proof", "seconds", "steps")},
         instance=instance,

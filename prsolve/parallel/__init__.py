@@ -1,0 +1,1 @@
+"""Calls in child processes that can be killed, on this machine or on a cluster."""

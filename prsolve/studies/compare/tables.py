@@ -1,0 +1,45 @@
+"""A comparison's tables, for the terminal and the page."""
+
+from collections.abc import Sequence
+
+from prsolve.report.tables import Column, Listing, percent, short, yes_or_no
+from prsolve.studies.compare.scoring import Scoreboard
+
+_SOLVER, _STATUS = Column("solver", "solver", str), Column("status", "status", str)
+_OUTCOME = (
+    Column("bound", "bound"),
+    Column("gap", "gap", percent),
+    Column("gap_to_known", "to known", percent),
+    Column("integral", "integral", yes_or_no),
+    Column("seconds", "seconds", short),
+    Column("seconds_to_best", "to best", short),
+    Column("steps", "steps", short),
+)
+_SUMMARY = (
+    *(
+        _SOLVER,
+        _STATUS,
+        Column("best", "best"),
+        _OUTCOME[0],
+        Column("gap", "mean gap", percent),
+        *_OUTCOME[2:],
+    ),
+    *(Column("success_rate", "success", percent), Column("seconds_to_99", "to 99%", short)),
+)
+_RUNS = (
+    *(Column("instance", "instance", str), _SOLVER, Column("seed", "seed"), _STATUS),
+    *(
+        Column("objective", "objective"),
+        *_OUTCOME,
+        Column("proof", "proof", str),
+        Column("note", "note", str),
+    ),
+)
+
+
+def summary_table(board: Scoreboard) -> Listing:
+    return Listing(_SUMMARY, board.summary)
+
+
+def run_table(boards: Sequence[Scoreboard]) -> Listing:
+    return Listing(_RUNS, [row for board in boards for row in board.rows])

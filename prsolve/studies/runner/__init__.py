@@ -1,0 +1,1 @@
+"""What the studies share: configuring solvers, running them, and saving the runs."""

@@ -1,0 +1,1 @@
+"""Smoothed analysis (Spielman and Teng, 2004) of local search, by experiment."""
