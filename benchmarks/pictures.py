@@ -15,7 +15,7 @@ from prsolve.core.data import GraphData
 from prsolve.core.graph import grid_edges
 from prsolve.core.names import GridNames
 from prsolve.core.numbers import Rationals
-from prsolve.problems.multiway.assembling import assemble
+from prsolve.problems.multiway.from_data import assemble
 
 SEED_CENTRES = [(0.24, 0.44), (0.62, 0.30), (0.2, 0.08), (0.12, 0.66)]
 STROKES = {

@@ -49,7 +49,7 @@ def certify(
     instance = read(source, **reading)
     check_plottable(instance, plot)
     if output is not None:
-        instance.check_output(output)
+        instance.check_output(output, per_item=True)
     factor = instance.default_gamma if gamma is None else fraction(gamma, "gamma")
     delta = None if weak is None else fraction(weak, "--weak")
     if factor is not None and factor < 1:

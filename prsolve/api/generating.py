@@ -8,7 +8,7 @@ import numpy as np
 
 from prsolve.core.data import MOST_ITEMS
 from prsolve.core.errors import InputError, one_of
-from prsolve.core.files import PathLike, check_writable
+from prsolve.core.files import PathLike, check_suffix, check_writable
 from prsolve.core.instance import Instance
 from prsolve.core.numbers import fraction
 from prsolve.core.plugins import plugins
@@ -36,6 +36,9 @@ def generate(
     check_writable(output)
     if family not in families():
         raise InputError(f"unknown family {family!r}: choose {one_of(families())}")
+    for problem in plugins("problems").values():
+        if output is not None and family in problem.generators and problem.suffixes:
+            check_suffix(output, problem.suffixes)
     factor = None if gamma is None else fraction(gamma, "gamma")
     if not 1 <= n <= MOST_ITEMS or seed < 0 or (factor is not None and factor < 1):
         raise InputError(f"n must be from 1 to {MOST_ITEMS}, gamma at least 1 and the seed at least 0")

@@ -1,11 +1,11 @@
 """From a file or a Python object to an instance."""
 
 from dataclasses import fields, replace
-from typing import Any
+from typing import Any, cast
 
 from prsolve.core.data import Data, Reading
 from prsolve.core.errors import InputError, LocatedError, one_of
-from prsolve.core.instance import Instance
+from prsolve.core.instance import Instance, View
 from prsolve.core.plugins import Problem, plugin, plugins, problem_named
 from prsolve.formats.source import CERTAIN, NO, Format, Source
 
@@ -19,6 +19,15 @@ def read(source: Any, **options: Any) -> Instance:
     The options are the command line's: `problem`, `format`, `terminals`, `seeds`, `k`, `columns`,
     `distance`, `opening_costs`, `maximize`, `hold`, `free_unaries`, `contrast` and `neighbourhood`.
     """
+    return cast(Instance, _read(source, options, for_checker=False))
+
+
+def read_view(source: Any, **options: Any) -> View:
+    """What `read` gives, less all that only solvers need."""
+    return _read(source, options, for_checker=True)
+
+
+def _read(source: Any, options: dict[str, Any], for_checker: bool) -> View:
     if unknown := [name for name in options if name not in READING_OPTIONS]:
         raise InputError(f"unknown option {unknown[0]!r}; a solver's own options go in `options`")
     reading = Reading(**options)
@@ -35,7 +44,7 @@ def read(source: Any, **options: Any) -> Instance:
     problem = _problem_of(source, format_name, data, problems)
     reading = replace(reading, problem=problem.name, format=format_name)
     try:
-        instance: Instance = problem.load("build")(data, reading)
+        instance: View = problem.load("view" if for_checker and problem.view else "build")(data, reading)
     except InputError as error:
         located = isinstance(error, LocatedError) or not source.is_file
         raise (error if located else source.error(None, str(error))) from None

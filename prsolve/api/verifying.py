@@ -3,13 +3,13 @@
 import os
 from typing import Any
 
-from prsolve.api.reading import READING_OPTIONS, read
+from prsolve.api.reading import READING_OPTIONS, read_view
 from prsolve.check import certificate as certificates
 from prsolve.check.checker import Fields, require
 from prsolve.core.data import Reading
 from prsolve.core.errors import InputError, Refused
 from prsolve.core.files import MIB, read_bytes, read_start
-from prsolve.core.instance import Instance
+from prsolve.core.instance import Instance, View
 from prsolve.core.plugins import problem_named
 from prsolve.core.result import Record, Verification
 from prsolve.formats.source import Source
@@ -33,7 +33,7 @@ def verify(source: Any, certificate: Any, **reading: Any) -> Verification:
     The instance is read with the certificate's own reading options, unless others are given here.
     """
     given = Reading(**reading).given()
-    instance = read(source, **given) if isinstance(source, Instance) else None
+    instance = read_view(source, **given) if isinstance(source, Instance) else None
     try:
         if isinstance(certificate, str | os.PathLike):
             content = read_start(certificate, _ALWAYS_ALLOWED + 1)
@@ -49,7 +49,7 @@ def verify(source: Any, certificate: Any, **reading: Any) -> Verification:
     return Verification(True, Record(claims), None, Record(instance.input))
 
 
-def _reread(source: Any, described: Fields, given: dict[str, Any]) -> Instance:
+def _reread(source: Any, described: Fields, given: dict[str, Any]) -> View:
     source = Source(source)
     stored = dict(described.part("reading").content)
     for name, value in stored.items():
@@ -61,7 +61,7 @@ def _reread(source: Any, described: Fields, given: dict[str, Any]) -> Instance:
     failures = []
     for options in (stored, {name: value for name, value in stored.items() if name != "format"}):
         try:
-            return read(source, **{**options, **given})
+            return read_view(source, **{**options, **given})
         except (InputError, TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
             failures.append(error)
     raise Refused(f"the instance cannot be read as it describes ({failures[0]})")

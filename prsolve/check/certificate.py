@@ -13,7 +13,7 @@ from prsolve.check.checker import Checker, Fields, require
 from prsolve.check.facts import UNDECIDED, Conclusions, Facts, Question
 from prsolve.check.migration import migrated
 from prsolve.core.errors import Refused
-from prsolve.core.instance import Instance, Solution
+from prsolve.core.instance import Solution, View
 from prsolve.core.numbers import ratio_text
 from prsolve.core.solver import Evidence
 
@@ -23,7 +23,7 @@ MOST_EVIDENCE = 32
 
 
 def question_for(
-    instance: Instance, objective: Fraction, gamma: Fraction | None, delta: Fraction | None
+    instance: View, objective: Fraction, gamma: Fraction | None, delta: Fraction | None
 ) -> Question:
     return Question(objective, instance.maximize, instance.tolerance, instance.size, gamma, delta)
 
@@ -51,7 +51,7 @@ def claims_of(conclusions: Conclusions) -> dict[str, Any]:
 
 
 def assemble(
-    instance: Instance, solution: Solution, conclusions: Conclusions, evidence: Iterable[Evidence]
+    instance: View, solution: Solution, conclusions: Conclusions, evidence: Iterable[Evidence]
 ) -> dict[str, Any]:
     return {
         "format": FORMAT,
@@ -96,7 +96,7 @@ def header(certificate: object) -> Fields:
     return migrated(fields) if version == 1 else fields
 
 
-def check(certificate: Fields, instance: Instance, checker_type: type[Checker]) -> dict[str, Any]:
+def check(certificate: Fields, instance: View, checker_type: type[Checker]) -> dict[str, Any]:
     """The certificate's claims, if they are exactly what its evidence proves about this instance."""
     require(
         certificate.text("problem") == instance.problem, f"it is not about the problem {instance.problem}"

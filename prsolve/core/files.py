@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from prsolve.core.errors import InputError, LocatedError
+from prsolve.core.errors import InputError, LocatedError, one_of
 from prsolve.core.numbers import Array
 
 PathLike = str | os.PathLike[str]
@@ -19,6 +19,8 @@ MIB = 2**20
 LARGEST_FILE = 4096 * MIB
 LARGEST_UNPACKED = 256 * MIB
 """An archive may also unpack to no more than 100 times its size, once past 16 MiB."""
+_PLAIN_SUFFIXES = ("", ".txt", ".text", ".dat", ".out", ".sol", ".solution", ".opt", ".best", ".tmp")
+"""These promise no particular format."""
 
 
 def read_start(path: PathLike, size: int) -> bytes:
@@ -64,6 +66,16 @@ def identity(path: PathLike) -> object:
     """Equal for all names of one file, also where the file system ignores case."""
     status = os.stat(path) if os.path.isfile(path) else None
     return (status.st_dev, status.st_ino) if status and status.st_ino else os.path.realpath(path)
+
+
+def check_suffix(path: PathLike, known: tuple[str, ...]) -> None:
+    """Refuse an extension that promises another kind of file than would be written."""
+    suffix = suffix_of(path)
+    if _is_packed(path) and suffix in (".npy", ".png", ".tif", ".tiff"):
+        raise InputError(f"{path}: only text files can be packed; leave out .gz")
+    if suffix not in (*known, *_PLAIN_SUFFIXES) and not suffix[1:].isdecimal():
+        hint = "; --plot draws a picture" if suffix in (".png", ".jpg", ".svg", ".pdf") else ""
+        raise InputError(f"{path}: -o cannot write {suffix} here; choose {one_of([*known, '.txt'])}{hint}")
 
 
 def check_writable(*paths: PathLike | None, inputs: tuple[object, ...] = ()) -> None:

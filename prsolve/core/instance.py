@@ -5,22 +5,24 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from prsolve.core.errors import InputError
-from prsolve.core.files import PathLike, suffix_of, write_array
+from prsolve.core.files import PathLike, check_suffix, suffix_of, write_array
+from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals
 
 Solution = Array
 """Always an integer array: labels, sides or a tour. Only the instance knows what it means."""
 
 
-class Instance(ABC):
-    """A problem's data, in plain NumPy. It is picklable, and never changes once read."""
+class View(ABC):
+    """A problem's data in plain NumPy, as its checker sees it. It is picklable, and never changes once read."""
 
     problem: str
+    names: Names
     maximize: bool = False
     item_word: str = "vertex"
     tolerance: Fraction = Fraction(0)
@@ -33,48 +35,17 @@ class Instance(ABC):
     """Reading options that rebuild this instance from the same input alone. `read` sets them."""
 
     @property
-    @abstractmethod
     def size(self) -> int:
         """The number of items (vertices, cities, points) that cores and shares count."""
+        return len(self.names)
 
-    @abstractmethod
     def item_names(self, positions: Array) -> list[Any]:
         """The user's names for some items."""
-
-    @abstractmethod
-    def evaluate(self, solution: Solution) -> Fraction:
-        """The objective in the user's units. Raises `InputError` for an infeasible solution."""
-
-    @abstractmethod
-    def describe(self, solution: Solution) -> Any:
-        """The solution in the user's terms, as the JSON key `solution` holds it."""
-
-    @abstractmethod
-    def parse_solution(self, given: Any) -> Solution:
-        """The inverse of `describe` and of `write_solution` (when `given` is a path)."""
-
-    @abstractmethod
-    def write_solution(self, solution: Solution, path: PathLike) -> None: ...
+        return self.names.at(positions)
 
     @abstractmethod
     def fingerprint(self) -> Iterable[str | Array | Rationals]:
         """Everything that defines the instance, in a canonical order."""
-
-    def write(self, path: PathLike) -> None:
-        """Write a file that reads back as this instance."""
-        raise InputError(f"{self.problem} instances cannot be written")
-
-    def check_output(self, path: PathLike) -> None:
-        """Refuse, before any work, a kind of `-o` file that this instance cannot fill."""
-        if suffix_of(path) in (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".svg", ".pdf"):
-            raise InputError(f"{path}: -o writes a table for this input; --plot draws a picture")
-
-    def write_map(self, solution: Solution, values: Array, path: PathLike) -> bool:
-        """For `certify -o`: write labels or a value per item in a shape of its own, if the path asks for one."""
-        if suffix_of(path) != ".npy":
-            return False
-        write_array(path, values)
-        return True
 
     def self_contained(self) -> dict[str, Any]:
         """Replacements for reading options that named other files or Python objects."""
@@ -94,6 +65,53 @@ class Instance(ABC):
                 sha.update(len(chunk).to_bytes(8, "little"))
                 sha.update(chunk)
         return sha.hexdigest()
+
+
+class Instance(View):
+    """A view, with what solvers and users need besides."""
+
+    solution_suffixes: tuple[str, ...] = ()
+    """The kinds of file that `write_solution` knows. If none is named, it is handed any path."""
+    map_suffixes: tuple[str, ...] = (".csv", ".npy")
+    """The same for `certify -o`."""
+
+    @classmethod
+    def from_view(cls, view: View) -> Self:
+        """For a subclass of the view's own class. The two share their arrays."""
+        instance = cls.__new__(cls)
+        vars(instance).update(vars(view))
+        return instance
+
+    @abstractmethod
+    def evaluate(self, solution: Solution) -> Fraction:
+        """The objective in the user's units. Raises `InputError` for an infeasible solution."""
+
+    @abstractmethod
+    def describe(self, solution: Solution) -> Any:
+        """The solution in the user's terms, as the JSON key `solution` holds it."""
+
+    @abstractmethod
+    def parse_solution(self, given: Any) -> Solution:
+        """The inverse of `describe` and of `write_solution` (when `given` is a path)."""
+
+    @abstractmethod
+    def write_solution(self, solution: Solution, path: PathLike) -> None: ...
+
+    def write(self, path: PathLike) -> None:
+        """Write a file that reads back as this instance."""
+        raise InputError(f"{self.problem} instances cannot be written")
+
+    def check_output(self, path: PathLike, per_item: bool = False) -> None:
+        """Refuse, before any work, a kind of `-o` file that this instance cannot fill."""
+        if suffixes := self.map_suffixes if per_item else self.solution_suffixes:
+            check_suffix(path, suffixes)
+
+    def write_map(self, solution: Solution, values: Array, path: PathLike) -> bool:
+        """For `certify -o`: write labels or a value per item in a shape of its own, if the path asks for one."""
+        if suffix_of(path) != ".npy":
+            return False
+        write_array(path, values)
+        return True
 
 
 def _chunks(part: str | Array | Rationals) -> list[bytes]:

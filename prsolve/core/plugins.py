@@ -37,6 +37,10 @@ class Problem:
     """How `smooth` perturbs and measures it."""
     generators: Mapping[str, str] = field(default_factory=dict)
     """By family name: `(n, gamma, k, rng, *, options) -> Instance`; gamma and k may be None."""
+    view: str | None = None
+    """`(data, reading) -> View`, if `verify` can do with less than `build` makes."""
+    suffixes: tuple[str, ...] = ()
+    """The kinds of file that `generate` can write. If none is named, the instance is handed any path."""
 
     def load(self, part: str) -> Any:
         reference = getattr(self, part)

@@ -10,9 +10,10 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 import prsolve
 from prsolve.check.certificate import dumps
 from prsolve.check.checker import Fields
+from prsolve.check.rounding import exact_sum
 from prsolve.check.tsp.checker import TspChecker
 from prsolve.check.tsp.duals import Dual, Edges, is_valid, least_crossings
-from prsolve.check.tsp.lengths import Weights, exact_sum
+from prsolve.check.tsp.lengths import Weights
 from prsolve.check.tsp.one_tree import Row, one_tree_bound, row_total
 from prsolve.core.distances import DISTANCES
 from prsolve.core.errors import Refused

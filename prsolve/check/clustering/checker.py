@@ -11,11 +11,13 @@ from prsolve.check.checker import Checker, Fields, require, rules_in
 from prsolve.check.clustering.factors import as_factor
 from prsolve.check.clustering.median_separation import Separation
 from prsolve.check.clustering.partition import Clusters, Partition, geometry
+from prsolve.check.clustering.view import MeansView, SitedView
 from prsolve.check.facts import Facts
 from prsolve.core.numbers import Array, Ratio
 
 
 class MeansChecker(Checker):
+    instance: MeansView
     rules = rules_in(__name__, "spectral", "peng-wei", "overlap", "chains") | rules_in(
         __name__, "rival", "enumeration", "separation", "moves", function="check_kmeans"
     )
@@ -23,11 +25,7 @@ class MeansChecker(Checker):
     def score(self, holder: Fields) -> Fraction:
         self.labels = self.labelling_in(holder)
         self.points, self.unit = geometry(self.instance)
-        # Floats have no one right sum, so the instance's is taken, once it is seen to be this one.
-        objective = self.instance.evaluate(self.labels)
-        gap = abs(objective / self.unit**2 - Fraction(self.clusters.cost))
-        require(gap <= self.clusters.slack * self.clusters.scatter, "the objective is not the cost")
-        return objective
+        return self.instance.cost(self.labels)
 
     @cached_property
     def clusters(self) -> Clusters:
@@ -46,12 +44,12 @@ class MeansChecker(Checker):
 
 
 class SitedChecker(Checker):
+    instance: SitedView
+
     def score(self, holder: Fields) -> Fraction:
         self.costs = self.instance.costs
         self.assignment = self.assignment_in(holder)
-        if self.instance.by_radius:
-            return self.instance.value(self.costs.largest(self.assignment))
-        return self.costs.total(self.assignment)
+        return self.instance.cost(self.assignment)
 
     def assignment_in(self, holder: Fields) -> Array:
         assignment = holder.indices("solution", (self.costs.shape[0],), self.costs.shape[1])

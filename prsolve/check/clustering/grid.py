@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.factors import EPSILON
+from prsolve.check.clustering.view import SitedView
 from prsolve.core.numbers import Array
 
 MAX_COST = 2**47 - 1
@@ -43,7 +43,7 @@ def _rounded(values: Array, scale: Fraction, error: float, step: int, up: bool) 
 
 
 def grid_of(
-    instance: Any, scale: Fraction, step: int, own: Array | None = None, factor: Fraction = Fraction(1)
+    instance: SitedView, scale: Fraction, step: int, own: Array | None = None, factor: Fraction = Fraction(1)
 ) -> Grid:
     """Each cost times `scale`, rounded down; what the assignment `own` pays, also times `factor`, up."""
     costs = instance.costs

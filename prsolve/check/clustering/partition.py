@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, combinations, islice
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.checker import require
+from prsolve.check.clustering.costs import Costs
 from prsolve.check.clustering.factors import EPSILON
+from prsolve.check.clustering.view import MeansView
 from prsolve.core.distances import DISTANCES
 from prsolve.core.numbers import Array
 
@@ -17,7 +18,7 @@ MAX_PAIRS = 4 * 10**9
 """The most distances that one pass of a check may compute."""
 
 
-def rounding_of(costs: Any) -> float:
+def rounding_of(costs: Costs) -> float:
     """A bound on the relative error of a sum of costs."""
     return costs.error + 2 * (costs.shape[0] + 8) * EPSILON
 
@@ -32,7 +33,7 @@ def centre_sets(sites: int, k: int, at_once: int) -> Iterator[Array]:
 class Partition:
     """An assignment's clusters, and what each would cost with any of its members as the centre."""
 
-    def __init__(self, costs: Any, assignment: Array, by_radius: bool = False) -> None:
+    def __init__(self, costs: Costs, assignment: Array, by_radius: bool = False) -> None:
         self.costs, self.assignment, self.by_radius = costs, assignment, by_radius
         self.centres, self.labels, self.sizes = np.unique(assignment, return_inverse=True, return_counts=True)
         self.order = np.argsort(self.labels, kind="stable")
@@ -97,7 +98,7 @@ class Clusters:
             yield part, DISTANCES["euclidean"].matrix(self.points[part], self.centres)
 
 
-def geometry(instance: Any) -> tuple[Array, Fraction]:
+def geometry(instance: MeansView) -> tuple[Array, Fraction]:
     """The points as floats that are exact, and their unit."""
     return instance.whole or (instance.coordinates, Fraction(1))
 

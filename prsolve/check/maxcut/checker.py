@@ -4,27 +4,24 @@ from fractions import Fraction
 
 from prsolve.check.checker import Checker, Fields, require, rules_in
 from prsolve.check.maxcut.graph import Graph, stretched
+from prsolve.check.maxcut.view import MaxCutView
 from prsolve.core.numbers import Array
 
 MAX_WEIGHT_BITS = 4e9
 
 
 class MaxCutChecker(Checker):
+    instance: MaxCutView
     rules = rules_in(__name__, "bound", "margin", "rival", "far", "near")
 
     def score(self, holder: Fields) -> Fraction:
-        instance = self.instance
-        self.graph = Graph(instance.order, instance.tails, instance.heads, instance.weights.units)
+        self.graph = self.instance.graph
         self.sides = self.sides_in(holder)
         self.frustrated = self.graph.frustrated(self.sides)
-        return self.objective_of(self.graph.value(self.sides))
+        return self.instance.objective(self.graph.value(self.sides))
 
     def sides_in(self, holder: Fields) -> Array:
         return holder.indices("solution", (self.graph.size,), 2)
-
-    def objective_of(self, cut: int) -> Fraction:
-        instance = self.instance
-        return instance.offset + cut * instance.weights.unit * (1 if instance.maximize else -1)
 
     def stretched(self, edges: Array, factor: Fraction) -> Graph:
         require(factor > 0, "the factor is not positive")

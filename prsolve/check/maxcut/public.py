@@ -1,5 +1,6 @@
 """All that solvers may import from this package."""
 
+from prsolve.check.maxcut.from_data import build
 from prsolve.check.maxcut.graph import (
     MAX_ENUMERATED,
     Graph,
@@ -19,3 +20,4 @@ from prsolve.check.maxcut.leaf import MAX_CLIQUE, MAX_WORK, Meter, leaf_bound
 from prsolve.check.maxcut.rules.near import LARGEST_COMPLETE, moves_within, open_components, with_spread
 from prsolve.check.maxcut.rules.rival import rival_ratio
 from prsolve.check.maxcut.tree import node_work
+from prsolve.check.maxcut.view import MaxCutView

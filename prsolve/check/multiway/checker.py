@@ -3,15 +3,17 @@
 from fractions import Fraction
 
 from prsolve.check.checker import Checker, Fields, require, rules_in
+from prsolve.check.multiway.view import MultiwayView
 from prsolve.core.numbers import Array
 
 
 class MultiwayChecker(Checker):
+    instance: MultiwayView
     rules = rules_in(__name__, "bound", "margin", "rival", "fractional", "core")
 
     def score(self, holder: Fields) -> Fraction:
         self.labels = self.labelling_in(holder)
-        self.cut = self.cut_of(self.labels)
+        self.cut = self.instance.cut(self.labels)
         self.pinned = self.instance.pinned >= 0
         return self.instance.weights.total(self.cut) + self.instance.offset
 
@@ -20,6 +22,3 @@ class MultiwayChecker(Checker):
         labels = holder.indices("solution", (len(pinned),), self.instance.k)
         require(((pinned < 0) | (labels == pinned)).all(), "a terminal has lost its label")
         return labels
-
-    def cut_of(self, labels: Array) -> Array:
-        return labels[self.instance.tails] != labels[self.instance.heads]

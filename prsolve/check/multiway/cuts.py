@@ -1,23 +1,23 @@
 """Perturbed weights, and the enumeration of small instances."""
 
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
+from prsolve.check.multiway.view import MultiwayView
 from prsolve.core.numbers import Array, Rationals, joined
 
 MAX_ENUMERATED = 2_000_000
 """The limit on labellings times edges."""
 
 
-def worst_case(instance: Any, cut: Array, factor: Fraction) -> Rationals:
+def worst_case(instance: MultiwayView, cut: Array, factor: Fraction) -> Rationals:
     """From 1 up, the perturbation that is hardest on a cut; below 1, the kindest one by 1 / factor."""
     raised, stretch = (cut, factor) if factor >= 1 else (~cut, 1 / factor)
     return corner(instance, raised, stretch)
 
 
-def corner(instance: Any, raised: Array, gamma: Fraction) -> Rationals:
+def corner(instance: MultiwayView, raised: Array, gamma: Fraction) -> Rationals:
     """The raised edges at the top of their range, and the others at the bottom."""
     if gamma == 1 and not instance.has_intervals:
         return instance.weights
@@ -27,12 +27,12 @@ def corner(instance: Any, raised: Array, gamma: Fraction) -> Rationals:
     return Rationals.reduced(top.units + bottom.units, top.unit)
 
 
-def can_enumerate(instance: Any) -> bool:
+def can_enumerate(instance: MultiwayView) -> bool:
     free = int((instance.pinned < 0).sum())
     return free < 64 and instance.k**free * (len(instance.tails) + free + instance.k) <= MAX_ENUMERATED
 
 
-def enumerate_cuts(instance: Any, weights: Rationals) -> tuple[Array, Array]:
+def enumerate_cuts(instance: MultiwayView, weights: Rationals) -> tuple[Array, Array]:
     """Every labelling, a column each, and its cost in the weights' units."""
     free = np.flatnonzero(instance.pinned < 0)
     count = instance.k ** len(free)

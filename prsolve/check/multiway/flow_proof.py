@@ -2,7 +2,6 @@
 
 import math
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -11,11 +10,12 @@ from prsolve.check.multiway.checker import MultiwayChecker
 from prsolve.check.multiway.cuts import can_enumerate, enumerate_cuts
 from prsolve.check.multiway.flows import flows_of, label_costs, listed, reparametrized, roomy, unit_of, within
 from prsolve.check.multiway.tree import LabelTree
+from prsolve.check.multiway.view import MultiwayView
 from prsolve.core.numbers import Array, Rationals, narrowed
 
 
 def gap_by_flows(
-    instance: Any, labels: Array, fixed: Array, weights: Rationals, proof: Fields
+    instance: MultiwayView, labels: Array, fixed: Array, weights: Rationals, proof: Fields
 ) -> tuple[int, int, Fraction]:
     """The gap g, the bonus b and their unit: a cut that moves d vertices costs at least b·d - g more than S."""
     unit, free = unit_of(proof), ~fixed

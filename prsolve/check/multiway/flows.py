@@ -1,11 +1,11 @@
 """Flows as a reparametrisation of label costs. They are int64 only when no sum of them can overflow."""
 
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.checker import Fields, require
+from prsolve.check.multiway.view import MultiwayView
 from prsolve.core.numbers import INT64_ROOM, Array
 
 
@@ -20,7 +20,7 @@ def roomy(*arrays: Array, extra: int = 0) -> list[Array]:
     return [array.astype(np.int64 if fits else object, copy=False) for array in arrays]
 
 
-def label_costs(instance: Any, labels: Array, fixed: Array, weights: Array, inside: Array) -> Array:
+def label_costs(instance: MultiwayView, labels: Array, fixed: Array, weights: Array, inside: Array) -> Array:
     """For each label and vertex inside, minus the weight of its edges to fixed vertices of that label."""
     number, count = np.cumsum(inside) - 1, int(inside.sum())
     costs = np.zeros(instance.k * count, weights.dtype)

@@ -1,16 +1,21 @@
 """A persistency proof: flows show that sending the labels ruled out back to given ones never costs more."""
 
-from typing import Any
-
 import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.multiway.flows import label_costs, listed, roomy, unit_of, within
+from prsolve.check.multiway.view import MultiwayView
 from prsolve.core.numbers import Array, Rationals
 
 
 def holding(
-    instance: Any, labels: Array, fixed: Array, low: Rationals, high: Rationals, slack: int, proof: Fields
+    instance: MultiwayView,
+    labels: Array,
+    fixed: Array,
+    low: Rationals,
+    high: Rationals,
+    slack: int,
+    proof: Fields,
 ) -> Array:
     """The vertices that have these labels in every optimum (slack 1), or together in some optimum (slack 0)."""
     unit, inside = unit_of(proof), listed(proof, len(labels))

@@ -7,10 +7,12 @@ import numpy as np
 
 from prsolve.check.checker import Checker, Fields, require, rules_in
 from prsolve.check.tsp.lengths import edges_outside, following_in, in_tour, outward_total, rival_ratio
+from prsolve.check.tsp.view import TspView
 from prsolve.core.numbers import Array, Ratio
 
 
 class TspChecker(Checker):
+    instance: TspView
     rules = rules_in(__name__, "bound", "margin", "rival", "twins", "all-tours")
 
     def score(self, holder: Fields) -> Fraction:

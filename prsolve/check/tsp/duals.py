@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prsolve.check.tsp.lengths import MAX_WEIGHT, Weights, following_in, in_tour, integer_sum
+from prsolve.check.rounding import integer_sum
+from prsolve.check.tsp.lengths import MAX_WEIGHT, Weights, following_in, in_tour
 from prsolve.core.numbers import Array, magnitude
 
 _LIMB = 28

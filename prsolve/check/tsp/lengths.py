@@ -2,34 +2,19 @@
 
 import math
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.checker import require
+from prsolve.check.rounding import exact_sum, integer_sum
+from prsolve.check.tsp.view import TspView
+from prsolve.core.distances import Distance
 from prsolve.core.numbers import Array, Ratio
 
 MAX_WEIGHT = 2**54
 """No weight or potential is larger, so that a few of them add up within 64 bits."""
 SPHERE_ERROR = 1.3e-11
 """In kilometres: what it can do to a great-circle distance that degrees are rounded to floats."""
-
-
-def exact_sum(values: Array) -> Fraction:
-    """Of int64 or of floats, with no rounding and no overflow."""
-    if values.dtype.kind != "f":
-        return Fraction(integer_sum(values))
-    mantissas, exponents = np.frexp(values)
-    whole = np.ldexp(mantissas, 53).astype(np.int64)
-    parts = (
-        integer_sum(whole[exponents == exponent]) * Fraction(2) ** (exponent - 53)
-        for exponent in (np.flatnonzero(np.bincount(exponents + 1100)) - 1100).tolist()
-    )
-    return sum(parts, Fraction(0))
-
-
-def integer_sum(values: Array) -> int:
-    return (int((values >> 32).sum()) << 32) + int((values & (2**32 - 1)).sum())
 
 
 def following_in(tour: Array) -> Array:
@@ -49,7 +34,7 @@ def edges_outside(tour: Array, other: Array) -> tuple[Array, Array]:
     return tour[outside], heads[outside]
 
 
-def _widened(instance: Any, lengths: Array, side: int) -> Array:
+def _widened(instance: TspView, lengths: Array, side: int) -> Array:
     """At or beyond the true lengths: below them for the side -1, and above for 1."""
     if instance.exact:
         return lengths
@@ -58,7 +43,7 @@ def _widened(instance: Any, lengths: Array, side: int) -> Array:
     return lengths * (1 + side * (instance.points.shape[1] + 4) * 2.0**-52)
 
 
-def outward(instance: Any, tails: Array, heads: Array, side: int) -> Array:
+def outward(instance: TspView, tails: Array, heads: Array, side: int) -> Array:
     lengths = instance.lengths(tails, heads)
     if instance.exact or not instance.has_whole_points:
         return _widened(instance, lengths, side)
@@ -67,13 +52,13 @@ def outward(instance: Any, tails: Array, heads: Array, side: int) -> Array:
     return np.where(whole, lengths, _widened(instance, lengths, side))
 
 
-def outward_total(instance: Any, tails: Array, heads: Array, side: int) -> Fraction:
+def outward_total(instance: TspView, tails: Array, heads: Array, side: int) -> Fraction:
     if instance.matrix is not None:
         return instance.total(tails, heads)
     return exact_sum(outward(instance, tails, heads, side)) * instance.unit
 
 
-def rival_ratio(instance: Any, tour: Array, rival: Array, side: int) -> Ratio:
+def rival_ratio(instance: TspView, tour: Array, rival: Array, side: int) -> Ratio:
     """The rival's loss over its gain, from below for the side -1 and from above for 1."""
     loss = outward_total(instance, *edges_outside(rival, tour), side)
     gain = outward_total(instance, *edges_outside(tour, rival), -side)
@@ -85,7 +70,9 @@ def rival_ratio(instance: Any, tour: Array, rival: Array, side: int) -> Ratio:
 class Weights:
     """Lengths times a scale, rounded down. With a factor, a tour's own edges are stretched, and rounded up."""
 
-    def __init__(self, instance: Any, tour: Array, scale: Fraction, factor: Fraction | None = None) -> None:
+    def __init__(
+        self, instance: TspView, tour: Array, scale: Fraction, factor: Fraction | None = None
+    ) -> None:
         power_of_two = scale > 0 and (scale.numerator * scale.denominator).bit_count() == 1
         if instance.exact:
             require(Fraction(1, 2**62) <= scale <= MAX_WEIGHT, "the scale is out of range")
@@ -127,9 +114,9 @@ class Weights:
     def of_tour(self, tour: Array) -> int:
         return integer_sum(self.between(tour, np.roll(tour, -1)))
 
-    def across(self, gaps: Array) -> Array:
+    def across(self, rule: Distance, gaps: Array) -> Array:
         """No more than the plain weight of a pair whose embedded points are this far apart on each axis."""
-        instance, rule = self.instance, self.instance.distance
+        instance = self.instance
         if rule.radius:
             lengths = np.maximum(np.sqrt(np.square(gaps).sum(axis=-1)) - (1e-3 if rule.rounded else 1e-9), 0)
         else:

@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from prsolve.check.checker import Fields, require
-from prsolve.check.tsp.lengths import MAX_WEIGHT, Weights, in_tour, integer_sum
+from prsolve.check.rounding import integer_sum
+from prsolve.check.tsp.lengths import MAX_WEIGHT, Weights, in_tour
+from prsolve.core.distances import Distance
 from prsolve.core.numbers import Array, magnitude
 
 FIXED_BONUS = 8 * MAX_WEIGHT
@@ -90,9 +92,9 @@ def shortcuts(weights: Weights, row: Row) -> Iterator[tuple[Array, Array, Array]
     cities = row.order[1:]
     tails = cities[weights.following[cities] != row.order[0]]
     yield saving(tails, weights.following[tails], own_weights(weights, row.penalty)[tails])
-    boxed = instance.distance is not None and size > _FEW_CITIES and instance.points.shape[1] <= _MAX_AXES
+    rule, boxed = instance.distance, size > _FEW_CITIES and instance.points.shape[1] <= _MAX_AXES
     examined = 0
-    for tails, heads in _close_pairs(weights, row, heaviest) if boxed else _all_pairs(cities):
+    for tails, heads in _close_pairs(weights, rule, row, heaviest) if rule and boxed else _all_pairs(cities):
         examined += len(tails)
         require(examined <= MAX_PAIRS + 1000 * size, "too many pairs would have to be examined")
         tails, heads, savings = saving(tails, heads, weights.plain(tails, heads))
@@ -127,10 +129,10 @@ def _all_pairs(cities: Array) -> Pairs:
         yield cities[: size // 2], cities[size // 2 :]
 
 
-def _close_pairs(weights: Weights, row: Row, heaviest: _Heaviest) -> Pairs:
+def _close_pairs(weights: Weights, rule: Distance, row: Row, heaviest: _Heaviest) -> Pairs:
     """The pairs that nested boxes cannot rule out. Box b of one level holds 2b and 2b + 1 of the next."""
     cities = row.order[1:]
-    points = weights.instance.distance.embedded(weights.instance.points)[cities]
+    points = rule.embedded(weights.instance.points)[cities]
     depth = (len(cities) - 1).bit_length()
     slots = np.arange(1 << depth) * len(cities) >> depth  # places in the row, some twice
     for level in range(depth):
@@ -163,7 +165,7 @@ def _close_pairs(weights: Weights, row: Row, heaviest: _Heaviest) -> Pairs:
             continue
         gaps = np.maximum(low.take(one, 0) - high.take(other, 0), low.take(other, 0) - high.take(one, 0))
         links = heaviest.between(np.minimum(first[one], first[other]), np.maximum(last[one], last[other]))
-        close = weights.across(np.maximum(gaps, 0)) + pull < links
+        close = weights.across(rule, np.maximum(gaps, 0)) + pull < links
         one, other = 2 * one[close], 2 * other[close]
         pending.append(
             (level + 1, np.r_[one, one, one + 1, one + 1], np.r_[other, other + 1, other, other + 1])

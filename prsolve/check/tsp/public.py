@@ -1,14 +1,14 @@
 """All that solvers may import from this package."""
 
+from prsolve.check.rounding import integer_sum
 from prsolve.check.tsp.duals import Cut, Dual, Edges, in_range, is_valid, least_crossings
+from prsolve.check.tsp.from_data import build, from_matrix, from_points
 from prsolve.check.tsp.lengths import (
     MAX_WEIGHT,
     Weights,
     edges_outside,
-    exact_sum,
     following_in,
     in_tour,
-    integer_sum,
     length_bound,
     outward_total,
     rival_ratio,
@@ -17,4 +17,5 @@ from prsolve.check.tsp.one_tree import FIXED_BONUS, Row, own_weights, row_total,
 from prsolve.check.tsp.rules.all_tours import MAX_ENUMERATED, all_tours, has_one_tour
 from prsolve.check.tsp.rules.margin import free_lengths, may_hide_tie
 from prsolve.check.tsp.tree import MAX_CITIES, MAX_MEMBERSHIPS, MAX_WORK, work_of
+from prsolve.check.tsp.view import TspView
 from prsolve.check.tsp.weight_proof import MAX_LISTED_TOURS

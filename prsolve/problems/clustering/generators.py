@@ -10,9 +10,9 @@ from prsolve.core.data import MatrixData, PointData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import Rationals
-from prsolve.problems.clustering.costs import require_memory
 from prsolve.problems.clustering.from_data import build_means, build_sited
 from prsolve.problems.clustering.instance import Clustering
+from prsolve.problems.clustering.memory import require_memory
 
 _DEVIATION = 100
 _HEADROOM = 1.05

@@ -7,8 +7,8 @@ import numpy as np
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.modeling.linear import LinearModel
-from prsolve.problems.clustering.costs import require_memory
 from prsolve.problems.clustering.instance import KMeans, Sited
+from prsolve.problems.clustering.memory import require_memory
 
 BYTES_PER_PAIR = 1200
 """About what HiGHS takes for a variable and its row."""

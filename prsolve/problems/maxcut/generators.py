@@ -13,7 +13,7 @@ from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals, narrowed
-from prsolve.problems.maxcut.from_data import build_quadratic, from_edges
+from prsolve.problems.maxcut.from_data import build, from_edges
 from prsolve.problems.maxcut.instance import MaxCut
 
 Weights = Literal["unit", "signs", "gaussian"]
@@ -85,7 +85,7 @@ def _planted_model(
     names, weights = Names(range(1, n + 1), from_file=True), Rationals(cut.weights.units * signs, Fraction(2))
     model = replace(cut, names=names, weights=weights, problem=problem, maximize=False)
     tails, heads, terms, _ = model.terms()
-    return build_quadratic(GraphData(names=names, tails=tails, heads=heads, weights=terms), Reading(problem))
+    return build(GraphData(names=names, tails=tails, heads=heads, weights=terms), Reading(problem))
 
 
 planted_qubo, planted_ising = partial(_planted_model, "qubo"), partial(_planted_model, "ising")

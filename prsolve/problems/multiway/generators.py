@@ -9,7 +9,7 @@ from prsolve.core.data import GraphData
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals
-from prsolve.problems.multiway.assembling import assemble
+from prsolve.problems.multiway.from_data import assemble
 from prsolve.problems.multiway.instance import FREE, MultiwayCut
 
 

@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import prsolve
 from prsolve.estimator import ResilientClustering
-from prsolve.problems.clustering import costs
+from prsolve.problems.clustering import memory
 from prsolve.problems.clustering.exact import covering
 from prsolve.problems.clustering.heuristics import swap as swapping
 from prsolve.problems.clustering.relaxations import means_bounds
@@ -192,7 +192,7 @@ def test_weights_beyond_floats_stay_exact():
 @pytest.mark.parametrize("solver", ["lp", "mst-dp", "exact"])
 def test_a_method_that_would_not_fit_says_so(solver, monkeypatch):
     instance = prsolve.read(np.arange(40_000), problem="kmedian", k=20_000)
-    monkeypatch.setattr(costs.os, "sysconf", lambda _: 2**17)
+    monkeypatch.setattr(memory.os, "sysconf", lambda _: 2**17)
     with pytest.raises(prsolve.InputError, match="GB"):
         prsolve.solve(instance, solver=solver)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.checker import CenterChecker
+from prsolve.check.clustering.costs import Costs
 from prsolve.check.clustering.grid import MAX_CLIENTS, Grid
 from prsolve.check.clustering.tree import least_cost
 from prsolve.check.facts import Facts
@@ -53,7 +54,7 @@ def cover_grid(covers: Array, k: int) -> Grid:
     )
 
 
-def coverage(costs: Any, clients: Array, radius: float, required: Array | None = None) -> Array:
+def coverage(costs: Costs, clients: Array, radius: float, required: Array | None = None) -> Array:
     """Which sites (rows) are nearer than the radius to which clients; `required` is one more column."""
     covers = np.empty((costs.shape[1], len(clients) + (required is not None)), bool)
     for part, block in costs.strips(clients, costs.sites):

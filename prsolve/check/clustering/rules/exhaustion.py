@@ -9,6 +9,7 @@ import numpy as np
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.checker import SitedChecker
 from prsolve.check.clustering.partition import centre_sets
+from prsolve.check.clustering.view import SitedView
 from prsolve.check.facts import Facts
 from prsolve.core.numbers import Array
 
@@ -20,7 +21,7 @@ def check(checker: SitedChecker, evidence: Fields) -> Facts:
     return Facts(bound=checker.instance.value(exhaust(checker.instance)[0]))
 
 
-def is_small(instance: Any) -> bool:
+def is_small(instance: SitedView) -> bool:
     clients, sites = instance.costs.shape
     if sites > 100:
         return False
@@ -28,14 +29,14 @@ def is_small(instance: Any) -> bool:
     return picks * clients <= _MAX_EXHAUSTED
 
 
-def can_exhaust(instance: Any) -> bool:
+def can_exhaust(instance: SitedView) -> bool:
     return is_small(instance) and not instance.costs.precise.error
 
 
-def exhaust(instance: Any) -> tuple[Fraction, Array]:
+def exhaust(instance: SitedView) -> tuple[Fraction, Array]:
     """The least cost and its sites, by trying every choice in Python integers."""
     costs, sites = instance.costs.precise, instance.costs.shape[1]
-    matrix, opening = (np.frompyfunc(int, 1, 1)(each) for each in (costs.matrix(), costs.opening))
+    matrix, opening = (np.asarray(np.frompyfunc(int, 1, 1)(each)) for each in (costs.matrix(), costs.opening))
     best: tuple[Any, Array] = math.inf, np.empty(0)
     for k in range(1, sites + 1) if instance.k is None else [instance.k]:
         for chosen in centre_sets(sites, k, _MAX_EXHAUSTED):

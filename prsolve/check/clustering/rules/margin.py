@@ -2,12 +2,12 @@
 
 import math
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.checker import FacilityChecker, MedianChecker, SitedChecker
+from prsolve.check.clustering.costs import Costs
 from prsolve.check.clustering.factors import factor_of
 from prsolve.check.clustering.grid import grid_of, whole
 from prsolve.check.clustering.tree import least_cost
@@ -30,7 +30,7 @@ def check_facility(checker: FacilityChecker, evidence: Fields) -> Facts:
     return Facts(margin_at_least=factor if checker.objective and checker.costs.shape[1] > 1 else math.inf)
 
 
-def free_move(costs: Any, assignment: Array) -> tuple[int, int] | None:
+def free_move(costs: Costs, assignment: Array) -> tuple[int, int] | None:
     """A client that pays nothing, and another facility that would take it for nothing."""
     free = np.union1d(assignment, np.flatnonzero(costs.opening == 0))
     clients = np.flatnonzero(costs.pairs(costs.clients, assignment) == 0)

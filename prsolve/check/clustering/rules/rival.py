@@ -8,6 +8,7 @@ import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.checker import CenterChecker, FacilityChecker, MeansChecker, MedianChecker
+from prsolve.check.clustering.costs import Costs
 from prsolve.check.clustering.factors import as_factor
 from prsolve.check.clustering.partition import Partition, rounding_of
 from prsolve.check.facts import Facts
@@ -130,13 +131,13 @@ def check_facility(checker: FacilityChecker, evidence: Fields) -> Facts:
     return Facts(margin_at_most=facility_ratio(checker.costs.precise, checker.assignment, rival))
 
 
-def only_paid_by(costs: Any, assignment: Array, other: Array) -> Any:
+def only_paid_by(costs: Costs, assignment: Array, other: Array) -> Any:
     """In the costs' unit."""
     moved = np.flatnonzero(assignment != other)
     return costs.pairs(moved, assignment[moved]).sum() + costs.opening[np.setdiff1d(assignment, other)].sum()
 
 
-def facility_ratio(costs: Any, assignment: Array, rival: Array) -> Ratio:
+def facility_ratio(costs: Costs, assignment: Array, rival: Array) -> Ratio:
     """Loss over gain, rounded up."""
     loss, gain = (Fraction(only_paid_by(costs, *pair)) for pair in ((rival, assignment), (assignment, rival)))
     if not gain:

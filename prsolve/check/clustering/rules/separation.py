@@ -2,12 +2,12 @@
 
 import math
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.checker import CenterChecker, FacilityChecker, MeansChecker, MedianChecker
+from prsolve.check.clustering.costs import Costs
 from prsolve.check.clustering.factors import factor_of, unmoved
 from prsolve.check.clustering.grid import grid_of, whole
 from prsolve.check.clustering.means_separation import sure_points
@@ -100,7 +100,7 @@ def check_facility(checker: FacilityChecker, evidence: Fields) -> Facts:
         )
 
 
-def settled_clients(costs: Any, assignment: Array, factor: float) -> Array:
+def settled_clients(costs: Costs, assignment: Array, factor: float) -> Array:
     """The clients that keep their facility in every perturbed optimum, by Khumawala's rules with intervals."""
     slack = 4 * rounding_of(costs)
     factor *= 1 + slack

@@ -8,4 +8,4 @@ from prsolve.check.maxcut.leaf import Meter
 
 
 def check(checker: MaxCutChecker, evidence: Fields) -> Facts:
-    return Facts(bound=checker.objective_of(cut_bound(checker.graph, evidence, Meter())))
+    return Facts(bound=checker.instance.objective(cut_bound(checker.graph, evidence, Meter())))

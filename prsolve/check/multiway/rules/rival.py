@@ -2,21 +2,21 @@
 
 import math
 from fractions import Fraction
-from typing import Any
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.facts import Facts
 from prsolve.check.multiway.checker import MultiwayChecker
+from prsolve.check.multiway.view import MultiwayView
 from prsolve.core.numbers import Array, Ratio
 
 
 def check(checker: MultiwayChecker, evidence: Fields) -> Facts:
-    other = checker.cut_of(checker.labelling_in(evidence))
+    other = checker.instance.cut(checker.labelling_in(evidence))
     require((other != checker.cut).any(), "the rival is the same cut")
     return Facts(margin_at_most=rival_ratio(checker.instance, checker.cut, other))
 
 
-def rival_ratio(instance: Any, cut: Array, other: Array) -> Ratio:
+def rival_ratio(instance: MultiwayView, cut: Array, other: Array) -> Ratio:
     """The least factor at which the other cut ties or wins; below 1 if it wins anyway."""
     gained = cut & ~other
     loss = instance.low.total(other & ~cut) - instance.high.total(gained & instance.held)

@@ -2,7 +2,6 @@
 
 import math
 from itertools import permutations
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from prsolve.check.checker import Fields, require
 from prsolve.check.facts import Facts
 from prsolve.check.tsp.checker import TspChecker
 from prsolve.check.tsp.lengths import following_in, in_tour
+from prsolve.check.tsp.view import TspView
 from prsolve.core.numbers import Array
 
 MAX_ENUMERATED = 8
@@ -23,7 +23,7 @@ def check(checker: TspChecker, evidence: Fields) -> Facts:
     return Facts(bound=min(checker.lengths_from_below(tours)), margin_at_least=checker.least_ratio(tours))
 
 
-def has_one_tour(instance: Any) -> bool:
+def has_one_tour(instance: TspView) -> bool:
     """Three cities, or fixed edges that form one path through all cities but at most one."""
     paths = instance.size - len(instance.fixed_edges)
     return (
@@ -33,6 +33,6 @@ def has_one_tour(instance: Any) -> bool:
     )
 
 
-def all_tours(instance: Any) -> list[Array]:
+def all_tours(instance: TspView) -> list[Array]:
     tours = (np.array((0, *rest)) for rest in permutations(range(1, instance.size)) if rest[0] < rest[-1])
     return [tour for tour in tours if in_tour(following_in(tour), *instance.fixed_edges.T).all()]

@@ -2,14 +2,15 @@
 
 import math
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.facts import Facts
+from prsolve.check.rounding import integer_sum
 from prsolve.check.tsp.checker import TspChecker
-from prsolve.check.tsp.lengths import following_in, integer_sum, outward
+from prsolve.check.tsp.lengths import following_in, outward
+from prsolve.check.tsp.view import TspView
 from prsolve.check.tsp.weight_proof import least_weight
 from prsolve.core.numbers import Array, Ratio
 
@@ -39,7 +40,7 @@ def _margin(checker: TspChecker, proof: Fields, factor: Fraction) -> tuple[Ratio
     return min(least, factor), lead > 0 and least > factor
 
 
-def free_lengths(instance: Any, tour: Array, side: int) -> Array:
+def free_lengths(instance: TspView, tour: Array, side: int) -> Array:
     """Of the tour's edges that are not fixed."""
     following, free = following_in(tour), np.ones(len(tour), bool)
     tails, heads = instance.fixed_edges.T
@@ -47,6 +48,6 @@ def free_lengths(instance: Any, tour: Array, side: int) -> Array:
     return outward(instance, np.flatnonzero(free), following[free], side)
 
 
-def may_hide_tie(instance: Any, tour: Array) -> bool:
+def may_hide_tie(instance: TspView, tour: Array) -> bool:
     """A rival that only exchanges edges of length 0 ties at every factor."""
     return bool((free_lengths(instance, tour, 1) == 0).sum() >= 2)

@@ -20,9 +20,9 @@ from prsolve.core.budget import Budget
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Relaxation, Run
-from prsolve.problems.clustering.costs import has_memory
 from prsolve.problems.clustering.exact.branching import MOST_SITES, Tree
 from prsolve.problems.clustering.instance import Sited
+from prsolve.problems.clustering.memory import has_memory
 
 BYTES_PER_PAIR = 32
 _ROOM = MAX_COST // 2

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from prsolve.check.clustering.public import Costs, MatrixCosts, PointCosts
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
-from prsolve.problems.clustering.costs import Costs, MatrixCosts, PointCosts, require_memory
 from prsolve.problems.clustering.heuristics import swap_kernels as steps
 from prsolve.problems.clustering.instance import Sited
+from prsolve.problems.clustering.memory import require_memory
 
 _STORED_POINTS = 3000
 """Up to this many points, all their distances are kept. More are first solved on a sample of this size."""

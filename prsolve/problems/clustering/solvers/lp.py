@@ -9,13 +9,13 @@ from prsolve.check.clustering.public import COVER_STEP, MAX_COST, coverage, grid
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Relaxation, Run, solver
 from prsolve.modeling.linear import solve_linear
-from prsolve.problems.clustering.costs import require_memory
 from prsolve.problems.clustering.exact.branching import proof_by_prices
 from prsolve.problems.clustering.exact.covering import farthest_first
 from prsolve.problems.clustering.exact.engine import Scaling, bound_evidence
 from prsolve.problems.clustering.exact.radius import traversal
 from prsolve.problems.clustering.heuristics.swap import swap_search
 from prsolve.problems.clustering.instance import SITED, Sited
+from prsolve.problems.clustering.memory import require_memory
 from prsolve.problems.clustering.models import BYTES_PER_PAIR, cover_model, linear_model
 
 _NOISE = 1e-6

@@ -5,10 +5,10 @@ import numpy as np
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.clustering.costs import require_memory
 from prsolve.problems.clustering.exact.covering import farthest_first
 from prsolve.problems.clustering.heuristics.tree_programme import Programme, cut_children, fill
 from prsolve.problems.clustering.instance import SITED, Sited
+from prsolve.problems.clustering.memory import require_memory
 
 _SLICE = 2**22
 

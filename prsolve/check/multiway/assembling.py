@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from prsolve.check.multiway.view import FREE, MultiwayView
 from prsolve.core.data import GraphData
 from prsolve.core.errors import InputError
 from prsolve.core.graph import components, simplify
@@ -12,10 +13,9 @@ from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals, joined
 from prsolve.formats.graphs.edgelist import with_header
 from prsolve.formats.source import Source
-from prsolve.problems.multiway.instance import FREE, MultiwayCut
 
 
-def assemble(graph: GraphData, labels: list[Any], pinned: Array, hold: Any = None) -> MultiwayCut:
+def assemble(graph: GraphData, labels: list[Any], pinned: Array, hold: Any = None) -> MultiwayView:
     """`pinned` may run past the names, to cover a Potts model's added vertices."""
     if len(labels) < 2:
         found = f"only {labels[0]}" if labels else "none"
@@ -51,7 +51,7 @@ def assemble(graph: GraphData, labels: list[Any], pinned: Array, hold: Any = Non
         "seeds": int((pinned != FREE).sum()) if (pinned != FREE).sum() > len(labels) else 0,
     }
     scaled = "every edge weight" + (f" but the {notes['weights_held']} held" if notes["weights_held"] else "")
-    return MultiwayCut(
+    return MultiwayView(
         names=graph.names,
         kept=np.flatnonzero(reached[: len(graph.names)]),
         labels=labels,

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from prsolve.check.multiway.assembling import assemble, check_not_negative
+from prsolve.check.multiway.view import FREE, MultiwayView
 from prsolve.core.data import GraphData, Reading
 from prsolve.core.graph import simplify
 from prsolve.core.numbers import Rationals, joined
-from prsolve.problems.multiway.assembling import assemble, check_not_negative
-from prsolve.problems.multiway.instance import FREE, MultiwayCut
 
 
-def build(data: Any, reading: Reading) -> MultiwayCut:
+def build(data: Any, reading: Reading) -> MultiwayView:
     check_not_negative(data.pairs)
     (size, k), pairs = data.unary.units.shape, simplify(data.pairs)
     dearest = data.unary.units.max(axis=1, keepdims=True)

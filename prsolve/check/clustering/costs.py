@@ -8,29 +8,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import psutil
 
+from prsolve.check.clustering.factors import EPSILON
 from prsolve.core.distances import DISTANCES, Distance
-from prsolve.core.errors import InputError
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals, joined, magnitude
 
-EPSILON = 2.0**-52
 EXACT_ROOM = 2**53
 STRIP = 2**16
 """Entries handled at once, so that NumPy's temporaries stay in the cache."""
 _MOST_PRECISE = 10_000
-
-
-def has_memory(bytes_needed: float) -> bool:
-    return bytes_needed <= 0.5 * psutil.virtual_memory().total
-
-
-def require_memory(bytes_needed: float, method: str) -> None:
-    if not has_memory(bytes_needed):
-        raise InputError(
-            f"{method} would need about {bytes_needed / 2**30:.0f} GB, over half of this machine's memory; "
-            "the solver auto needs far less"
-        )
 
 
 def scaled_points(coordinates: Array) -> tuple[Array, Fraction, bool]:

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from prsolve.core.distances import DISTANCES
 from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, suffix_of, write_array, write_text
+from prsolve.core.instance import Instance
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array
 from prsolve.core.result import jsonable
@@ -108,14 +110,24 @@ def cluster_numbers(found: Labelling, k: int) -> Array:
     return numbers
 
 
-def write_labels(path: PathLike, instance: Any, solution: Array, site_names: Names | None) -> None:
+def nearest_labels(found: Labelling, points: Array) -> Array:
+    """Each point's nearest of the centres that were given in place of labels."""
+    batches = np.array_split(points, 1 + len(points) * len(found.centres) // 2**16)
+    labels = np.concatenate(
+        [DISTANCES["sqeuclidean"].matrix(each, found.centres).argmin(axis=1) for each in batches]
+    )
+    if not (counts := np.bincount(labels, minlength=len(found.centres))).all():
+        raise found.fault(f"the centre in row {counts.argmin() + 1} is nearest to no point")
+    return labels
+
+
+def write_labels(
+    path: PathLike, instance: Instance, solution: Array, labels: Array, sites: list[Any] | None = None
+) -> None:
     """JSON or .npy if the name says so, else rows of `point,label` with the centre if it is a site."""
     if suffix_of(path) == ".json":
         return write_text(path, json.dumps(jsonable(instance.describe(solution))) + "\n")
     if suffix_of(path) == ".npy":
-        named = site_names is not None and instance.k is None
-        return write_array(path, np.array(site_names.at(solution)) if named else instance.labels(solution))  # type: ignore[union-attr]
-    columns = {"point": instance.names.all(), "label": instance.labels(solution).tolist()}
-    if site_names is not None:
-        columns["center"] = site_names.at(solution)
+        return write_array(path, np.array(sites) if instance.problem == "facility" else labels)
+    columns = {"point": instance.names.all(), "label": labels.tolist()} | ({"center": sites} if sites else {})
     write_text(path, csv_text(list(columns), zip(*columns.values())))

@@ -1,60 +1,27 @@
-"""A picture and its scribbles as a multiway cut, and the label picture that comes out."""
+"""A picture and its scribbles as a multiway cut."""
 
 import math
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from prsolve.check.multiway.assembling import assemble
+from prsolve.check.multiway.view import FREE, MultiwayView
 from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError, one_of
-from prsolve.core.files import PathLike, replacing, suffix_of
 from prsolve.core.graph import grid_edges
 from prsolve.core.names import GridNames
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals
-from prsolve.formats.energy.picture import is_picture, read_picture
 from prsolve.formats.energy.scribbles import read_scribbles
-from prsolve.formats.source import Source
-from prsolve.problems.multiway.assembling import assemble
-from prsolve.problems.multiway.instance import FREE, MultiwayCut
+from prsolve.formats.solutions.label_pictures import Picture
 
 _NEIGHBOURHOODS = {2: {4: 1, 8: 2}, 3: {6: 1, 18: 2, 26: 3}}
 _WEIGHT_SCALE = 10**7
 """Nine digits for the heaviest weight: far finer than a grey level, and small enough for exact int64 flows."""
 
 
-@dataclass(frozen=True)
-class Picture:
-    pixels: Array
-    """The last axis holds the channels."""
-    colours: Array
-    """Each label's scribble colour: one grey value, or red, green and blue."""
-
-    def can_write(self, path: PathLike) -> bool:
-        """Only lossless files keep labels, and only a TIFF a volume."""
-        return suffix_of(path) in (".tif", ".tiff", *([".png"] if self.pixels.ndim == 3 else []))
-
-    def write_labels(self, labels: Array, path: PathLike) -> None:
-        from PIL import Image
-
-        painted = self.colours.astype(np.min_scalar_type(self.colours.max()))[labels]
-        painted = painted[..., 0] if painted.shape[-1] == 1 else painted
-        first, *others = map(Image.fromarray, painted if labels.ndim == 3 else [painted])
-        with replacing(path) as scratch:
-            first.save(scratch, save_all=bool(others), append_images=others)
-
-    def labels_in(self, source: Source, labels: list[str]) -> Array | None:
-        """The names of the labels that a label picture or array shows."""
-        if not is_picture(source):
-            return source.array
-        drawn = read_picture(source)
-        colours = drawn.pixels if drawn.coloured else drawn.pixels[..., None]
-        matches = [(colours[..., : len(colour)] == colour).all(axis=-1) for colour in self.colours]
-        return np.array([*labels, ""])[np.argmax([*matches, np.ones_like(matches[0])], axis=0)]
-
-
-def build(data: Any, reading: Reading) -> MultiwayCut:
+def build(data: Any, reading: Reading) -> MultiwayView:
     if reading.seeds is None:
         raise InputError("a picture needs --seeds: a scribble picture of the same size")
     scribbles = read_scribbles(reading.seeds, data)

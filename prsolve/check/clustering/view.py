@@ -1,0 +1,155 @@
+"""The clustering instances, as their checkers see them."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from prsolve.check.clustering.costs import EXACT_ROOM, STRIP, Costs, MatrixCosts, PointCosts, scaled_points
+from prsolve.core.distances import DISTANCES, Distance
+from prsolve.core.instance import View
+from prsolve.core.names import Names
+from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals
+
+MAX_EXACT_COORDINATES = 50_000
+"""Beyond this many numbers, free k-means takes its input as binary floats."""
+
+
+@dataclass(eq=False, repr=False)
+class MeansView(View):
+    """A solution gives each point a label from 0 to k - 1, and leaves no cluster empty."""
+
+    problem = "kmeans"
+    item_word = "point"
+    names: Names
+    coordinates: Array
+    k: int
+    input: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def whole(self) -> tuple[Array, Fraction] | None:
+        """The points as small whole numbers and their unit, if the input is short decimals."""
+        if self.coordinates.size > MAX_EXACT_COORDINATES:
+            return None
+        points, unit, whole = scaled_points(self.coordinates)
+        return (points, unit) if whole and points.max() * self.size < EXACT_ROOM else None
+
+    @property
+    def tolerance(self) -> Fraction:  # type: ignore[override]
+        return FLOAT_TOLERANCE if self.whole is None else Fraction(0)
+
+    @cached_property
+    def _sum_of_squares(self) -> int:
+        points = self.whole[0].reshape(-1)  # type: ignore[index]
+        if points.max() ** 2 * len(points) < EXACT_ROOM:
+            return int(np.square(points).sum())
+        return sum(value * value for value in points.astype(np.int64).tolist())
+
+    def _sums(self, points: Array, labels: Array, origins: Array | None = None) -> tuple[Array, float]:
+        """Each cluster's sum of offsets from its origin, and the sum of all their squares."""
+        dimensions = points.shape[1]
+        sums, squares = np.zeros(self.k * dimensions), []
+        step, axes = max(STRIP // dimensions, 4 * self.k), np.arange(dimensions)
+        for start in range(0, self.size, step):
+            own, offsets = labels[start : start + step], points[start : start + step]
+            if origins is not None:
+                offsets = offsets - origins.take(own, axis=0)
+            if dimensions > 4:
+                sums += np.bincount((own[:, None] * dimensions + axes).ravel(), offsets.ravel(), len(sums))
+            else:
+                for axis in axes:
+                    sums[axis::dimensions] += np.bincount(own, offsets[:, axis], self.k)
+            squares.append(float(np.square(offsets).sum()))
+        return sums.reshape(self.k, dimensions), math.fsum(squares)
+
+    def _moments(self, labels: Array) -> tuple[Array, float]:
+        """The means and the cost. Offsets from a member of the cluster keep both accurate at any origin."""
+        member = np.zeros(self.k, np.int64)
+        member[labels] = np.arange(self.size)
+        origins, counts = self.coordinates[member], np.bincount(labels, minlength=self.k)[:, None]
+        sums, squares = self._sums(self.coordinates, labels, origins)
+        means = origins + sums / counts
+        cost = squares - math.fsum((sums * (sums / counts)).ravel().tolist())
+        if cost < squares / 64:
+            sums, squares = self._sums(self.coordinates, labels, means)
+            cost = squares - math.fsum((sums * (sums / counts)).ravel().tolist())
+        return means, max(cost, 0.0)
+
+    def means(self, labels: Array) -> Array:
+        return self._moments(labels)[0]
+
+    def cost(self, labels: Array) -> Fraction:
+        """Exact for short decimals. No cluster is empty."""
+        if self.whole is None:
+            return Fraction(self._moments(labels)[1])
+        points, unit = self.whole
+        sums = self._sums(points, labels)[0].astype(np.int64).tolist()
+        counts = np.bincount(labels)
+        common = math.lcm(*counts.tolist())
+        explained = sum(sum(x * x for x in row) * (common // n) for row, n in zip(sums, counts.tolist()))
+        return (self._sum_of_squares - Fraction(explained, common)) * unit**2
+
+    def fingerprint(self) -> Iterable[str | Array | Rationals]:
+        yield from (f"{self.size} {self.k} points", self.coordinates + 0.0)
+
+
+@dataclass(eq=False, repr=False)
+class SitedView(View):
+    """A problem whose centres come from a finite set of sites. A solution gives each point its site.
+
+    Except in facility location the sites are the points, exactly k are used, and each serves itself.
+    """
+
+    item_word = "point"
+    problem: str
+    names: Names
+    site_names: Names
+    k: Any
+    coordinates: Array | None = None
+    distance: Distance = DISTANCES["euclidean"]
+    entries: Rationals | None = None
+    opening_costs: Rationals | None = None
+    input: dict[str, Any] = field(default_factory=dict)
+    resolved_options: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        euclidean = self.coordinates is not None and self.distance.name == "euclidean"
+        self.power = 2 if self.problem == "kmeans-discrete" or (self.by_radius and euclidean) else 1
+        """Costs are distances to this power. Squares spare k-center the rounding of square roots."""
+        pricing = self.opening_costs, self.power, not self.by_radius
+        self.costs: Costs = (
+            PointCosts(self.coordinates, self.distance, *pricing)
+            if self.entries is None and self.coordinates is not None
+            else MatrixCosts(self.entries, *pricing)  # type: ignore[arg-type]
+        )
+        self.tolerance = self.costs.tolerance
+
+    @property
+    def by_radius(self) -> bool:
+        return self.problem == "kcenter"
+
+    def value(self, cost: Fraction) -> Fraction:
+        """The objective that a cost, already times its unit, stands for."""
+        if not self.by_radius or self.power == 1:
+            return cost
+        top, bottom = math.isqrt(cost.numerator), math.isqrt(cost.denominator)
+        return Fraction(top, bottom) if Fraction(top, bottom) ** 2 == cost else Fraction(math.sqrt(cost))
+
+    def cost(self, assignment: Array) -> Fraction:
+        return self.value(self.costs.largest(assignment)) if self.by_radius else self.costs.total(assignment)
+
+    def self_contained(self) -> dict[str, Any]:
+        return self.resolved_options
+
+    def fingerprint(self) -> Iterable[str | Array | Rationals]:
+        yield f"{self.size} {self.k or 0} {'matrix' if self.coordinates is None else self.distance.name}"
+        if self.coordinates is not None:
+            yield self.coordinates + 0.0
+        elif self.entries is not None:
+            yield self.entries.floats() + 0.0 if self.costs.precise.error and self.tolerance else self.entries
+        if self.opening_costs is not None:
+            yield self.opening_costs

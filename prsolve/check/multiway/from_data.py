@@ -1,0 +1,67 @@
+"""From graphs, Potts models and pictures to multiway cut instances."""
+
+from typing import Any
+
+import numpy as np
+
+from prsolve.check.multiway import pictures, potts
+from prsolve.check.multiway.assembling import assemble
+from prsolve.check.multiway.view import FREE, MultiwayView
+from prsolve.core.data import Data, GraphData, Reading
+from prsolve.core.errors import InputError
+from prsolve.core.numbers import Array
+from prsolve.formats.pairs import read_pairs
+from prsolve.formats.text.table import split_cells
+
+_OPTIONS_BY_KIND = {
+    "terminals": ("graph",),
+    "seeds": ("graph", "picture"),
+    "free_unaries": ("potts",),
+    "contrast": ("picture",),
+    "neighbourhood": ("picture",),
+}
+
+
+def build(data: Data, reading: Reading) -> MultiwayView:
+    for option, kinds in _OPTIONS_BY_KIND.items():
+        if option in reading.given() and data.kind not in kinds:
+            raise InputError(f"--{option.replace('_', '-')} does not apply to a {data.kind} input")
+    if isinstance(data, GraphData):
+        labels, pinned, resolved = _terminals(data, reading)
+        instance = assemble(data, labels, pinned, reading.hold)
+        instance.resolved_options.update(resolved)
+        return instance
+    return potts.build(data, reading) if data.kind == "potts" else pictures.build(data, reading)
+
+
+def _terminals(graph: GraphData, reading: Reading) -> tuple[list[Any], Array, dict[str, Any]]:
+    pinned = np.full(len(graph.names), FREE)
+    if reading.seeds is not None:
+        if reading.terminals is not None:
+            raise InputError("give either --terminals or --seeds, not both")
+        pairs = read_pairs(reading.seeds, graph.names)
+        for row, label in enumerate(pairs.labels):
+            if label is None or label == "":
+                raise pairs.fault(row, "the seed's label is empty")
+        spellings: dict[str, str] = {}
+        for row, text in enumerate(map(str, pairs.labels)):
+            if len(text) > 1 and (first := spellings.setdefault(text.casefold(), text)) != text:
+                raise pairs.fault(row, f"the labels {first!r} and {text!r} differ only in letter case")
+        by_text = dict(sorted({str(label): label for label in pairs.labels}.items()))
+        number = dict(zip(by_text, range(len(by_text))))
+        pinned[pairs.positions] = [number[str(label)] for label in pairs.labels]
+        seeds = zip(graph.names.at(np.array(pairs.positions, np.int64)), pairs.labels)
+        return list(by_text.values()), pinned, {"seeds": {str(name): str(label) for name, label in seeds}}
+    terminals, resolved = graph.terminals, {}
+    if reading.terminals is not None:
+        listed = (
+            split_cells(reading.terminals, ",") if isinstance(reading.terminals, str) else reading.terminals
+        )
+        terminals = graph.names.positions(listed, "the terminal")
+        resolved = {"terminals": list(map(str, graph.names.at(terminals)))}
+    if terminals is None:
+        raise InputError("multiway cut needs terminals: give --terminals A,B,C or --seeds FILE")
+    pinned[terminals] = np.arange(len(terminals))
+    if (repeated := pinned[terminals] != np.arange(len(terminals))).any():
+        raise InputError(f"the terminal {graph.names[terminals[repeated.argmax()]]} is listed twice")
+    return graph.names.at(terminals), pinned, resolved

@@ -1,0 +1,83 @@
+"""The multiway cut instance, as its checker sees it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from prsolve.core.instance import Solution, View
+from prsolve.core.names import Names
+from prsolve.core.numbers import Array, Rationals
+from prsolve.formats.solutions.label_pictures import Picture
+
+FREE = -1
+
+
+@dataclass(eq=False, repr=False)
+class MultiwayView(View):
+    """A solution gives each vertex a label from 0 to k - 1.
+
+    The vertices are the user's, less the components without a terminal. A Potts model adds one per label
+    at the end, and its unary costs are the edges to those.
+    """
+
+    problem = "multiway"
+    names: Names
+    kept: Array
+    """Where each vertex stands among the user's names."""
+    labels: list[Any]
+    pinned: Array
+    """Each terminal's or seed's label, and FREE for the other vertices."""
+    tails: Array
+    heads: Array
+    weights: Rationals
+    low: Rationals
+    high: Rationals
+    """Each weight's interval before γ stretches it; the weight itself unless the user gave one."""
+    held: Array
+    """The edges that γ leaves alone."""
+    shape: tuple[int, ...]
+    """How the user's vertices are laid out: a list, or a grid."""
+    offset: Fraction = Fraction(0)
+    perturbs: str = "every edge weight"
+    input: dict[str, Any] = field(default_factory=dict)
+    resolved_options: dict[str, Any] = field(default_factory=dict)
+    picture: Picture | None = None
+    """The `Picture`, if the vertices are pixels."""
+
+    def __post_init__(self) -> None:
+        self.tolerance = self.weights.tolerance
+        self.default_gamma = Fraction(1) if self.has_intervals else None
+
+    @property
+    def k(self) -> int:
+        return len(self.labels)
+
+    @property
+    def size(self) -> int:
+        return len(self.kept)
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.low is not self.high
+
+    def item_names(self, positions: Array) -> list[Any]:
+        return self.names.at(self.kept[positions])
+
+    def cut(self, solution: Solution) -> Array:
+        return solution[self.tails] != solution[self.heads]
+
+    def self_contained(self) -> dict[str, Any]:
+        return self.resolved_options
+
+    @property
+    def certificate_room(self) -> int:
+        return min(10_000 * self.k * len(self.tails), 2**29) + 200 * self.k * (len(self.tails) + self.size)
+
+    def fingerprint(self) -> Iterable[str | Array | Rationals]:
+        yield from (f"{len(self.names)} {self.k} {self.offset}", self.names.spelled(), self.kept)
+        yield from (self.pinned, self.tails, self.heads, self.weights, np.flatnonzero(self.held))
+        if self.has_intervals:
+            yield from (self.low, self.high)

@@ -1,0 +1,116 @@
+"""The built-in problems. Their parts are only named here, so `verify` loads no solver's package."""
+
+from prsolve.core.plugins import Problem
+
+
+def _problem(
+    name: str,
+    family: str,
+    *,
+    accepts: tuple[str, ...],
+    options: tuple[str, ...],
+    suffixes: tuple[str, ...],
+    checker: str,
+    margins: str,
+    generators: dict[str, str],
+    build: str = "build",
+    model: str = "model",
+    smoothed: bool = False,
+) -> Problem:
+    """Every family has the same files, so the names within them are enough."""
+    check, home = f"prsolve.check.{family}", f"prsolve.problems.{family}"
+    return Problem(
+        name,
+        family,
+        accepts,
+        options,
+        view=f"{check}.from_data:{build}",
+        checker=f"{check}.checker:{checker}",
+        build=f"{home}.from_data:{build}",
+        margins=f"{home}.resilience.{margins}",
+        model=f"{home}.models:{model}",
+        plot=f"{home}.plot:plot",
+        smoothing=f"{home}.smoothing:SMOOTHING" if smoothed else None,
+        generators={key: f"{home}.{generator}" for key, generator in generators.items()},
+        suffixes=suffixes,
+    )
+
+
+MULTIWAY = _problem(
+    "multiway",
+    "multiway",
+    accepts=("graph", "potts", "picture"),
+    options=("terminals", "seeds", "hold", "free_unaries", "contrast", "neighbourhood"),
+    suffixes=(".stp",),
+    checker="MultiwayChecker",
+    margins="margins:MultiwayMargins",
+    generators={"multiway": "generators:planted", "multiway-fractional": "generators:fractional"},
+)
+
+_GRAPHS = {
+    "maxcut": "generators:planted",
+    "maxcut-random": "generators:random_graph",
+    "maxcut-torus": "generators:torus",
+    "flip-exponential": "worst_case:flip_exponential",
+}
+MAXCUT, QUBO, ISING = (
+    _problem(
+        name,
+        "maxcut",
+        accepts=("graph",) if name == "maxcut" else ("graph", "quadratic"),
+        options=("maximize",),
+        suffixes=(".csv", ".mc", ".gset"),
+        checker="MaxCutChecker",
+        margins="margins:MaxCutMargins",
+        generators=_GRAPHS if name == "maxcut" else {name: f"generators:planted_{name}"},
+        smoothed=name == "maxcut",
+    )
+    for name in ("maxcut", "qubo", "ising")
+)
+
+TSP = _problem(
+    "tsp",
+    "tsp",
+    accepts=("points", "matrix"),
+    options=("distance",),
+    suffixes=(".tsp", ".csv"),
+    checker="TspChecker",
+    margins="margins:TourMargins",
+    generators={
+        "tsp": "generators:planted",
+        "tsp-curve": "generators:curve",
+        "tsp-uniform": "generators:uniform",
+    },
+    smoothed=True,
+)
+
+KMEANS = _problem(
+    "kmeans",
+    "clustering",
+    accepts=("points",),
+    options=("k",),
+    suffixes=(".csv", ".npy"),
+    checker="MeansChecker",
+    margins="means:MeansMargins",
+    generators={"kmeans": "generators:kmeans", "lloyd-trap": "worst_case:lloyd_trap"},
+    build="build_means",
+    model="peng_wei_model",
+    smoothed=True,
+)
+
+_WITH_SITES = {"kmeans-discrete": "Median", "kmedian": "Median", "kcenter": "Center", "facility": "Facility"}
+KMEANS_DISCRETE, KMEDIAN, KCENTER, FACILITY = (
+    _problem(
+        name,
+        "clustering",
+        accepts=("points", "matrix"),
+        options=("opening_costs" if name == "facility" else "k", "distance"),
+        suffixes=(".csv",) if name == "facility" else (".csv", ".npy"),
+        checker=f"{kind}Checker",
+        margins=f"{kind.lower()}:{kind}Margins",
+        generators={name: f"generators:{name.replace('-', '_')}"},
+        build="build_sited",
+        model="linear_model",
+    )
+    for name, kind in _WITH_SITES.items()
+)

@@ -1,0 +1,1 @@
+"""Solutions as files and Python objects hold them."""

@@ -1,0 +1,26 @@
+"""`verify` stands alone: it loads nothing that finds solutions."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+STORED = Path(__file__).parent / "stored"
+PROGRAM = """
+import sys
+from prsolve.cli import main
+main(["verify", *sys.argv[1:], "--json"], standalone_mode=False)
+print(*sys.modules, file=sys.stderr)
+"""
+SOLVERS = ("prsolve.problems", "prsolve.kernels", "prsolve.modeling", "prsolve.search")
+LIBRARIES = ("numba", "highspy", "pyomo", "cvxpy", "scs")
+
+
+@pytest.mark.parametrize("name", ["multiway", "maxcut", "qubo", "tsp", "kmeans", "kmedian", "kcenter"])
+def test_verify_loads_no_solver(name):
+    files = STORED / f"{name}.txt", STORED / f"{name}.v1.50.json"
+    done = subprocess.run([sys.executable, "-c", PROGRAM, *files], capture_output=True, text=True, check=True)
+    loaded = done.stderr.split()
+    assert '"valid": true' in done.stdout and "prsolve.check.certificate" in loaded
+    assert [module for module in loaded if module.startswith(SOLVERS + LIBRARIES)] == []
