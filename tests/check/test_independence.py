@@ -8,10 +8,10 @@ import pytest
 
 STORED = Path(__file__).parent / "stored"
 PROGRAM = """
-import sys
+import atexit, sys
 from prsolve.cli import main
-main(["verify", *sys.argv[1:], "--json"], standalone_mode=False)
-print(*sys.modules, file=sys.stderr)
+atexit.register(lambda: print(*sys.modules, file=sys.stderr))
+main(["verify", *sys.argv[1:], "--json"])
 """
 SOLVERS = ("prsolve.problems", "prsolve.kernels", "prsolve.modeling", "prsolve.search")
 LIBRARIES = ("numba", "highspy", "pyomo", "cvxpy", "scs")
