@@ -1,17 +1,20 @@
 """A scikit-learn estimator. It needs the extra `sklearn`."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from joblib import effective_n_jobs
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils import check_random_state
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 import prsolve
 from prsolve.core.budget import DEFAULT_TIME_LIMIT
-from prsolve.core.distances import distance_named
+from prsolve.core.distances import EARTH_RADIUS, distance_named
 from prsolve.core.errors import InputError, one_of
 from prsolve.core.numbers import Array
+from prsolve.core.result import Certification, Result
 
 _PROBLEMS = ("kmeans", "kmeans-discrete", "kmedian", "kcenter")
 _ROWS_AT_ONCE = 4096
@@ -20,8 +23,18 @@ _ROWS_AT_ONCE = 4096
 class ResilientClustering(ClusterMixin, BaseEstimator):
     """Clustering with a lower bound on the optimum and, given `gamma`, a verdict on its resilience.
 
-    `metric` is a distance's name or "precomputed"; free k-means takes only "euclidean". `options` go to the
-    solver. Without them, the default k-means solver leaves out the semidefinite bound, which takes seconds.
+    Args:
+        n_clusters: The number of clusters.
+        problem: `kmeans`, `kmeans-discrete`, `kmedian` or `kcenter`.
+        metric: A distance's name or `precomputed`; `kmeans` takes only `euclidean`. As in scikit-learn,
+            `haversine` takes latitude and longitude in radians, and measures on the unit sphere.
+            `great-circle` takes degrees, and measures in kilometres.
+        gamma: The factor at which to certify resilience, or None for no verdict.
+        solver: The solver's name.
+        options: The solver's options. Without them, `auto` leaves out the slow semidefinite bound.
+        time_limit: Seconds for `fit`.
+        n_jobs: Threads, as in scikit-learn: None is 1, -1 is all cores, and -2 is all but one.
+        random_state: A seed or a `RandomState`.
 
     After `fit` there are `labels_`, `cluster_centers_` (and `medoid_indices_` if centres are points),
     `objective_`, `bound_`, `status_`, `proof_` and `result_`. With `gamma` there are also `verdict_`,
@@ -36,10 +49,10 @@ class ResilientClustering(ClusterMixin, BaseEstimator):
         metric: str = "euclidean",
         gamma: float | None = None,
         solver: str = "auto",
-        options: dict[str, Any] | None = None,
+        options: dict[str, object] | None = None,
         time_limit: float = DEFAULT_TIME_LIMIT,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.problem = problem
@@ -51,7 +64,7 @@ class ResilientClustering(ClusterMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
         return tags
@@ -68,15 +81,20 @@ class ResilientClustering(ClusterMixin, BaseEstimator):
             "solver": self.solver,
             "options": quick if self.options is None else self.options,
             "time_limit": self.time_limit,
-            "threads": None if self.n_jobs == -1 else self.n_jobs,
+            "threads": effective_n_jobs(self.n_jobs),
             "seed": int(check_random_state(self.random_state).randint(2**31 - 1)),
         }
 
-    def fit(self, X: Any, y: Any = None) -> "ResilientClustering":
-        X = validate_data(self, X, dtype=np.float64, order="C")
+    def _in_our_units(self, points: Array) -> Array:
+        return np.degrees(points) if self.metric == "haversine" else points
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Cluster the rows of `X`, which are points, or distances if precomputed. `y` is ignored."""
+        given = validate_data(self, X, dtype=np.float64, order="C")
+        X = self._in_our_units(given)
         if len(X) < self.n_clusters:
             raise InputError(f"n_samples={len(X)} should be >= n_clusters={self.n_clusters}")
-        result: Any
+        result: Result | Certification
         if self.gamma is None:
             result = prsolve.solve(X, **self._settings())
         else:
@@ -84,23 +102,24 @@ class ResilientClustering(ClusterMixin, BaseEstimator):
             self.verdict_, self.threshold_ = result.verdict, (result.threshold.lower, result.threshold.upper)
             self.stable_ = np.zeros(len(X), bool) if result.stable is None else result.stable
         self.result_, self.status_, self.proof_ = result, result.status, result.proof
-        self.objective_, self.bound_ = float(result.objective), float(result.bound or 0)
-        self.labels_ = result.instance.labels(result.raw_solution)
+        unit = EARTH_RADIUS if self.metric == "haversine" else 1.0
+        unit **= 2 if self.problem == "kmeans-discrete" else 1
+        self.objective_, self.bound_ = result.objective / unit, (result.bound or 0) / unit
+        instance: Any = result.instance  # of a family that the public API does not name
+        self.labels_ = instance.labels(result.raw_solution)
         if self.problem == "kmeans":
-            self.cluster_centers_, self.inertia_ = result.instance.means(self.labels_), self.objective_
+            self.cluster_centers_, self.inertia_ = instance.means(self.labels_), self.objective_
         else:
             self.medoid_indices_ = np.unique(result.raw_solution)
-            self.cluster_centers_ = None if self.metric == "precomputed" else X[self.medoid_indices_]
+            self.cluster_centers_ = None if self.metric == "precomputed" else given[self.medoid_indices_]
         return self
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: ArrayLike) -> Array:
         """The nearest centre of each row; if precomputed, a row holds distances to the fitted points."""
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
+        points = self._in_our_units(validate_data(self, X, dtype=np.float64, reset=False))
         if self.cluster_centers_ is None:
-            return X[:, self.medoid_indices_].argmin(axis=1)
-        distance, starts = distance_named(self.metric), range(0, len(X), _ROWS_AT_ONCE)
-        blocks = (
-            distance.matrix(X[start : start + _ROWS_AT_ONCE], self.cluster_centers_) for start in starts
-        )
-        return np.concatenate([block.argmin(axis=1) for block in blocks])
+            return points[:, self.medoid_indices_].argmin(axis=1)
+        distance, centres = distance_named(self.metric), self._in_our_units(self.cluster_centers_)
+        blocks = np.split(points, range(_ROWS_AT_ONCE, len(points), _ROWS_AT_ONCE))
+        return np.concatenate([distance.matrix(block, centres).argmin(axis=1) for block in blocks])

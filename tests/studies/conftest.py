@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -20,6 +21,11 @@ ROGUES = (
     "tamperer",
 )
 ROGUES += ("picky", "counted")
+
+
+def heed_ctrl_c():
+    """A background job inherits SIGINT as ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 @pytest.fixture(scope="session")
@@ -47,7 +53,15 @@ def launch(tmp_path):
         command = [sys.executable, "-m", *map(str, arguments)]
         environment = {**os.environ, "PYTHONPATH": paths}
         started.append(
-            subprocess.Popen(command, cwd=cwd, env=environment, stdout=output, stderr=output, text=True)
+            subprocess.Popen(
+                command,
+                cwd=cwd,
+                env=environment,
+                stdout=output,
+                stderr=output,
+                text=True,
+                preexec_fn=heed_ctrl_c,
+            )
         )
         return started[-1]
 
