@@ -18,6 +18,7 @@ from prsolve.problems.multiway.arrays import Frame, Task
 from prsolve.problems.multiway.exact.engine import prove, relax
 from prsolve.problems.multiway.exact.outcomes import LP_DIGITS, relaxation_of
 from prsolve.problems.multiway.heuristics.flows import duals_for, expand
+from prsolve.problems.multiway.heuristics.sparse_expansion import can_afford_flows
 from prsolve.problems.multiway.instance import FREE, MultiwayCut
 from prsolve.problems.multiway.relaxations.bounds import Bounds
 from prsolve.problems.multiway.resilience.core import Box, core_evidence, stable_part, vertex_margins
@@ -51,6 +52,9 @@ class MultiwayMargins(Margins):
     def _task(self, weights: Rationals, bonus: bool = False) -> Task:
         return Task(self.frame, weights, self.cut, 2 * weights.total(self.cut), self.own if bonus else None)
 
+    def _out_of_reach(self, run: Run) -> bool:
+        return run.budget.expired or not can_afford_flows(self.instance, run.budget)
+
     def _rivals(self, rival: Solution | None) -> Iterator[Finding]:
         if rival is not None and not np.array_equal(self.instance.cut(rival), self.cut):
             if self.instance.evaluate(rival) >= self.instance.evaluate(self.solution):
@@ -66,7 +70,7 @@ class MultiwayMargins(Margins):
                 yield from self._rivals(rival)
                 return
             ratio = ONE
-        if run.budget.expired:
+        if self._out_of_reach(run):
             return
         task = self._task(worst_case(self.instance, self.cut, max(Fraction(ratio), ONE)))
         duals = duals_for(task.network, self.own)
@@ -80,6 +84,8 @@ class MultiwayMargins(Margins):
         return self._settle(ratio, False, True, run)
 
     def _settle(self, ratio: Ratio, strict: bool, branch: bool, run: Run) -> Iterator[Finding]:
+        if not can_afford_flows(self.instance, run.budget):
+            return
         factor, strict = (ONE, True) if ratio == math.inf else (Fraction(ratio), strict)
         if factor > 1 and not strict and not can_enumerate(self.instance):
             if not self._task(worst_case(self.instance, self.cut, factor)).exact:
@@ -120,7 +126,7 @@ class MultiwayMargins(Margins):
         return _Test(bounds.closed)
 
     def core(self, run: Run) -> Iterator[Finding]:
-        if self.gamma is not None and run.budget.expired:
+        if self.gamma is not None and self._out_of_reach(run):
             yield Finding(facts=Facts(stable=self.instance.pinned[: self.instance.size] != FREE))
         elif self.gamma is not None:
             box = Box(self.frame, self.gamma)
@@ -144,7 +150,9 @@ class MultiwayMargins(Margins):
             }
         )
 
-    def item_margins(self, run: Run) -> Array:
+    def item_margins(self, run: Run) -> Array | None:
+        if not can_afford_flows(self.instance, run.budget):
+            return None
         return vertex_margins(self.frame, self.solution, run.budget)[: self.instance.size]
 
     def relaxation(self, known: Relaxation | None, run: Run) -> Relaxation | None:

@@ -1,8 +1,11 @@
 """The default path."""
 
+import logging
+
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.multiway.exact.engine import prove
 from prsolve.problems.multiway.exact.outcomes import exactly, relaxation_of, rounded_up, task_and_start
+from prsolve.problems.multiway.heuristics.sparse_expansion import can_afford_flows, sparse_expansion
 from prsolve.problems.multiway.instance import MultiwayCut
 from prsolve.problems.multiway.relaxations.bounds import Bounds
 
@@ -10,6 +13,9 @@ from prsolve.problems.multiway.relaxations.bounds import Bounds
 @solver("auto", ("multiway",), "exact")
 def auto(instance: MultiwayCut, run: Run) -> Outcome:
     """Expansion, a proof by flows or a first-order method, and branching on what is left."""
+    if not can_afford_flows(instance, run.budget):
+        logging.getLogger("prsolve").info("With %d labels, a proof needs more time or memory.", instance.k)
+        return sparse_expansion(instance, run)
     task, start = task_and_start(instance, run)
     bounds = Bounds(task, run, start, instance.tolerance)
     point = prove(bounds, branch=True)
