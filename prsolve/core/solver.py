@@ -12,14 +12,14 @@ import numpy as np
 
 from prsolve.core.budget import Budget
 from prsolve.core.errors import InputError, one_of
-from prsolve.core.instance import Solution
+from prsolve.core.instance import Instance, Solution
 
 Kind = Literal["heuristic", "relaxation", "exact"]
 Evidence = dict[str, Any]
 """One item of a certificate: a `kind`, and the arrays and fractions that its checker asks for."""
 
 
-def _unheard(objective: Any = None, bound: Any = None) -> None:
+def _unheard(objective: object = None, bound: object = None) -> None:
     """Nobody is listening."""
 
 
@@ -78,7 +78,7 @@ class Solver:
     backends: bool = False
     """Whether it honours `--backend`."""
 
-    def __call__(self, instance: Any, run: Run, **options: Any) -> Outcome:
+    def __call__(self, instance: Instance, run: Run, **options: object) -> Outcome:
         return self.function(instance, run, **options)
 
     @property
@@ -86,7 +86,7 @@ class Solver:
         return (inspect.getdoc(self.function) or "").partition("\n")[0]
 
     @property
-    def options(self) -> dict[str, Any]:
+    def options(self) -> dict[str, object]:
         """The default of each option."""
         return {name: option.default for name, option in _keyword_parameters(self.function).items()}
 
@@ -98,12 +98,12 @@ def solver(
     return lambda function: Solver(name, problems, kind, function, backends)
 
 
-def _keyword_parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+def _keyword_parameters(function: Callable[..., object]) -> dict[str, inspect.Parameter]:
     parameters = inspect.signature(function, eval_str=True).parameters
     return {name: each for name, each in parameters.items() if each.kind is each.KEYWORD_ONLY}
 
 
-def typed_options(function: Callable[..., Any], given: Mapping[str, Any], owner: str) -> dict[str, Any]:
+def typed_options(function: Callable[..., object], given: Mapping[str, object], owner: str) -> dict[str, Any]:
     """`given`, checked against the function's keyword-only parameters and converted to their types."""
     known = _keyword_parameters(function) if given else {}
     typed = {}
@@ -116,7 +116,7 @@ def typed_options(function: Callable[..., Any], given: Mapping[str, Any], owner:
     return typed
 
 
-def _converted(value: Any, annotation: Any, key: str) -> Any:
+def _converted(value: object, annotation: object, key: str) -> object:
     choices = typing.get_args(annotation)
     if typing.get_origin(annotation) is Literal:
         if value not in choices:

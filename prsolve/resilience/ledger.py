@@ -1,6 +1,7 @@
 """All that is known about one solution, with what was checked kept apart from what was taken on trust."""
 
 import logging
+import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
@@ -14,10 +15,11 @@ from prsolve.check.checker import Checker, Fields
 from prsolve.check.facts import Conclusions, Facts
 from prsolve.core.errors import InputError, Refused, WrongAnswer
 from prsolve.core.instance import Instance
-from prsolve.core.numbers import FLOAT_TOLERANCE
+from prsolve.core.numbers import FLOAT_TOLERANCE, Ratio
 from prsolve.core.plugins import problem_named
 from prsolve.core.solver import Evidence, Outcome
 from prsolve.resilience.margins import Finding
+from prsolve.resilience.witness import Witness
 
 
 class Ledger:
@@ -38,7 +40,7 @@ class Ledger:
         self.question = certificate.question_for(instance, objective, gamma, delta)
         self.witness: Finding | None = None
         self.refusals: list[str] = []
-        self._witness_ratio: Any = None
+        self._witness_ratio: Ratio = math.inf
         self._checker: Checker | None = None
         self._accepted: list[tuple[Evidence, Facts]] = []
         self._checked = Facts()
@@ -92,7 +94,7 @@ class Ledger:
         if finding.witness and (self.witness is None or ratio < self._witness_ratio):
             self.witness, self._witness_ratio = finding, ratio
 
-    def describe_witness(self) -> dict[str, Any] | None:
+    def describe_witness(self) -> Witness | None:
         """The best rival: at γ if it ties or wins there, and else at the least factor at which it does."""
         if self.witness is None or self.witness.witness is None:
             return None

@@ -4,12 +4,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Generic, TypeVar
 
 from prsolve.check.facts import Facts
-from prsolve.core.instance import Solution
+from prsolve.core.instance import Instance, Solution
 from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Evidence, Outcome, Relaxation, Run
+from prsolve.resilience import schedule
+from prsolve.resilience.witness import Witness
+
+InstanceType = TypeVar("InstanceType", bound=Instance)
 
 
 @dataclass(frozen=True)
@@ -20,21 +24,22 @@ class Finding:
     facts: Facts | None = None
     rival: Solution | None = None
     """The solution behind an upper bound. If it beats S, the search starts again from it."""
-    witness: Callable[[Ratio], dict[str, Any]] | None = None
-    """Given a factor at which the rival ties or wins: that perturbation in the user's terms.
+    witness: Callable[[Ratio], Witness] | None = None
+    """Given a factor at which the rival ties or wins: that perturbation in the user's terms."""
 
-    Its key `summary` is a sentence for the terminal.
-    """
+    @classmethod
+    def of_rival(cls, rival: Solution, witness: Callable[[Ratio], Witness]) -> "Finding":
+        return cls({"kind": "rival", "solution": rival}, rival=rival, witness=witness)
 
 
-class Margins(ABC):
+class Margins(ABC, Generic[InstanceType]):
     """Bounds on the margin ρ(S) of one solution. Each method yields findings until its budget ends."""
 
     perturbs = "every weight"
-    first_share = 0.1
+    first_share = schedule.FIRST_SOLVE
     """The share of the time for the first solve. An optimum that is still open later gets more."""
 
-    def __init__(self, instance: Any, outcome: Outcome, gamma: Fraction | None) -> None:
+    def __init__(self, instance: InstanceType, outcome: Outcome, gamma: Fraction | None) -> None:
         self.instance = instance
         self.outcome = outcome
         self.solution = outcome.solution
@@ -71,10 +76,10 @@ class Margins(ABC):
         """A chance to settle the relaxation's integrality, where the solve had no need to."""
         return known
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> dict[str, object]:
         """Further figures for the result."""
         return {}
 
-    def labels(self) -> list[Any]:
+    def labels(self) -> list[object]:
         """Each item's label, for the table that `certify -o` writes."""
         return self.solution[: self.instance.size].tolist()

@@ -1,4 +1,7 @@
-"""The search for a verdict and for the threshold γ*, the same for every problem."""
+"""The search for a verdict and for the threshold γ*, the same for every problem.
+
+The margin is a least ratio, and is found by Dinkelbach's iteration (1967) for fractional programs.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -11,11 +14,11 @@ from prsolve.check.facts import RESILIENT, UNDECIDED, Facts
 from prsolve.core.instance import Instance, Solution
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Outcome, Run
+from prsolve.resilience import schedule
 from prsolve.resilience.ledger import Ledger
 from prsolve.resilience.margins import Finding, Margins
 
 BISECTIONS = 8
-LEAST_REFINING_SECONDS = 2.0
 
 
 class _Beaten(Exception):
@@ -42,8 +45,11 @@ class Search:
 
     def run(self, run: Run, with_item_margins: bool = False) -> None:
         """Afterwards `ledger` holds what is known."""
-        self._search(run.part(0.5) if with_item_margins else run)
-        outcome, briefly = self.ledger.outcome, run.part(0.5, LEAST_REFINING_SECONDS).inner()
+        self._search(run.part(schedule.BEFORE_ITEM_MARGINS) if with_item_margins else run)
+        outcome, briefly = (
+            self.ledger.outcome,
+            run.part(schedule.INTEGRALITY, schedule.REFINING_SECONDS).inner(),
+        )
         if not run.budget.expired:
             self.ledger.outcome = replace(
                 outcome, relaxation=self.margins.relaxation(outcome.relaxation, briefly)
@@ -120,22 +126,26 @@ class Search:
         return self._closed() if self.gamma is None else self.ledger.known.verdict != UNDECIDED
 
     def _analyse(self, run: Run) -> None:
-        self._challenge(run.part(0.2))
+        self._challenge(run.part(schedule.RIVALS))
         if self.gamma is not None and not self._decided():
-            self._try_verdict(self.gamma, run.part(0.4))
+            self._try_verdict(self.gamma, run.part(schedule.VERDICT_BY_RELAXATION))
         if not self._decided() and self.ledger.known.gap > 0 and self.exact and not self._solved_again:
             self._solved_again = True
             if self.gamma is None:
-                self._bisect(run.part(0.3))
+                self._bisect(run.part(schedule.EARLY_BISECTION))
             if self.ledger.known.gap > 0 and self.better is None and not run.budget.expired:
-                self._absorb(self.solve(replace(run.part(0.6), start=self.ledger.solution)))
+                self._absorb(self.solve(replace(run.part(schedule.SECOND_SOLVE), start=self.ledger.solution)))
         if self.gamma is not None:
             if not self._decided():
-                self._close(run.part(0.5), self._decided)
+                self._close(run.part(schedule.VERDICT_BY_BRANCHING), self._decided)
             self._cores(run)
             if self._decided() and self.ledger.known.weak != UNDECIDED:
-                run = run.part(at_most=max(LEAST_REFINING_SECONDS, 0.1 * run.budget.elapsed))
-        self._close(run.part(0.7), self._closed)
+                run = run.part(
+                    at_most=max(
+                        schedule.REFINING_SECONDS, schedule.REFINING_PER_SECOND_SPENT * run.budget.elapsed
+                    )
+                )
+        self._close(run.part(schedule.THRESHOLD), self._closed)
         self._bisect(run)
 
     def _challenge(self, run: Run) -> None:
@@ -160,9 +170,11 @@ class Search:
     def _cores(self, run: Run) -> None:
         if self.ledger.known.verdict == RESILIENT:
             return
-        self._take(self.margins.core(run.part(0.9).inner()), lambda: False)
+        self._take(self.margins.core(run.part(schedule.CORE).inner()), lambda: False)
         if self.delta is not None and self.ledger.known.weak == UNDECIDED and not run.budget.expired:
-            findings = self.margins.weak(math.floor(self.delta * self.instance.size), run.part(0.8).inner())
+            findings = self.margins.weak(
+                math.floor(self.delta * self.instance.size), run.part(schedule.WEAK_VERDICT).inner()
+            )
             self._take(findings, lambda: self.ledger.known.weak != UNDECIDED)
 
     def _close(self, run: Run, until: Callable[[], bool]) -> None:
@@ -170,7 +182,9 @@ class Search:
         while not until() and not run.budget.expired and self.better is None:
             ratio = self.ledger.known.facts.margin_at_most
             if ratio > 1 or self.ledger.known.gap > 0:
-                self._defend(max(ratio, Fraction(1)), False, run.part(0.5), until)
+                self._defend(
+                    max(ratio, Fraction(1)), False, run.part(schedule.RELAXATION_BEFORE_BRANCHING), until
+                )
             unmoved = self.ledger.known.facts.margin_at_most == ratio
             if unmoved and self.exact and not until() and not run.budget.expired:
                 self._take(self.margins.decide(max(ratio, Fraction(1)), run.inner()), until)
@@ -189,6 +203,8 @@ class Search:
                 break
             middle = 2 * low + 1 if high == math.inf else (low + high) / 2
             factor = Fraction(middle).limit_denominator(4000)
-            self._defend(factor, False, run.part(max(1 / remaining, 0.34)), self._closed)
+            self._defend(
+                factor, False, run.part(max(1 / remaining, schedule.MIN_BISECTION_STEP)), self._closed
+            )
             if max(self.ledger.known.facts.margin_at_least, self.ledger.known.facts.margin_above) < factor:
                 failed = factor

@@ -1,5 +1,6 @@
 """The formulations that users can inspect, extend and export."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ def linear_model(instance: Sited, integer: bool = False) -> LinearModel:
     costs = instance.costs.matrix() * float(instance.costs.unit)
     points, places = instance.names.all, instance.site_names.all
 
-    def pairs() -> list[list[Any]]:
+    def pairs() -> list[Sequence[object]]:
         return [points(), places()]
 
     model, opening = LinearModel(instance.problem), instance.costs.opening * float(instance.costs.unit)

@@ -10,9 +10,9 @@ from prsolve.core.result import Certification, Result
 from prsolve.problems.clustering.instance import KMeans
 from prsolve.report.plots import label_colours, resilience_colours
 
-_MOST_DRAWN = 50_000
-_MOST_NAMED = 40
-_MOST_LANDMARKS = 200
+_MAX_DRAWN = 50_000
+_MAX_NAMED = 40
+_MAX_LANDMARKS = 200
 
 
 def _flattened(features: Array) -> Array:
@@ -26,7 +26,7 @@ def _flattened(features: Array) -> Array:
 def _positions(instance: Any) -> tuple[Array, str]:
     points = instance.coordinates
     if points is None:
-        landmarks = instance.costs.sites[:: instance.costs.shape[1] // _MOST_LANDMARKS + 1]
+        landmarks = instance.costs.sites[:: instance.costs.shape[1] // _MAX_LANDMARKS + 1]
         costs = instance.costs.block(instance.costs.clients, landmarks)
         squares = (costs / (costs.max() or 1)) ** (2 / instance.power)
         return _flattened(squares - squares.mean(axis=1, keepdims=True)), "laid out from the matrix"
@@ -51,7 +51,7 @@ def plot(result: Result | Certification, axes: Any) -> None:
         centres = positions[np.unique(solution)]
     if instance.k is None and instance.coordinates is not None:
         centres = positions[np.unique(solution)]
-    drawn = np.arange(0, len(labels), len(labels) // _MOST_DRAWN + 1)
+    drawn = np.arange(0, len(labels), len(labels) // _MAX_DRAWN + 1)
     colours, many = label_colours(labels[drawn]), len(drawn) > 2000
     area = float(np.clip(6000 / len(drawn), 2, 60))
     if isinstance(result, Certification) and (by_resilience := resilience_colours(result, axes)) is not None:
@@ -67,7 +67,7 @@ def plot(result: Result | Certification, axes: Any) -> None:
         moved = instance.names.positions(list(result.witness.moves)[:200], "the point")
         style = {"facecolors": "none", "edgecolors": "black", "zorder": 5}
         axes.scatter(*positions[moved].T, s=area + 110, label="moved by the witness", **style)
-    if len(labels) <= _MOST_NAMED:
+    if len(labels) <= _MAX_NAMED:
         for name, position in zip(instance.names.texts(), positions):
             axes.annotate(
                 name[:12], position, (4, 4), textcoords="offset points", fontsize=7, parse_math=False

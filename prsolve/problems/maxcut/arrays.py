@@ -1,12 +1,12 @@
 """From exact weights to the 64-bit graph that the kernels work on."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.maxcut.public import Graph, rounded, unrounded
 from prsolve.core.numbers import Array
+from prsolve.core.solver import Evidence
 
 ROUNDED_BITS = 56
 _EXACT_BITS = 61
@@ -40,7 +40,7 @@ class Coarse:
     def bound(self, bound: int) -> int:
         return unrounded(bound, self.exact, self.graph, self.bits, self.around) if self.bits else bound
 
-    def tree(self, nodes: list[dict[str, Any]]) -> dict[str, Any]:
+    def tree(self, nodes: list[Evidence]) -> Evidence:
         """A proof about the coarse graph as one about the exact graph."""
         return {"nodes": nodes, **({"bits": self.bits, "around": self.around} if self.bits else {})}
 

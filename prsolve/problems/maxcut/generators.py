@@ -17,14 +17,14 @@ from prsolve.problems.maxcut.from_data import build, from_edges
 from prsolve.problems.maxcut.instance import MaxCut
 
 Weights = Literal["unit", "signs", "gaussian"]
-_MOST_EDGES = 50_000_000
+_MAX_EDGES = 50_000_000
 
 
 def _check(n: int, k: int | None, degree: float, least: int) -> None:
     if k is not None:
         raise InputError("-k does not apply to Max-Cut")
-    if n < least or not 0 <= n * degree <= 2 * _MOST_EDGES:
-        raise InputError(f"this family needs n of at least {least}, and from 0 to {_MOST_EDGES} edges")
+    if n < least or not 0 <= n * degree <= 2 * _MAX_EDGES:
+        raise InputError(f"this family needs n of at least {least}, and from 0 to {_MAX_EDGES} edges")
 
 
 def planted(

@@ -9,7 +9,7 @@ from prsolve.core.numbers import Array
 from prsolve.modeling.linear import LinearModel
 from prsolve.problems.maxcut.instance import MaxCut
 
-_LARGEST_CONIC = 3000
+_MAX_CONIC_VERTICES = 3000
 
 
 def model(instance: MaxCut, integer: bool) -> Any:
@@ -24,9 +24,9 @@ def model(instance: MaxCut, integer: bool) -> Any:
 
 
 def check_conic_size(size: int) -> None:
-    if size > _LARGEST_CONIC:
+    if size > _MAX_CONIC_VERTICES:
         raise InputError(
-            f"the SDP of {size} vertices would not fit in memory on CVXPY; the limit is {_LARGEST_CONIC}"
+            f"the SDP of {size} vertices would not fit in memory on CVXPY; the limit is {_MAX_CONIC_VERTICES}"
         )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.lines import Line2D
 
 from prsolve.check.maxcut.public import moved
+from prsolve.core.numbers import Array
 from prsolve.core.result import Certification, Result
 from prsolve.problems.maxcut.instance import MaxCut
 from prsolve.problems.maxcut.resilience.rivals import weakest_move
@@ -13,7 +14,7 @@ from prsolve.report.graphs import draw_edges, draw_vertices, layout
 
 _SIDES = np.array(["#8fbfe8", "#f5c26b"])
 _SATISFIED, _FRUSTRATED, _WEAKEST = "#8a8a8a", "#d7301f", "#111111"
-_MOST_NAMED = 60
+_MAX_NAMED = 60
 _VALUES = {"maxcut": ("side 0", "side 1"), "qubo": ("x = 0", "x = 1"), "ising": ("spin +1", "spin -1")}
 
 
@@ -33,7 +34,7 @@ def plot(result: Result | Certification, axes: Any) -> None:
             marked = edges & border
             draw_edges(axes, positions, tails[marked], heads[marked], colors=colour, linewidths=2, zorder=3)
     colours = _SIDES[sides[:size] ^ (sides[-1] if instance.rooted else 0)]
-    draw_vertices(axes, positions, colours, instance.names.texts() if size <= _MOST_NAMED else None)
+    draw_vertices(axes, positions, colours, instance.names.texts() if size <= _MAX_NAMED else None)
     area = float(np.clip(20_000 / size, 60 if weakest.sum() < 50 else 6, 480))
     axes.scatter(
         *positions[weakest[:size]].T, s=area, facecolors="none", edgecolors=_WEAKEST, linewidths=1.6, zorder=4
@@ -52,7 +53,7 @@ def plot(result: Result | Certification, axes: Any) -> None:
     axes.figure.legend(handles=key, loc="outside lower center", ncols=5, frameon=False)
 
 
-def _weakest_spot(result: Result | Certification, instance: MaxCut) -> Any:
+def _weakest_spot(result: Result | Certification, instance: MaxCut) -> Array:
     """What the closest rival flips; after a plain solve, the closest among moves of one or two vertices."""
     sides, rival = result.raw_solution, getattr(result, "raw_rival", None)
     if rival is None:

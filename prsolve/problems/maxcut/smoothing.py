@@ -17,7 +17,7 @@ from prsolve.core.smoothing import (
 )
 from prsolve.problems.maxcut.instance import MaxCut
 
-MOST_LISTED_STEPS = 2**21
+MAX_LISTED_STEPS = 2**21
 
 
 class CutSmoothing(Smoothing):
@@ -41,7 +41,7 @@ class CutSmoothing(Smoothing):
 
     def can_list_steps(self, instance: MaxCut) -> bool:
         degrees = np.bincount(np.r_[instance.tails, instance.heads])
-        return bool(np.exp2(np.minimum(degrees, 64)).sum() <= MOST_LISTED_STEPS)
+        return bool(np.exp2(np.minimum(degrees, 64)).sum() <= MAX_LISTED_STEPS)
 
     def delta_min(self, instance: MaxCut) -> float | None:
         """A flip gains a sum of its vertex's weights, each with a sign that the neighbour's side sets."""

@@ -9,7 +9,7 @@ from prsolve.core.numbers import Rationals
 from prsolve.problems.maxcut.from_data import from_edges
 from prsolve.problems.maxcut.instance import MaxCut
 
-MOST_LEVELS = 150
+MAX_LEVELS = 150
 _PATH = (7, 5, 5, 3, 3, 1, 1)
 _SIGNS = (1, -1, 1)
 
@@ -21,8 +21,8 @@ def flip_exponential(n: int, gamma: Fraction | None, k: int | None, rng: np.rand
     runs down its path and flips the first vertex of the level below three times.
     """
     levels = (n - 4) // 8
-    if not 1 <= levels <= MOST_LEVELS or gamma is not None or k is not None:
-        sizes = f"12, 20, 28, … {8 * MOST_LEVELS + 4}"
+    if not 1 <= levels <= MAX_LEVELS or gamma is not None or k is not None:
+        sizes = f"12, 20, 28, … {8 * MAX_LEVELS + 4}"
         raise InputError(f"flip-exponential takes no gamma or k, and n is 8 per level and 4 more: {sizes}")
     edges, first, last = [(0, 1, 7)], 0, 1
     for level in range(1, levels + 1):

@@ -14,9 +14,9 @@ from prsolve.kernels.adjacency import Adjacency, adjacency
 from prsolve.problems.multiway.instance import FREE, MultiwayCut
 
 ROOM = 2**58
-"""The most that working weights add up to, which leaves flows and heights room in 64 bits."""
+"""The most that working weights add up to, which leaves flows and unaries room in 64 bits."""
 FINEST = 2**24
-MOST_ENTRIES = 500_000_000
+MAX_ENTRIES = 500_000_000
 
 
 class Network(NamedTuple):
@@ -58,8 +58,8 @@ class Frame:
         self.free = np.flatnonzero(free)
         free_tail, free_head = free[instance.tails], free[instance.heads]
         self.inner = np.flatnonzero(free_tail & free_head)
-        if instance.k * (len(self.free) + len(self.inner)) > MOST_ENTRIES:
-            raise InputError(f"labels times (vertices + edges) exceeds the limit of {MOST_ENTRIES}")
+        if instance.k * (len(self.free) + len(self.inner)) > MAX_ENTRIES:
+            raise InputError(f"labels times (vertices + edges) exceeds the limit of {MAX_ENTRIES}")
         number = np.cumsum(free, dtype=np.int32) - 1
         self.tails, self.heads = number[instance.tails[self.inner]], number[instance.heads[self.inner]]
         self.graph = adjacency(len(self.free), self.tails, self.heads)

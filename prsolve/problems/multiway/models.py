@@ -1,4 +1,4 @@
-"""The relaxation of Călinescu, Karloff and Rabani as a linear model."""
+"""The relaxation of Călinescu, Karloff and Rabani (2000) as a linear model."""
 
 import math
 from dataclasses import dataclass

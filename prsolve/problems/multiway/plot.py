@@ -6,16 +6,17 @@ import numpy as np
 from matplotlib.collections import LineCollection
 
 from prsolve.core.numbers import Array
-from prsolve.core.result import Certification
+from prsolve.core.result import Certification, Result
 from prsolve.problems.multiway.instance import FREE, MultiwayCut
 from prsolve.report.graphs import draw_edges, draw_vertices, layout
 from prsolve.report.plots import label_colours, resilience_colours
 
-MOST_NAMED = 60
+MAX_NAMED = 60
 
 
-def plot(result: Any, axes: Any) -> None:
+def plot(result: Result | Certification, axes: Any) -> None:
     instance, labels = result.instance, result.raw_solution[: result.instance.size]
+    assert isinstance(instance, MultiwayCut)
     colours = resilience_colours(result, axes) if isinstance(result, Certification) else None
     colours = label_colours(labels) if colours is None else colours
     (_over_picture if len(instance.shape) in (2, 3) else _as_graph)(instance, labels, colours, axes)
@@ -58,7 +59,7 @@ def _as_graph(instance: MultiwayCut, labels: Array, colours: Array, axes: Any) -
         axes, positions, tails[cut], heads[cut], colors="0.25", linewidths=0.6 * width, linestyles=dashes
     )
     names = (
-        list(map(str, instance.item_names(np.arange(instance.size)))) if instance.size <= MOST_NAMED else None
+        list(map(str, instance.item_names(np.arange(instance.size)))) if instance.size <= MAX_NAMED else None
     )
     draw_vertices(axes, positions, colours, names)
     terminals = np.flatnonzero(instance.pinned[: instance.size] != FREE)

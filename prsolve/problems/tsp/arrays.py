@@ -114,8 +114,8 @@ def within(geometry: Geometry, blocks: Blocks, city: int, reach: float, found: A
     return count
 
 
-class Landscape:
-    """An instance with its cities renumbered so that neighbours are close in memory."""
+class SpatialIndex:
+    """Neighbour queries on an instance, with its cities renumbered so that neighbours are close in memory."""
 
     def __init__(self, instance: Tsp, budget: Budget) -> None:
         self.instance, self.budget, self.size = instance, budget, instance.size

@@ -10,7 +10,7 @@ from prsolve.core.numbers import Array, Rationals, times
 from prsolve.problems.tsp.from_data import from_matrix, from_points
 from prsolve.problems.tsp.instance import Tsp
 
-MOST_CITIES_IN_A_MATRIX = 3000
+MAX_CITIES_IN_A_MATRIX = 3000
 _SPACING = 1000
 
 
@@ -27,9 +27,9 @@ def planted(n: int, gamma: Fraction | None, k: int | None, rng: np.random.Genera
     """
     _refuse_k(k)
     gamma = gamma or Fraction(2)
-    if not 4 <= n <= MOST_CITIES_IN_A_MATRIX:
+    if not 4 <= n <= MAX_CITIES_IN_A_MATRIX:
         raise InputError(
-            f"this family is a matrix of 4 to {MOST_CITIES_IN_A_MATRIX} cities; tsp-curve takes more"
+            f"this family is a matrix of 4 to {MAX_CITIES_IN_A_MATRIX} cities; tsp-curve takes more"
         )
     cities, across = np.arange(n), n // 2
     steps = 2 * rng.integers(25, 50, n)

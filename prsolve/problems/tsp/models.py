@@ -6,29 +6,29 @@ from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.modeling.linear import LinearModel
-from prsolve.problems.tsp.arrays import Landscape
+from prsolve.problems.tsp.arrays import SpatialIndex
 from prsolve.problems.tsp.heuristics.construction import first_tour
 from prsolve.problems.tsp.instance import Tsp
 from prsolve.problems.tsp.relaxations.subtour_lp import SubtourLp, are_fixed
 from prsolve.problems.tsp.relaxations.tour_lp import add_cut_block, degree_model
 
-MOST_CITIES_IN_A_MODEL = 1000
+MAX_CITIES_IN_A_MODEL = 1000
 
 
 def model(instance: Tsp, integer: bool) -> LinearModel:
     """All edges, and the subtour constraints that the LP's optimum needs. A flow makes the exact model whole."""
     size = instance.size
-    if not 3 <= size <= MOST_CITIES_IN_A_MODEL:
+    if not 3 <= size <= MAX_CITIES_IN_A_MODEL:
         raise InputError(
-            f"the model has a variable for each pair, and takes 3 to {MOST_CITIES_IN_A_MODEL} cities"
+            f"the model has a variable for each pair, and takes 3 to {MAX_CITIES_IN_A_MODEL} cities"
         )
     tails, heads = np.triu_indices(size, 1)
     costs = instance.lengths(tails, heads) * float(instance.unit)
     built = degree_model(size, tails, heads, costs, are_fixed(instance, tails, heads), instance.item_names)
     if size > 3:
         run = Run()
-        land = Landscape(instance, run.budget)
-        relaxed = SubtourLp(land, land.solution(first_tour(land, "greedy", run)), run)
+        space = SpatialIndex(instance, run.budget)
+        relaxed = SubtourLp(space, space.solution(first_tour(space, "greedy", run)), run)
         relaxed.solve(run)
         add_cut_block(built, [relaxed.lp.cuts[row] for row in relaxed.lp.rows], tails, heads)
     if integer:

@@ -8,6 +8,7 @@ from matplotlib.collections import LineCollection
 from prsolve.check.tsp.public import edges_outside
 from prsolve.core.distances import geo_radians
 from prsolve.core.numbers import Array
+from prsolve.core.result import Certification, Result
 from prsolve.problems.tsp.instance import Tsp
 from prsolve.report.plots import STATUS_COLOURS
 
@@ -31,8 +32,9 @@ def _layout(instance: Tsp, tour: Array) -> tuple[Array, str]:
     return centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1], "first two principal components"
 
 
-def plot(result: Any, axes: Any) -> None:
+def plot(result: Result | Certification, axes: Any) -> None:
     instance, tour, rival = result.instance, result.raw_solution, getattr(result, "raw_rival", None)
+    assert isinstance(instance, Tsp)
     points, caption = _layout(instance, tour)
     width = float(np.clip(25 / np.sqrt(instance.size), 0.15, 1.5))
     exchanged = None if rival is None else (edges_outside(tour, rival), edges_outside(rival, tour))

@@ -23,8 +23,8 @@ from prsolve.core.smoothing import (
 from prsolve.problems.tsp.from_data import from_matrix, from_points
 from prsolve.problems.tsp.instance import Tsp
 
-MOST_CITIES_FOR_DELTA_MIN = 64
-MOST_CITIES_IN_A_MATRIX = 5000
+MAX_CITIES_FOR_DELTA_MIN = 64
+MAX_CITIES_IN_A_MATRIX = 5000
 
 
 def links(moves: Array) -> Iterator[tuple[int, int]]:
@@ -71,9 +71,9 @@ class TourSmoothing(Smoothing):
         points = in_unit_cube(instance.coordinates)
         if noise == "sigma":
             return from_points(points, rule.name, instance.names)
-        if instance.size > MOST_CITIES_IN_A_MATRIX:
+        if instance.size > MAX_CITIES_IN_A_MATRIX:
             raise InputError(
-                f"--phi draws every distance, so it takes {MOST_CITIES_IN_A_MATRIX} cities at most"
+                f"--phi draws every distance, so it takes {MAX_CITIES_IN_A_MATRIX} cities at most"
             )
         lengths = rule.matrix(points, points)
         return from_matrix(on_fine_grid(lengths / (lengths.max() or 1.0)), instance.names)
@@ -101,7 +101,7 @@ class TourSmoothing(Smoothing):
         }
 
     def can_list_steps(self, instance: Tsp) -> bool:
-        return 4 <= instance.size <= MOST_CITIES_FOR_DELTA_MIN
+        return 4 <= instance.size <= MAX_CITIES_FOR_DELTA_MIN
 
     def delta_min(self, instance: Tsp) -> float | None:
         """Four cities can be paired up in three ways, and a step goes from one of them to another."""

@@ -12,7 +12,6 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import prsolve
 from prsolve.estimator import ResilientClustering
-from prsolve.problems.clustering import memory
 from prsolve.problems.clustering.exact import covering
 from prsolve.problems.clustering.heuristics import swap as swapping
 from prsolve.problems.clustering.relaxations import means_bounds
@@ -96,7 +95,7 @@ def test_cuts_close_the_gap_that_the_plain_sdp_leaves_on_iris():
 
 
 def test_bounds_for_many_points(monkeypatch):
-    monkeypatch.setattr(means_bounds, "MOST_SDP_POINTS", 40)
+    monkeypatch.setattr(means_bounds, "MAX_SDP_POINTS", 40)
     points = blobs(130, 6, 3, 1.0)
     grouped = prsolve.solve(points, problem="kmeans", k=3, solver="peng-wei")
     spectral = prsolve.solve(points, problem="kmeans", k=3, options={"bound": "quick"})
@@ -148,7 +147,7 @@ def test_covering_by_sample_and_by_highs_agree_with_trees(monkeypatch):
     points = blobs(400, 2, 5)
     proven = prsolve.solve(points, problem="kcenter", k=6)
     monkeypatch.setattr(covering, "_POOL", 40)
-    monkeypatch.setattr(covering, "_MOST_TREE_CELLS", 0)
+    monkeypatch.setattr(covering, "_MAX_TREE_CELLS", 0)
     trusted = prsolve.solve(points, problem="kcenter", k=6)
     assert (trusted.objective, trusted.status, trusted.proof) == (proven.objective, "optimal", "numerical")
 
@@ -192,7 +191,7 @@ def test_weights_beyond_floats_stay_exact():
 @pytest.mark.parametrize("solver", ["lp", "mst-dp", "exact"])
 def test_a_method_that_would_not_fit_says_so(solver, monkeypatch):
     instance = prsolve.read(np.arange(40_000), problem="kmedian", k=20_000)
-    monkeypatch.setattr(memory.os, "sysconf", lambda _: 2**17)
+    monkeypatch.setattr("os.sysconf", lambda _: 2**17)
     with pytest.raises(prsolve.InputError, match="GB"):
         prsolve.solve(instance, solver=solver)
 

@@ -64,7 +64,7 @@ def test_bounds_hold_and_cuts_are_local_optima(kind, solver):
 
 
 def test_trees_cut_short_still_prove_their_bounds(no_enumeration, monkeypatch):
-    monkeypatch.setattr(clique_bounder, "_MOST_ROUNDS", 1)
+    monkeypatch.setattr(clique_bounder, "_MAX_ROUNDS", 1)
     rng, branched = np.random.default_rng(4), 0
     for steps in range(1, 40):
         instance = from_edges(13, *np.triu_indices(13, 1), rng.integers(5, 20, 78))
@@ -78,7 +78,7 @@ def test_trees_cut_short_still_prove_their_bounds(no_enumeration, monkeypatch):
 
 
 def test_a_tree_too_large_to_keep_is_numerical(monkeypatch):
-    monkeypatch.setattr(tree, "MOST_NUMBERS", 0)
+    monkeypatch.setattr(tree, "MAX_NUMBERS", 0)
     instance = prsolve.generate("maxcut-random", 24, options={"degree": 14})
     result = prsolve.solve(instance, solver="exact", options={"method": "cycles"})
     assert (result.status, result.proof) == ("optimal", "numerical")

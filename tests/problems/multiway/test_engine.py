@@ -34,7 +34,7 @@ def test_branching_trees_agree_with_the_milp_and_are_verified():
 def test_highs_takes_over_when_the_tree_is_too_large(monkeypatch):
     instance = prsolve.generate("multiway-fractional", 15)
     expected = prsolve.solve(instance)
-    monkeypatch.setattr(branching, "MOST_NODES", 1)
+    monkeypatch.setattr(branching, "MAX_NODES", 1)
     result = prsolve.solve(instance)
     assert (result.objective, result.status, result.proof) == (expected.objective, "optimal", "numerical")
     assert expected.proof == "verified" and not prsolve.verify(instance, result).claims.get("optimal")

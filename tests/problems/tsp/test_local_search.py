@@ -9,7 +9,7 @@ from prsolve.core.budget import Budget
 from prsolve.core.distances import DISTANCES
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Rationals
-from prsolve.problems.tsp.arrays import Landscape, lengths_of
+from prsolve.problems.tsp.arrays import SpatialIndex, lengths_of
 from prsolve.problems.tsp.from_data import from_matrix, from_points
 
 SOLVERS = ("auto", "exact", "held-karp", "subtour-lp", "lin-kernighan", "or-opt", "two-opt")
@@ -37,11 +37,11 @@ def reversal_gains(lengths, tour):
 @pytest.mark.parametrize("distance", DISTANCES)
 def test_kernels_measure_as_the_instance_does(distance):
     instance = clustered(distance, 60)
-    land, (tails, heads) = Landscape(instance, Budget()), np.triu_indices(60, 1)
-    lengths = all_lengths(instance)[np.ix_(land.cities, land.cities)].astype(float)
-    assert lengths_of(land.plain, tails, heads) == pytest.approx(lengths[tails, heads], rel=1e-9)
+    space, (tails, heads) = SpatialIndex(instance, Budget()), np.triu_indices(60, 1)
+    lengths = all_lengths(instance)[np.ix_(space.cities, space.cities)].astype(float)
+    assert lengths_of(space.plain, tails, heads) == pytest.approx(lengths[tails, heads], rel=1e-9)
     np.fill_diagonal(lengths, np.inf)
-    assert np.take_along_axis(lengths, land.closest, 1) == pytest.approx(np.sort(lengths)[:, :8])
+    assert np.take_along_axis(lengths, space.closest, 1) == pytest.approx(np.sort(lengths)[:, :8])
 
 
 @pytest.mark.parametrize("distance", DISTANCES)

@@ -96,7 +96,7 @@ def test_a_search_that_stops_early_claims_only_its_bound(monkeypatch):
 
 def test_a_tree_too_long_to_check_is_numerical(monkeypatch):
     monkeypatch.setattr(cutting, "combs", lambda *_: [])
-    monkeypatch.setattr(branching, "_MOST_NUMBERS", 11)
+    monkeypatch.setattr(branching, "_MAX_NUMBERS", 11)
     result = prsolve.solve(prism(), solver="exact")
     assert (result.objective, result.status, result.proof) == (10, "optimal", "numerical")
     assert "optimal" not in prsolve.verify(prism(), result).claims

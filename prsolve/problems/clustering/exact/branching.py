@@ -1,4 +1,4 @@
-"""Branch and bound on which sites open. It records the tree that the checker replays."""
+"""Branch and bound on which sites open, with Lagrangian bounds (Cornuéjols, Fisher and Nemhauser, 1977)."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -29,9 +29,9 @@ from prsolve.problems.clustering.relaxations.subgradient import (
 )
 from prsolve.search.branch_and_bound import BranchAndBound, Node, Stop, chain_of
 
-MOST_SITES = 2**SITE_BITS
+MAX_SITES = 2**SITE_BITS
 _CHECKED_PER_SECOND = 6e8
-_MOST_MULTIPLIERS = 6_000_000
+_MAX_MULTIPLIERS = 6_000_000
 _SLICE = 40_000_000
 
 
@@ -106,13 +106,13 @@ class Tree(BranchAndBound[_Case, list[Array]]):
             return {"nodes": self.proof_nodes(_stated)}
         return proof_by_prices(*self.root_steps)
 
-    def solve(self, budget: Budget, most_nodes: float = math.inf) -> "Tree":
+    def solve(self, budget: Budget, max_nodes: float = math.inf) -> "Tree":
         def mind_the_checker() -> None:
             if self._work > _CHECKED_PER_SECOND * (budget.remaining + 0.25):
                 self.forget()
 
         if not self.complete and self._sort_lists(budget):
-            self.search(budget, most_nodes, on_round=mind_the_checker)
+            self.search(budget, max_nodes, on_round=mind_the_checker)
         return self
 
     def _sort_lists(self, budget: Budget) -> bool:
@@ -130,7 +130,7 @@ class Tree(BranchAndBound[_Case, list[Array]]):
         node.reason.append(prices)
         self._work += work_of(self.grid, active)
         self._multipliers += len(prices)
-        if self._work > MAX_WORK or self._multipliers > _MOST_MULTIPLIERS:
+        if self._work > MAX_WORK or self._multipliers > _MAX_MULTIPLIERS:
             self.forget()
 
     def _offer(self, chosen: Array, status: Array, budget: Budget) -> None:

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.clustering.public import COVER_STEP, MAX_CLIENTS, MAX_COVER_CELLS, cover_grid, coverage
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
-from prsolve.core.solver import Run
-from prsolve.problems.clustering.exact.branching import MOST_SITES, Tree
+from prsolve.core.solver import Evidence, Run
+from prsolve.problems.clustering import schedule
+from prsolve.problems.clustering.exact.branching import MAX_SITES, Tree
 from prsolve.problems.clustering.heuristics.cover_kernels import seek_cover, stand_ins
 from prsolve.problems.clustering.heuristics.swap import columns_of, nearest
 from prsolve.problems.clustering.instance import Sited
 
 _SLICE = 2**26
 _POOL = 3000
-_MOST_WIDE_CELLS = 9_000_000
-_MOST_TREE_CELLS = 30_000_000
+_MAX_WIDE_CELLS = 9_000_000
+_MAX_TREE_CELLS = 30_000_000
 
 
 def farthest_first(instance: Sited, centres: Array, budget: Budget) -> Array:
@@ -65,7 +65,7 @@ class Attempt:
 
     centres: Array | None = None
     impossible: bool = False
-    proof: dict[str, Any] | None = None
+    proof: Evidence | None = None
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,7 @@ class Covering:
 
     def _by_tree(self, problem: _Problem, budget: Budget, nodes: float) -> Attempt:
         covers = problem.covers
-        if len(covers) > MOST_SITES or covers.size > _MOST_TREE_CELLS or budget.expired:
+        if len(covers) > MAX_SITES or covers.size > _MAX_TREE_CELLS or budget.expired:
             return Attempt()
         prices = COVER_STEP / np.maximum((covers * covers.sum(axis=1, keepdims=True)).max(axis=0), 1)
         tree = Tree(cover_grid(covers, self.instance.k), COVER_STEP, prices, first_only=True).solve(
@@ -162,7 +162,7 @@ class Covering:
 
     def _widened(self, radius: float, budget: Budget) -> _Problem:
         """More clients make a stronger relaxation: all of them, or many of the farthest, less the implied."""
-        room = min(self.instance.size, _MOST_WIDE_CELLS // self.instance.size)
+        room = min(self.instance.size, _MAX_WIDE_CELLS // self.instance.size)
         clients = np.union1d(self.clients, np.argsort(-self._distances)[:room])
         kept = _essential_clients(coverage(self.costs, clients, radius, self._required), budget)
         return self._problem(radius, clients[kept[kept < len(clients)]], budget)
@@ -185,7 +185,7 @@ class Covering:
         if nodes > 100:
             self.clients = np.union1d(self.clients, wide.clients)
             yield self._seek(wide, centres, 100 * swaps, budget)
-            yield self._by_tree(wide, budget.part(0.3), 5000)
+            yield self._by_tree(wide, budget.part(schedule.COVER_TREE), 5000)
             yield self._by_highs(wide, budget)
 
     def attempt(self, radius: float, budget: Budget, nodes: float, required: Array | None = None) -> Attempt:

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -19,8 +18,8 @@ from prsolve.check.clustering.public import (
 from prsolve.core.budget import Budget
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array
-from prsolve.core.solver import Outcome, Relaxation, Run
-from prsolve.problems.clustering.exact.branching import MOST_SITES, Tree
+from prsolve.core.solver import Evidence, Outcome, Relaxation, Run
+from prsolve.problems.clustering.exact.branching import MAX_SITES, Tree
 from prsolve.problems.clustering.instance import Sited
 from prsolve.problems.clustering.memory import has_memory
 
@@ -36,7 +35,7 @@ def pass_seconds(instance: Sited) -> float:
 
 def fits_a_tree(instance: Sited) -> bool:
     clients, sites = instance.costs.shape
-    sizes_fit = clients <= MAX_CLIENTS and sites <= MOST_SITES and clients * sites <= MAX_GRID_PAIRS
+    sizes_fit = clients <= MAX_CLIENTS and sites <= MAX_SITES and clients * sites <= MAX_GRID_PAIRS
     return sizes_fit and has_memory(BYTES_PER_PAIR * clients * sites)
 
 
@@ -67,7 +66,7 @@ class Scaling:
         step = 1 if factor is None else step // 16
         return cls(_power_of_two(_ROOM / (cost or Fraction(1)) / step), step, False)
 
-    def fields(self) -> dict[str, Any]:
+    def fields(self) -> Evidence:
         return {"scale": self.scale, "step": self.step}
 
 
@@ -82,7 +81,7 @@ def first_prices(grid: Grid, solution: Solution) -> Array:
     return np.minimum(paid + share, np.maximum(second, paid))
 
 
-def bound_evidence(scaling: Scaling, target: int, tree: dict[str, Any]) -> dict[str, Any]:
+def bound_evidence(scaling: Scaling, target: int, tree: Evidence) -> Evidence:
     return {"kind": "bound", **scaling.fields(), "target": target, **tree}
 
 
@@ -138,7 +137,7 @@ def prove(instance: Sited, solution: Solution, run: Run) -> Outcome:
 
 
 def perturbed_tree(
-    instance: Sited, solution: Solution, factor: Fraction, budget: Budget, most_nodes: float = math.inf
+    instance: Sited, solution: Solution, factor: Fraction, budget: Budget, max_nodes: float = math.inf
 ) -> tuple[Tree, Scaling]:
     """Try to show the solution optimal once the distances that it pays are multiplied by the factor."""
     scaling = Scaling.of(instance, solution, factor**instance.power)
@@ -146,4 +145,4 @@ def perturbed_tree(
     grid = grid_of(instance, scaling.scale, scaling.step, solution, factor**instance.power)
     budget = _before_checking(budget, started)
     tree = Tree(grid, grid.cost_of(solution), first_prices(grid, solution), first_only=True)
-    return tree.solve(budget, most_nodes), scaling
+    return tree.solve(budget, max_nodes), scaling

@@ -2,14 +2,14 @@
 
 import math
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.clustering.public import COVER_STEP, MAX_CLIENTS, MAX_COVER_CELLS, coverage
 from prsolve.core.budget import Budget
 from prsolve.core.instance import Solution
-from prsolve.core.solver import Outcome, Run
+from prsolve.core.solver import Evidence, Outcome, Run
+from prsolve.problems.clustering import schedule
 from prsolve.problems.clustering.exact.branching import proof_by_prices
 from prsolve.problems.clustering.exact.covering import Covering, farthest_first, undominated
 from prsolve.problems.clustering.heuristics.swap import nearest
@@ -21,7 +21,7 @@ def traversal(instance: Sited, run: Run) -> Solution:
     return instance.assign(farthest_first(instance, start, run.budget))
 
 
-def packing_proof(instance: Sited, solution: Solution, budget: Budget) -> dict[str, Any]:
+def packing_proof(instance: Sited, solution: Solution, budget: Budget) -> Evidence:
     """The radius below which no site reaches two of the centres and the farthest point."""
     costs, k = instance.costs, instance.k
     clients = np.union1d(solution, costs.pairs(costs.clients, solution).argmax())
@@ -44,7 +44,11 @@ def packing_proof(instance: Sited, solution: Solution, budget: Budget) -> dict[s
 def least_radius(instance: Sited, run: Run, exact: bool) -> Outcome:
     """Shrink the radius by ever smaller shares. If exact, then prove that the last step is impossible."""
     costs, solution = instance.costs, traversal(instance, run)
-    proof = packing_proof(instance, solution, run.budget.part(0.3)) if exact else {"radius": [0.0]}
+    proof = (
+        packing_proof(instance, solution, run.budget.part(schedule.PACKING_BOUND))
+        if exact
+        else {"radius": [0.0]}
+    )
     # Assigning the points, and checking the proof, come after the search.
     budget = run.budget.part(at_most=max(run.budget.remaining - 2e-8 * instance.size * instance.k, 0))
     covering, lower = Covering(instance, np.unique(solution), run), proof["radius"][0]

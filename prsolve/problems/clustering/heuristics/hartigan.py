@@ -1,4 +1,4 @@
-"""Hartigan's single-point moves, and random relocations of a centre that are settled by them."""
+"""Hartigan's single-point moves (1975), and random relocations of a centre that are settled by them."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from prsolve.kernels.jit import kernel
 from prsolve.problems.clustering.heuristics.lloyd_kernels import squared_gap
 from prsolve.problems.clustering.heuristics.seeding import drawn
 
-_MOST_PASSES = 60
+_MAX_PASSES = 60
 
 
 class Clusters(NamedTuple):
@@ -29,6 +29,20 @@ def _move(points: Array, point: int, new: int, labels: Array, centres: Array, co
         centres[new, axis] += (points[point, axis] - centres[new, axis]) / counts[new]
 
 
+@kernel(_nrt=False, forceinline=True)
+def _best_cluster(points: Array, state: Clusters, point: int, nearby: Array, count: int) -> int:
+    """Among its own and the first `count` near that, allowing for how the move shifts both centres."""
+    labels, centres, counts, _ = state
+    old = new = labels[point]
+    least = squared_gap(points, point, centres, old) * counts[old] / (counts[old] - 1) * (1 - 1e-9)
+    for place in range(count):
+        other = nearby[old, place]
+        square = squared_gap(points, point, centres, other) * counts[other]
+        if square < least * (counts[other] + 1):
+            new, least = other, square / (counts[other] + 1)
+    return new
+
+
 @kernel
 def _settle(points: Array, state: Clusters, changed: Array, work: int) -> int:
     """Move points while that pays, looking only at clusters that have changed. Returns the work left."""
@@ -36,15 +50,11 @@ def _settle(points: Array, state: Clusters, changed: Array, work: int) -> int:
     k, dimensions = centres.shape
     listed, stale, nearby = np.empty(k, np.int64), np.empty(k, np.bool_), np.empty((k, k), np.int32)
     reach, lengths = np.empty(k), np.empty(k, np.int64)
-    for _ in range(_MOST_PASSES):
+    for _ in range(_MAX_PASSES):
         count = 0
         for cluster in range(k):
-            listed[count], stale[cluster], changed[cluster], reach[cluster] = (
-                cluster,
-                changed[cluster],
-                False,
-                0.0,
-            )
+            listed[count], stale[cluster] = cluster, changed[cluster]
+            changed[cluster], reach[cluster] = False, 0.0
             count += stale[cluster]
         for point in range(len(labels)):
             if stale[labels[point]]:
@@ -57,22 +67,14 @@ def _settle(points: Array, state: Clusters, changed: Array, work: int) -> int:
             for place in range(k if stale[cluster] else count):
                 other = place if stale[cluster] else listed[place]
                 nearby[cluster, lengths[cluster]] = other
-                close = (
-                    squared_gap(centres, cluster, centres, other) < (5 + 8 / counts[cluster]) * reach[cluster]
-                )
+                gap = squared_gap(centres, cluster, centres, other)
+                close = gap < (5 + 8 / counts[cluster]) * reach[cluster]
                 lengths[cluster] += other != cluster and (close or counts[other] < 3)
         work -= 2 * count * k * dimensions + 3 * len(labels)
         for point in range(len(labels)):
-            old = new = labels[point]
+            old = labels[point]
             if lengths[old] and counts[old] > 1:
-                least = (
-                    squared_gap(points, point, centres, old) * counts[old] / (counts[old] - 1) * (1 - 1e-9)
-                )
-                for place in range(lengths[old]):
-                    other = nearby[old, place]
-                    square = squared_gap(points, point, centres, other) * counts[other]
-                    if square < least * (counts[other] + 1):
-                        new, least = other, square / (counts[other] + 1)
+                new = _best_cluster(points, state, point, nearby, lengths[old])
                 work -= (lengths[old] + 1) * (dimensions + 2)
                 if new != old:
                     _move(points, point, new, labels, centres, counts)

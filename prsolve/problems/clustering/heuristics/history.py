@@ -1,7 +1,5 @@
 """The record of a descent that the option `trace` asks for."""
 
-from typing import Any
-
 import numpy as np
 
 from prsolve.core.numbers import Array
@@ -23,7 +21,7 @@ class History:
             self._centres.append(self._descent.state.centres.copy())
         self._last = labels
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> dict[str, object]:
         """`moves` has rows of step, point and new cluster; `costs` and `centers` start before step 0."""
         return {
             "first_labels": self._first,

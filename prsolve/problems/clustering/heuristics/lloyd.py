@@ -1,4 +1,4 @@
-"""The k-means method on one set of centres, and its starts."""
+"""The k-means method (Lloyd, 1982) on one set of centres, and its starts."""
 
 import math
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ _SMALL_PRODUCT = 2**18
 """BLAS runs a product of at most this many multiplications on the calling thread."""
 _FEW_NUMBERS = 512
 """With so few, the sums are taken afresh each time: subtraction would lose small ones beside huge ones."""
-_MOST_ITERATIONS = 1_000_000
+_MAX_ITERATIONS = 1_000_000
 
 
 def first_centres(instance: KMeans, run: Run, init: Init) -> Array:
@@ -119,7 +119,7 @@ class Descent:
     def converge(self, most: int | None = None, settled: int = 0) -> bool:
         """Iterate until at most `settled` points move, and tell whether that came about."""
         state, budget = self.state, self.run.budget
-        limit = self.iterations + (_MOST_ITERATIONS if most is None else most)
+        limit = self.iterations + (_MAX_ITERATIONS if most is None else most)
         afresh, done = state.points.size <= _FEW_NUMBERS, False
         with self._resources() as pool:
             while not done and self.iterations < limit and not budget.expired:

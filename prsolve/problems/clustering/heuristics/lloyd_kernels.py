@@ -1,7 +1,7 @@
 """The kernels of the k-means method.
 
 Each point holds a margin: a lower bound on how much farther the second nearest centre is than its own.
-Moving the centres uses some of it up (Hamerly), and only points whose margin is spent are looked at again.
+Moving the centres uses some of it up (Hamerly, 2010), and only points whose margin is spent are revisited.
 So that no margin needs updating, it is stored on top of all that its cluster had used up at the time.
 """
 

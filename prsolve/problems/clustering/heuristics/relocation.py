@@ -4,15 +4,16 @@ import numpy as np
 
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
+from prsolve.problems.clustering import schedule
 from prsolve.problems.clustering.heuristics.hartigan import Clusters, relocate_randomly
 from prsolve.problems.clustering.heuristics.lloyd import Descent, first_centres
 from prsolve.problems.clustering.instance import KMeans
 
 _SAMPLE_PER_CENTRE = 400
-_LEAST_SAMPLE = 20_000
+_MIN_SAMPLE = 20_000
 _FEW_POINTS = 400
 _SLICE = 30_000_000
-_MOST_RELOCATED_CENTRES = 2000
+_MAX_RELOCATED_CENTRES = 2000
 
 
 def _roughly(descent: Descent) -> Descent:
@@ -53,7 +54,7 @@ def _with_fewer(descent: Descent, count: int, run: Run) -> Descent:
 
 
 def _breathe(descent: Descent, run: Run, effort: float) -> Descent:
-    """Add some centres, then drop as many, fewer after each failure (Fritzke's breathing k-means)."""
+    """Add some centres, then drop as many, fewer after each failure (breathing k-means: Fritzke, 2020)."""
     size, k = len(descent.state.labels), len(descent.state.centres)
     cost, depth, spare = descent.cost(), min(max(5, k // 12), k, size - k), round(effort)
     while depth and cost and not run.budget.expired:
@@ -85,13 +86,15 @@ def best_labels(instance: KMeans, run: Run, effort: float = 1.0) -> Array:
     points, k = instance.coordinates, instance.k
     centres, wanted = (
         first_centres(instance, run, "k-means++"),
-        round(max(_LEAST_SAMPLE, _SAMPLE_PER_CENTRE * k) * max(effort, 1)),
+        round(max(_MIN_SAMPLE, _SAMPLE_PER_CENTRE * k) * max(effort, 1)),
     )
     sampled = len(points) > 2 * wanted
     sample = points[np.sort(run.rng.choice(len(points), wanted, False))] if sampled else points
     descent = _roughly(Descent(sample, centres, run))
     if k > 1 and run.max_steps != 0:
-        descent = _breathe(descent, run.part(0.5 if sampled else 0.8), effort)
+        descent = _breathe(
+            descent, run.part(schedule.BREATHING_ON_A_SAMPLE if sampled else schedule.BREATHING), effort
+        )
     descent = Descent(points, descent.state.centres, run, None if sampled else descent.labels)
     descent.converge(
         run.max_steps if run.max_steps is not None else round(300 * max(effort, 1)), len(points) // 20_000
@@ -100,7 +103,7 @@ def best_labels(instance: KMeans, run: Run, effort: float = 1.0) -> Array:
     labels = descent.labels
     work, patience = (400_000_000, 40 + 6 * k * k) if len(points) <= _FEW_POINTS else (8_000_000, 10 + k)
     work = round(effort * work)
-    if 1 < k < min(len(points), _MOST_RELOCATED_CENTRES) and 40 * points.size < work and run.max_steps != 0:
+    if 1 < k < min(len(points), _MAX_RELOCATED_CENTRES) and 40 * points.size < work and run.max_steps != 0:
         patience = min(round(effort * patience) + 1, run.max_steps or work)
         labels = _by_single_moves(descent, run, work, patience)
     return labels if run.start is None else min(labels, run.start, key=instance.evaluate)

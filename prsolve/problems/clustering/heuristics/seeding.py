@@ -9,7 +9,7 @@ from prsolve.core.solver import Run
 from prsolve.kernels.jit import kernel
 
 _SAMPLE_PER_CENTRE = 60
-_LEAST_SAMPLE = 4000
+_MIN_SAMPLE = 4000
 
 
 @kernel(fastmath={"reassoc"})
@@ -55,7 +55,7 @@ def _extend(axes: Array, squares: Array, draws: Array, chosen: Array) -> None:
 
 def plus_plus(points: Array, k: int, run: Run) -> Array:
     """Large inputs are seeded from a sample. Out of time, the remaining centres are drawn uniformly."""
-    wanted = max(_LEAST_SAMPLE, _SAMPLE_PER_CENTRE * k)
+    wanted = max(_MIN_SAMPLE, _SAMPLE_PER_CENTRE * k)
     if len(points) > 2 * wanted:
         points = points[np.sort(run.rng.choice(len(points), wanted, False))]
     axes, chosen = np.ascontiguousarray(points.T), run.rng.choice(len(points), k, False)

@@ -6,6 +6,7 @@ from prsolve.check.clustering.public import Costs, MatrixCosts, PointCosts
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
+from prsolve.problems.clustering import schedule
 from prsolve.problems.clustering.heuristics import swap_kernels as steps
 from prsolve.problems.clustering.instance import Sited
 from prsolve.problems.clustering.memory import require_memory
@@ -13,7 +14,7 @@ from prsolve.problems.clustering.memory import require_memory
 _STORED_POINTS = 3000
 """Up to this many points, all their distances are kept. More are first solved on a sample of this size."""
 _SLICE = 2**25
-_MOST_HELD = 2**27
+_MAX_HELD = 2**27
 _NO_LIMIT = 2**62
 
 
@@ -46,7 +47,7 @@ class Swapping:
 
     def __init__(self, columns: Array, centres: Array, opening: Array, resizable: bool, noise: float) -> None:
         clients, count = columns.shape
-        room = max(count, min(len(opening), _MOST_HELD // clients)) if resizable else count
+        room = max(count, min(len(opening), _MAX_HELD // clients)) if resizable else count
         self.state = steps.Medoids(
             centres=np.empty(room, np.int64),
             used=np.array([count]),
@@ -123,7 +124,7 @@ def swap_search(instance: Sited, run: Run, centres: Array | None = None) -> tupl
     elif centres is None:
         centres = run.rng.permutation(costs.shape[1])[: instance.k or 1]
         if not stored and len(centres) < _STORED_POINTS // 4 and run.max_steps is None:
-            centres = _from_sample(instance, centres, run.part(0.5))
+            centres = _from_sample(instance, centres, run.part(schedule.SWAPS_ON_A_SAMPLE))
     noise, most = costs.error and 1e-12, _NO_LIMIT if run.max_steps is None else run.max_steps
     search = Swapping(columns_of(costs, centres), centres, costs.opening, resizable, noise)
     if not stored or run.budget.expired:

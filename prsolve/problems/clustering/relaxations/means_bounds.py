@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -20,13 +19,14 @@ from prsolve.check.clustering.public import (
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Relaxation, Run
+from prsolve.problems.clustering import schedule
 from prsolve.problems.clustering.instance import KMeans
 from prsolve.problems.clustering.relaxations.peng_wei import PengWei
 
-MOST_SDP_POINTS = 700
+MAX_SDP_POINTS = 700
 _NEIGHBOURS = 6
 _GROUP = 150
-_MOST_GROUPS = 64
+_MAX_GROUPS = 64
 _CLOSE = 1e-5
 _SAFE = 1 - 1e-8
 """A stated value stays this far below the computed one, so that other machines confirm it too."""
@@ -55,19 +55,21 @@ def peng_wei_evidence(instance: KMeans, labels: Array, run: Run) -> tuple[Eviden
     Many points are dealt into groups that each resemble the whole. The groups' optima add up to a bound.
     """
     (points, unit), k = geometry(instance), instance.k
-    whole, worth = instance.size <= MOST_SDP_POINTS, float(unit**2)
-    count = 1 if whole else instance.size // min(max(_GROUP, 12 * k), MOST_SDP_POINTS)
+    whole, worth = instance.size <= MAX_SDP_POINTS, float(unit**2)
+    count = 1 if whole else instance.size // min(max(_GROUP, 12 * k), MAX_SDP_POINTS)
     order = np.lexsort((run.rng.random(instance.size), labels))
     groups, total, relaxation = [], 0.0, None
 
     def report(earlier: float, bound: float) -> None:
         run.report(bound=(earlier + max(bound, 0)) * worth)
 
-    for number in range(min(count, _MOST_GROUPS)):
+    for number in range(min(count, _MAX_GROUPS)):
         members = np.sort(order[number::count])
         if run.budget.expired or not 1 < k < len(members):
             break
-        budget = run.budget.part(max(1 / (min(count, _MOST_GROUPS) - number), 0.02) * 0.9)
+        budget = run.budget.part(
+            max(1 / (min(count, _MAX_GROUPS) - number), schedule.MIN_SDP_GROUP) * schedule.SDP
+        )
         sdp = PengWei(square_distances(points[members]) / 2, labels[members], k)
         sdp.solve(
             budget,
@@ -116,16 +118,19 @@ def overlap_weight(clusters: Clusters, factor: float) -> float:
 
 def overlap_proof(
     clusters: Clusters, factor: Fraction, weight: float, moves: int, budget: Budget
-) -> dict[str, Any] | None:
+) -> Evidence | None:
     """Try to show that at most so many points move, by Meilă's bound."""
     points, sizes, k = clusters.points, clusters.sizes, clusters.k
     moves = min(moves, int(sizes.min()) - 1)
-    if not 0 < weight < math.inf or not 1 < k < len(points) <= MOST_SDP_POINTS:
+    if not 0 < weight < math.inf or not 1 < k < len(points) <= MAX_SDP_POINTS:
         return None
     matrix, allowance = overlap_problem(points, clusters.labels, float(factor), weight)
     needed = (allowance + weight * k) * (1 + 1e-8) - 0.999 * weight * (moves + 1) / sizes.max()
     sdp = PengWei(matrix, clusters.labels, k)
-    if needed >= sdp.cost or sdp.solve(budget.part(0.9), needed + 0.01 * (sdp.cost - needed)).bound < needed:
+    if (
+        needed >= sdp.cost
+        or sdp.solve(budget.part(schedule.SDP), needed + 0.01 * (sdp.cost - needed)).bound < needed
+    ):
         return None
     proof, value = sdp.proof(points.shape[1])
     return {"factor": factor, "weight": [float(weight)], "moves": moves, **proof} if value >= needed else None

@@ -1,11 +1,10 @@
-"""The Peng-Wei relaxation of k-means with cutting planes, by ADMM.
+"""The semidefinite relaxation of k-means (Peng and Wei, 2007) with cutting planes, by ADMM.
 
 One step projects onto the matrices with eigenvalues in [0, 1], trace k and unit row sums. The other makes a
 few warm-started sweeps of Hildreth's method over the inequalities. Its multipliers give a bound at any time.
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from prsolve.check.checker import Fields
 from prsolve.check.clustering.public import cut_matrix, least_value, sharing
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
+from prsolve.core.solver import Evidence
 from prsolve.kernels.jit import kernel
 
 _PENALTY = 0.06
@@ -170,7 +170,7 @@ class PengWei:
                 self._separate()
         return self
 
-    def proof(self, dimensions: int) -> tuple[dict[str, Any], float]:
+    def proof(self, dimensions: int) -> tuple[Evidence, float]:
         """The multipliers, and the bound that the checker draws from them."""
         size, (signs, cuts, weights) = len(self.matrix), self._best
         reduced = self.matrix - signs - signs.T - cut_matrix(size, cuts, weights)

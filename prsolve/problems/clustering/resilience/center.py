@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -24,12 +23,14 @@ from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Evidence, Run
 from prsolve.problems.clustering.exact.covering import Covering
 from prsolve.problems.clustering.exact.engine import pass_seconds
+from prsolve.problems.clustering.instance import Sited
 from prsolve.problems.clustering.resilience import rivals
 from prsolve.problems.clustering.resilience.margins import ClusteringMargins, finite
 from prsolve.resilience.margins import Finding
+from prsolve.resilience.witness import Witness
 
 
-class CenterMargins(ClusteringMargins):
+class CenterMargins(ClusteringMargins[Sited]):
     _rival_radius = math.inf
 
     @cached_property
@@ -45,7 +46,7 @@ class CenterMargins(ClusteringMargins):
     def crossings(self) -> tuple[Array, Array]:
         return crossings(self.partition)
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> dict[str, object]:
         return rivals.proximity_details(self.instance, rivals.proximity_of(self.instance, self.solution))
 
     def ratio_of(self, rival: Solution) -> Ratio:
@@ -60,7 +61,7 @@ class CenterMargins(ClusteringMargins):
             else Fraction(1)
         )
 
-    def witness(self, rival: Solution, factor: Ratio) -> dict[str, Any]:
+    def witness(self, rival: Solution, factor: Ratio) -> Witness:
         return rivals.sited_witness(self.instance, self.partition, rival, factor, None)
 
     def _affords_all_pairs(self, run: Run) -> bool:

@@ -10,9 +10,9 @@ from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.modeling.linear import LinearModel, solve_linear
 
-MOST_POINTS = 400
-_MOST_PAIRS = 4000
-_LARGEST_FACTOR = 1000
+MAX_POINTS = 400
+_MAX_PAIRS = 4000
+_MAX_FACTOR = 1000
 _SIZE = 1e4
 """What the partition costs in the model."""
 _PRECISION = 1e-7
@@ -63,7 +63,7 @@ def settle(
         labels[:, None] == labels[np.concatenate(candidates)]
     )
     allowed &= partition.costs.matrix() <= 2 * float(factor) * partition.paid.sum()
-    if sure.all() or allowed.sum() > _MOST_PAIRS or factor > _LARGEST_FACTOR or not partition.paid.any():
+    if sure.all() or allowed.sum() > _MAX_PAIRS or factor > _MAX_FACTOR or not partition.paid.any():
         return bool(sure.all()), None
     model, points, sites = _model(partition, allowed, float(factor))
     found, rival = solve_linear(model, run, integer=True), None

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from prsolve.problems.clustering.resilience import rivals
 from prsolve.problems.clustering.resilience.margins import finite, just_below
 from prsolve.problems.clustering.resilience.sums import SumMargins
 from prsolve.resilience.margins import Finding
+from prsolve.resilience.witness import Witness
 
 _RELAXATION_NODES = 1
 
@@ -26,13 +26,13 @@ class FacilityMargins(SumMargins):
     def ratio_of(self, rival: Solution) -> Ratio:
         return facility_ratio(self.instance.costs.precise, self.solution, rival)
 
-    def witness(self, rival: Solution, factor: Ratio) -> dict[str, Any]:
+    def witness(self, rival: Solution, factor: Ratio) -> Witness:
         return rivals.facility_witness(self.instance, self.solution, rival, factor)
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> dict[str, object]:
         return rivals.proximity_details(self.instance, rivals.proximity_of(self.instance, self.solution))
 
-    def labels(self) -> list[Any]:
+    def labels(self) -> list[object]:
         return self.instance.site_names.at(self.solution)
 
     def challenge(self, ratio: Ratio, run: Run) -> Iterator[Finding]:

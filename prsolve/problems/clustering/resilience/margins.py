@@ -4,32 +4,38 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Evidence, Outcome, Run
+from prsolve.problems.clustering import schedule
+from prsolve.problems.clustering.instance import Clustering
 from prsolve.resilience.margins import Finding, Margins
+from prsolve.resilience.witness import Witness
 
 _LADDER = 14
-LARGEST_FACTOR = Fraction(10**24)
+MAX_FACTOR = Fraction(10**24)
+
+Kind = TypeVar("Kind", bound=Clustering)
 
 
 def finite(factor: Ratio) -> Fraction:
-    return Fraction(min(factor, LARGEST_FACTOR))
+    return Fraction(min(factor, MAX_FACTOR))
 
 
 def just_below(factor: Fraction, share: float = 1e-9) -> Fraction:
     return Fraction(f"{float(factor) * (1 - share):.12g}")
 
 
-class ClusteringMargins(Margins):
+class ClusteringMargins(Margins[Kind]):
     perturbs = "every distance between two points; centres may move"
-    first_share = 0.4
+    first_share = schedule.FIRST_SOLVE
 
-    def __init__(self, instance: Any, outcome: Outcome, gamma: Fraction | None) -> None:
+    def __init__(self, instance: Kind, outcome: Outcome, gamma: Fraction | None) -> None:
         super().__init__(instance, outcome, gamma)
         self.best_ratio: Ratio = math.inf
         """That of the strongest rival so far."""
@@ -48,7 +54,7 @@ class ClusteringMargins(Margins):
     def ratio_of(self, rival: Solution) -> Ratio: ...
 
     @abstractmethod
-    def witness(self, rival: Solution, factor: Ratio) -> dict[str, Any]: ...
+    def witness(self, rival: Solution, factor: Ratio) -> Witness: ...
 
     @abstractmethod
     def separate(self, factor: Fraction, run: Run) -> tuple[Array, Evidence] | None:
@@ -61,8 +67,7 @@ class ClusteringMargins(Margins):
             ratio <= 1.0001 and self.instance.evaluate(rival) < self.instance.evaluate(self.solution)
         ):
             self.best_ratio, self.best_rival = min(ratio, self.best_ratio), rival
-            evidence = {"kind": "rival", "solution": rival}
-            yield Finding(evidence, rival=rival, witness=lambda factor: self.witness(rival, factor))
+            yield Finding.of_rival(rival, partial(self.witness, rival))
 
     def by_separation(self, factor: Fraction, run: Run) -> Finding | None:
         if not 1 <= factor < min(self._unseparated, self.best_ratio):
@@ -89,5 +94,5 @@ class ClusteringMargins(Margins):
             factor = round(factor * (1 + min(0.01 * 1.45**rung, 0.15 if rung < 2 * _LADDER else 1)), 2)
         return margins
 
-    def labels(self) -> list[Any]:
+    def labels(self) -> list[object]:
         return self.instance.labels(self.solution).tolist()

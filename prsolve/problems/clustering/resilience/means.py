@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -25,18 +24,21 @@ from prsolve.check.facts import Facts
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Evidence, Run
+from prsolve.problems.clustering import schedule
+from prsolve.problems.clustering.instance import KMeans
 from prsolve.problems.clustering.relaxations import means_bounds
 from prsolve.problems.clustering.resilience import rivals
 from prsolve.problems.clustering.resilience.margins import ClusteringMargins, finite
 from prsolve.resilience.margins import Finding
+from prsolve.resilience.witness import Witness
 
 _EXACT_NUMBERS_PER_SECOND = 3e5
 _CHAINED_PER_SECOND = 5e5
 _SEPARATED_PER_SECOND = 3e7
 
 
-class MeansMargins(ClusteringMargins):
-    first_share = 0.25
+class MeansMargins(ClusteringMargins[KMeans]):
+    first_share = schedule.MEANS_FIRST_SOLVE
     _tempted: int | None = None
     _kindest: Evidence | None = None
     _least_factor: Ratio = 0
@@ -53,7 +55,7 @@ class MeansMargins(ClusteringMargins):
     def ratio_of(self, rival: Solution) -> Ratio:
         return means_factor(self.clusters.points, self.solution, rival, True)
 
-    def witness(self, rival: Solution, factor: Ratio) -> dict[str, Any]:
+    def witness(self, rival: Solution, factor: Ratio) -> Witness:
         return rivals.means_witness(self.instance, self.solution, rival, factor)
 
     def challenge(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
@@ -125,7 +127,7 @@ class MeansMargins(ClusteringMargins):
             yield Finding({"kind": "enumeration", "factor": factor})
 
     def _by_overlap(self, factor: Fraction, run: Run) -> Iterator[Finding]:
-        if factor <= self._least_factor or self.instance.size > means_bounds.MOST_SDP_POINTS:
+        if factor <= self._least_factor or self.instance.size > means_bounds.MAX_SDP_POINTS:
             return
         weight = means_bounds.overlap_weight(self.clusters, float(factor))
         if proof := means_bounds.overlap_proof(self.clusters, factor, weight, 0, run.budget):
@@ -137,10 +139,10 @@ class MeansMargins(ClusteringMargins):
         """The fragile points are those that move in a partition which some perturbation makes optimal."""
         yield from super().core(run)
         gamma, other = finite(self.gamma or 1), self.solution.copy()
-        if self.instance.size > means_bounds.MOST_SDP_POINTS or not self.best_ratio < gamma:
+        if self.instance.size > means_bounds.MAX_SDP_POINTS or not self.best_ratio < gamma:
             return
         if self._least_factor * gamma < 1:
-            yield from self._by_overlap(1 / gamma, run.part(0.4))
+            yield from self._by_overlap(1 / gamma, run.part(schedule.OPTIMUM_BEFORE_WITNESSES))
         for part, joining, staying, gain in means_bounds.single_move_terms(self.clusters):
             tempted = (joining + staying < min(float(gamma) ** 1.4, 3) * gain).any(axis=1)
             other[part[tempted]] = joining[tempted].argmin(axis=1)
@@ -153,7 +155,9 @@ class MeansMargins(ClusteringMargins):
                 continue
             clusters = Clusters(self.clusters.points, labels, self.instance.k)
             weight = means_bounds.overlap_weight(clusters, float(1 / gamma))
-            if proof := means_bounds.overlap_proof(clusters, 1 / gamma, weight, 0, run.budget.part(0.5)):
+            if proof := means_bounds.overlap_proof(
+                clusters, 1 / gamma, weight, 0, run.budget.part(schedule.OVERLAP_SDP)
+            ):
                 yield Finding({"kind": "moves", "solution": labels, "base": self._kindest, "proof": proof})
                 return
 
@@ -174,18 +178,20 @@ class MeansMargins(ClusteringMargins):
 
     def weak(self, allowed: int, run: Run) -> Iterator[Finding]:
         """Meilă's bound, at a few weights around the one that would just show the budget's reach."""
-        if not self._has_rivals or self.instance.size > means_bounds.MOST_SDP_POINTS or not allowed:
+        if not self._has_rivals or self.instance.size > means_bounds.MAX_SDP_POINTS or not allowed:
             return
         gamma, clusters, base = finite(self.gamma or 1), self.clusters, None
         if gamma > 1:
             weight = means_bounds.overlap_weight(clusters, 1.0)
-            base = means_bounds.overlap_proof(clusters, Fraction(1), weight, 0, run.budget.part(0.3))
+            base = means_bounds.overlap_proof(
+                clusters, Fraction(1), weight, 0, run.budget.part(schedule.WEAK_OPTIMALITY)
+            )
         moves = allowed if base else allowed // 2
         reach = (min(moves + 1, clusters.sizes.min())) / clusters.sizes.max()
         least = max(float(gamma**2 - 1), 1e-3) * clusters.scatter / reach
         for multiple in (2, 4, 1.3, 10):
             if proof := means_bounds.overlap_proof(
-                clusters, gamma, multiple * least, moves, run.budget.part(0.5)
+                clusters, gamma, multiple * least, moves, run.budget.part(schedule.OVERLAP_SDP)
             ):
                 yield Finding({"kind": "overlap", **proof, "base": base})
                 return

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -23,15 +22,17 @@ from prsolve.check.facts import Facts
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Evidence, Run
+from prsolve.problems.clustering import schedule
 from prsolve.problems.clustering.exact.engine import pass_seconds
 from prsolve.problems.clustering.resilience import exact_test, rivals
 from prsolve.problems.clustering.resilience.margins import finite, just_below
 from prsolve.problems.clustering.resilience.occupancy import Occupancy
 from prsolve.problems.clustering.resilience.sums import SumMargins
 from prsolve.resilience.margins import Finding
+from prsolve.resilience.witness import Witness
 
 _SHIFT_TRIALS = 7
-_MOST_REGROUPED = 1500
+_MAX_REGROUPED = 1500
 
 
 class MedianMargins(SumMargins):
@@ -48,7 +49,7 @@ class MedianMargins(SumMargins):
     def proximity(self) -> rivals.Proximity | None:
         return rivals.proximity_of(self.instance, self.solution)
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> dict[str, object]:
         return rivals.proximity_details(self.instance, self.proximity)
 
     def differs(self, other: Solution) -> bool:
@@ -58,7 +59,7 @@ class MedianMargins(SumMargins):
         ratio = median_ratio(self.precise, rival, True)
         return as_factor(ratio, self.instance.power, True, not self.precise.costs.error)
 
-    def witness(self, rival: Solution, factor: Ratio) -> dict[str, Any]:
+    def witness(self, rival: Solution, factor: Ratio) -> Witness:
         return rivals.sited_witness(self.instance, self.partition, rival, factor, self.proximity)
 
     def _affords(self, run: Run, share: float) -> bool:
@@ -114,7 +115,7 @@ class MedianMargins(SumMargins):
     def _moved_centres(self, run: Run) -> Iterator[Finding]:
         """Rivals that give up a cluster's centre for the best site in another cluster."""
         partition, costs = self.partition, self.instance.costs
-        if self.instance.size > _MOST_REGROUPED:
+        if self.instance.size > _MAX_REGROUPED:
             return
         matrix = costs.matrix()
         gains = np.maximum(partition.paid[:, None] - matrix, 0).sum(axis=0)
@@ -134,7 +135,7 @@ class MedianMargins(SumMargins):
 
     def _narrowed(self, factor: Fraction, run: Run) -> tuple[Array, list[Array]]:
         occupancy, on_costs = self._occupancy, float(factor**self.instance.power)
-        occupancy.raise_above(occupancy.separation.budget(on_costs), run.budget.part(0.5))
+        occupancy.raise_above(occupancy.separation.budget(on_costs), run.budget.part(schedule.OCCUPANCY))
         return occupancy.separation.narrowed(on_costs, occupancy.bounds, lambda: run.budget.expired)
 
     def separate(self, factor: Fraction, run: Run) -> tuple[Array, Evidence] | None:
@@ -171,7 +172,7 @@ class MedianMargins(SumMargins):
             yield from self._by_enumeration(finite(factor)) or ()
         elif not strict and not self.is_optimal:
             if self.first_time("optimality"):
-                yield from self.by_tree(Fraction(1), run.part(0.5))
+                yield from self.by_tree(Fraction(1), run.part(schedule.OPTIMALITY))
             # Rounded costs cannot confirm a tie, but a slightly kinder perturbation bounds γ* as well.
             if not self.is_optimal and self.first_time(f"optimality within {self.best_ratio}"):
                 yield from self.by_tree(1 / max(finite(self.best_ratio), Fraction(10001, 10000)), run)
@@ -181,7 +182,7 @@ class MedianMargins(SumMargins):
             return
         if (found := self._by_enumeration(finite(ratio))) is not None:
             yield from found
-        elif self.instance.size <= exact_test.MOST_POINTS and ratio < math.inf and self.precise.is_centred:
+        elif self.instance.size <= exact_test.MAX_POINTS and ratio < math.inf and self.precise.is_centred:
             yield from self._by_milp(Fraction(ratio), run)
 
     def _by_milp(self, ratio: Fraction, run: Run) -> Iterator[Finding]:

@@ -2,7 +2,6 @@
 
 import math
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -16,11 +15,13 @@ from prsolve.check.clustering.public import (
 )
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
+from prsolve.core.solver import Evidence
+from prsolve.problems.clustering import schedule
 from prsolve.problems.clustering.exact.branching import Tree
 from prsolve.problems.clustering.exact.engine import Scaling, affords_a_tree, first_prices, pass_seconds
 from prsolve.problems.clustering.instance import Sited
 
-_MOST_NODES = 30
+_MAX_NODES = 30
 
 
 class Occupancy:
@@ -30,7 +31,7 @@ class Occupancy:
         self.instance, self.separation, self.partition = instance, separation, separation.partition
         self.bounds = separation.costs_without_centre()
         self._prices: Array | None = None
-        self._trees: dict[int, dict[str, Any]] = {}
+        self._trees: dict[int, Evidence] = {}
         self._unreachable = math.inf
         # Budgets are some times the partition's cost, so the grid leaves room for those.
         scaling = Scaling.of(instance, self.partition.assignment)
@@ -41,7 +42,7 @@ class Occupancy:
     def _grid(self) -> Grid:
         return grid_of(self.instance, self._scaling.scale, self._scaling.step)
 
-    def evidence(self) -> dict[str, Any]:
+    def evidence(self) -> Evidence:
         trees = {**self._scaling.fields(), "trees": list(self._trees.values())} if self._trees else {}
         return {"prices": self._prices, **trees}
 
@@ -50,7 +51,9 @@ class Occupancy:
             return
         grid, solution = self._grid, self.partition.assignment
         if self._prices is None:
-            root = Tree(grid, grid.cost_of(solution), first_prices(grid, solution)).solve(budget.part(0.5), 1)
+            root = Tree(grid, grid.cost_of(solution), first_prices(grid, solution)).solve(
+                budget.part(schedule.OCCUPANCY_PRICES), 1
+            )
             self._prices = root.root_steps[0] * self._worth
             self.bounds = self.separation.costs_without_centre(self._prices)
         short = [cluster for cluster in np.argsort(self.bounds).tolist() if self.bounds[cluster] <= cost]
@@ -63,9 +66,7 @@ class Occupancy:
             return
         for cluster in short:
             others = without_cluster(grid, self.partition.labels, cluster)
-            tree = Tree(others, target, self._prices / self._worth, first_only=True).solve(
-                budget, _MOST_NODES
-            )
+            tree = Tree(others, target, self._prices / self._worth, first_only=True).solve(budget, _MAX_NODES)
             if not tree.complete or not tree.recording:
                 self._unreachable = cost
                 return

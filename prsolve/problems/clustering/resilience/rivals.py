@@ -1,9 +1,9 @@
 """Rivals and their perturbations, in the user's terms."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -19,13 +19,15 @@ from prsolve.check.clustering.public import (
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio, plain
 from prsolve.problems.clustering.instance import KMeans, Sited
-from prsolve.report.summary import number, some_of
+from prsolve.report.summary import some_of
+from prsolve.resilience.witness import Witness, factor_text, moves_text, witness_of
 
-_MOST_COMPARED = 300
+_MAX_COMPARED = 300
 """Triangles are checked among at most this many points."""
-_MOST_CHECKED_MATRIX = 700
-_MOST_RECENTRED = 10**8
+_MAX_CHECKED_MATRIX = 700
+_MAX_RECENTRED = 10**8
 _NOISE = 1e-12
+_Costs = tuple[Fraction | float, Fraction | float]
 _METRIC = {True: "; this perturbation is a metric", False: "; this perturbation is not a metric", None: ""}
 
 
@@ -63,7 +65,7 @@ def proximity_of(instance: Sited, solution: Solution) -> Proximity | None:
     return Proximity(as_factor(ratio, instance.power, True, not costs.error), point, centre)
 
 
-def proximity_details(instance: Sited, near: Proximity | None) -> dict[str, Any]:
+def proximity_details(instance: Sited, near: Proximity | None) -> dict[str, object]:
     if near is None:
         return {"center_proximity": math.inf}
     return {"center_proximity": plain(near.factor), "nearest_to_defecting": instance.names[near.point]}
@@ -87,38 +89,26 @@ def _input_is_metric(instance: Sited) -> bool:
         return instance.distance.metric
     if instance.input.get("format") == "pmed":
         return True
-    return instance.size <= _MOST_CHECKED_MATRIX and _is_metric(
+    return instance.size <= _MAX_CHECKED_MATRIX and _is_metric(
         instance.costs.matrix() ** (1 / instance.power)
     )
 
 
 def _sample(size: int, foremost: Array) -> Array:
-    if size <= _MOST_COMPARED:
+    if size <= _MAX_COMPARED:
         return np.arange(size)
     return np.union1d(
-        foremost[: _MOST_COMPARED // 2], np.linspace(0, size - 1, _MOST_COMPARED // 2).astype(int)
+        foremost[: _MAX_COMPARED // 2], np.linspace(0, size - 1, _MAX_COMPARED // 2).astype(int)
     )
 
 
-def _moving(moves: dict[Any, Any]) -> str:
-    return some_of(list(moves.items()), "point", "points", lambda move: f"{move[0]} → {move[1]}")
-
-
 def _witness(
-    change: str, factor: Ratio, moves: dict[Any, Any], costs: tuple[Any, Any], metric: Any
-) -> dict[str, Any]:
-    cost, rival_cost = (each if isinstance(each, float) else plain(each) for each in costs)
-    outcome = f"moving {_moving(moves)} costs {number(rival_cost)} against {number(cost)}"
-    return {
-        "summary": f"with no distance changed, {outcome}"
-        if factor == 1
-        else f"{change}: then {outcome}{_METRIC[metric]}",
-        "factor": plain(factor),
-        "moves": moves,
-        "cost": cost,
-        "rival_cost": rival_cost,
-        "metric": metric,
-    }
+    change: str, factor: Ratio, moves: dict[Hashable, object], costs: _Costs, metric: bool | None
+) -> Witness:
+    change, move = "" if factor == 1 else change, moves_text(moves, "point", "points")
+    return witness_of(
+        change, move, factor, costs, weight="distance", remark=_METRIC[metric], moves=moves, metric=metric
+    )
 
 
 def _best_cost(matrix: Array, partition: Partition) -> float:
@@ -135,9 +125,7 @@ def _stretched(instance: Sited, partition: Partition, rival: Solution, factor: f
     return np.where(used, np.clip(cap, distances, factor * distances), factor * distances)
 
 
-def _general_costs(
-    instance: Sited, partition: Partition, rival: Solution, factor: Fraction
-) -> tuple[Any, Any]:
+def _general_costs(instance: Sited, partition: Partition, rival: Solution, factor: Fraction) -> _Costs:
     """The partition's cost, with its best centres, and the rival's."""
     costs, objective = instance.costs, instance.evaluate(partition.assignment)
     if instance.by_radius:
@@ -145,7 +133,7 @@ def _general_costs(
             factor * instance.evaluate(rival), max(factor * objective, instance.evaluate(rival))
         )
     on_costs = factor**instance.power
-    if np.square(partition.sizes).sum() > _MOST_RECENTRED and "totals" not in vars(partition):
+    if np.square(partition.sizes).sum() > _MAX_RECENTRED and "totals" not in vars(partition):
         stretched = partition.paid[rival != partition.assignment].sum()
         return objective + (on_costs - 1) * Fraction(stretched) * costs.unit, instance.evaluate(rival)
     held = shared_costs(partition, rival[None], costs.pairs(costs.clients, rival)[None])[0]
@@ -157,10 +145,10 @@ def _general_costs(
 
 def sited_witness(
     instance: Sited, partition: Partition, rival: Solution, factor: Ratio, near: Proximity | None
-) -> dict[str, Any]:
+) -> Witness:
     """A metric perturbation where one is known: the lecture's, or the shortest paths of the worst one."""
     factor, solution, names = Fraction(factor), partition.assignment, instance.names
-    times, metric_input = number(plain(factor)), _input_is_metric(instance)
+    times, metric_input = factor_text(factor), _input_is_metric(instance)
     if near is not None and 1 < near.factor <= factor and metric_input:
         point, centre, own = names.at(np.array([near.point, near.centre, solution[near.point]]))
         change = f"scale all distances by {times}, cut d({point}, {centre}) to d({point}, {own}), take shortest paths"
@@ -193,14 +181,14 @@ def sited_witness(
     return {**found, "perturbation": kind, "rival": instance.describe(rival)}
 
 
-def facility_witness(instance: Sited, solution: Solution, rival: Solution, factor: Ratio) -> dict[str, Any]:
+def facility_witness(instance: Sited, solution: Solution, rival: Solution, factor: Ratio) -> Witness:
     costs, moved = instance.costs.precise, np.flatnonzero(solution != rival)
     closed = instance.site_names.at(np.setdiff1d(solution, rival))
     cost = (
         instance.evaluate(solution)
         + (Fraction(factor) - 1) * Fraction(only_paid_by(costs, solution, rival)) * costs.unit
     )
-    change = f"scale by {number(plain(factor))} what the moved points pay now"
+    change = f"scale by {factor_text(factor)} what the moved points pay now"
     change += f", and the opening of {some_of(closed, 'facility', 'facilities')}" if closed else ""
     moves = dict(zip(instance.names.at(moved), instance.site_names.at(rival[moved])))
     found = _witness(change, factor, moves, (cost, instance.evaluate(rival)), None)
@@ -220,7 +208,7 @@ def _aligned(labels: Array, rival: Array, k: int) -> Array:
     return np.array([numbers[each] if each in numbers else next(spare) for each in range(k)])[rival]
 
 
-def means_witness(instance: KMeans, labels: Solution, rival: Solution, factor: Ratio) -> dict[str, Any]:
+def means_witness(instance: KMeans, labels: Solution, rival: Solution, factor: Ratio) -> Witness:
     rival, (points, _) = _aligned(labels, rival, instance.k), geometry(instance)
     moved, sizes, rival_sizes = np.flatnonzero(labels != rival), np.bincount(labels), np.bincount(rival)
     chosen = _sample(instance.size, moved)
@@ -232,7 +220,7 @@ def means_witness(instance: KMeans, labels: Solution, rival: Solution, factor: R
     metric = True if factor == 1 else _is_metric(stretched) and (len(chosen) == instance.size or None)
     extra = [float(Fraction(factor) ** 2 - 1) * each for each in _stretched_parts(instance, labels, rival)]
     costs = float(instance.evaluate(labels)) + extra[0], float(instance.evaluate(rival)) + extra[1]
-    change = f"scale by {number(plain(factor))} the distances that weigh less in the rival"
+    change = f"scale by {factor_text(factor)} the distances that weigh less in the rival"
     found = _witness(
         change, factor, dict(zip(instance.names.at(moved), rival[moved].tolist())), costs, metric
     )

@@ -3,23 +3,24 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.facts import Facts
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array
-from prsolve.core.solver import Run
+from prsolve.core.solver import Evidence, Run
+from prsolve.problems.clustering import schedule
 from prsolve.problems.clustering.exact.engine import affords_a_tree, perturbed_tree
+from prsolve.problems.clustering.instance import Sited
 from prsolve.problems.clustering.resilience.margins import ClusteringMargins, finite
 from prsolve.resilience.margins import Finding
 
 _NODES_PER_WITNESS = 300
-_MOST_POINTS_FOR_TWO_WITNESSES = 2000
+_MAX_POINTS_FOR_TWO_WITNESSES = 2000
 
 
-class SumMargins(ClusteringMargins):
+class SumMargins(ClusteringMargins[Sited]):
     def _reassigned(self, sites: Array, own: Solution, factor: Fraction) -> Solution:
         """Each point's cheapest of the sites, once the distances that `own` pays are multiplied by the factor."""
         costs, solution = self.instance.costs, np.empty(self.instance.size, np.int64)
@@ -35,7 +36,7 @@ class SumMargins(ClusteringMargins):
 
     def optimal_under(
         self, solution: Solution, factor: Fraction, run: Run, nodes: float = math.inf
-    ) -> tuple[dict[str, Any] | None, bool, Solution | None]:
+    ) -> tuple[Evidence | None, bool, Solution | None]:
         """The proof that the solution is optimal with its distances scaled, whether it is, or a better one."""
         if not affords_a_tree(self.instance, run.budget):
             return None, False, None
@@ -72,12 +73,17 @@ class SumMargins(ClusteringMargins):
 
     def core(self, run: Run) -> Iterator[Finding]:
         """The fragile points are those that a proven optimum of a perturbation moves."""
-        yield from super().core(run.part(0.5))
+        yield from super().core(run.part(schedule.STABLE_PART))
         gamma, base = finite(self.gamma or 1), None
         if gamma != self.gamma or self.best_rival is None or self.best_ratio > gamma:
             return
         for other in (self._defectors(gamma), self.best_rival):
-            base = base or self.optimal_under(self.solution, 1 / gamma, run.part(0.4), _NODES_PER_WITNESS)[0]
+            base = (
+                base
+                or self.optimal_under(
+                    self.solution, 1 / gamma, run.part(schedule.OPTIMUM_BEFORE_WITNESSES), _NODES_PER_WITNESS
+                )[0]
+            )
             for _ in range(4 if base and self.differs(other) else 0):
                 proof, _, better = self.optimal_under(other, 1 / gamma, run, _NODES_PER_WITNESS)
                 if proof is not None:
@@ -85,5 +91,5 @@ class SumMargins(ClusteringMargins):
                 if better is None or not self.differs(better):
                     break
                 other = better
-            if self.instance.size > _MOST_POINTS_FOR_TWO_WITNESSES:
+            if self.instance.size > _MAX_POINTS_FOR_TWO_WITNESSES:
                 return

@@ -19,9 +19,9 @@ from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.clustering.instance import SITED, KMeans, Sited
 
 _DEFAULT_SDP_POINTS = 350
-_MOST_SEPARATED = 30_000_000
+_MAX_SEPARATED = 30_000_000
 """Points times clusters times dimensions, up to which a proof by separation costs little beside the search."""
-_MOST_SPECTRAL = 2_000_000
+_MAX_SPECTRAL = 2_000_000
 
 
 def _enumerated(instance: KMeans, labels: Array) -> Outcome | None:
@@ -49,13 +49,13 @@ def _free_centres(instance: KMeans, run: Run, effort: float, bound: str) -> Outc
         return Outcome(labels)
     if found := _enumerated(instance, labels):
         return found
-    if numbers * instance.k <= _MOST_SEPARATED and instance.k <= 1000:
+    if numbers * instance.k <= _MAX_SEPARATED and instance.k <= 1000:
         clusters = Clusters(geometry(instance)[0], labels, instance.k)
         if np.all(sure_points(clusters, 1.0, lambda: run.budget.expired)):
             return Outcome(labels, ({"kind": "separation", "factor": 1},))
     if bound == "sdp" or (bound == "by-size" and instance.size <= _DEFAULT_SDP_POINTS):
         return bounded(instance, labels, run)
-    spectral = spectral_evidence(instance) if numbers <= _MOST_SPECTRAL else None
+    spectral = spectral_evidence(instance) if numbers <= _MAX_SPECTRAL else None
     return Outcome(labels, (spectral,) if spectral else ())
 
 

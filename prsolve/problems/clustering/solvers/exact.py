@@ -2,6 +2,7 @@
 
 from prsolve.core.errors import InputError
 from prsolve.core.solver import Outcome, Run, solver
+from prsolve.problems.clustering import schedule
 from prsolve.problems.clustering.exact.engine import (
     BYTES_PER_PAIR,
     affords_a_tree,
@@ -21,7 +22,8 @@ def optimise(instance: Sited, run: Run) -> Outcome:
         if needs_exhaustion(instance, not instance.costs.error):
             return exhausted(instance)
         return least_radius(instance, run, exact=True)
-    search = swap_search(instance, run.part(0.4 if affords_a_tree(instance, run.budget.part(0.6)) else 1))[0]
+    tree_follows = affords_a_tree(instance, run.budget.part(1 - schedule.SWAPS_BEFORE_BRANCHING))
+    search = swap_search(instance, run.part(schedule.SWAPS_BEFORE_BRANCHING if tree_follows else 1))[0]
     solution = search.assignment()
     run.report(objective=search.cost() * float(instance.costs.unit))
     return prove(instance, solution, run) if affords_a_tree(instance, run.budget) else Outcome(solution)

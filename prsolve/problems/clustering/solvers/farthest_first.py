@@ -1,4 +1,4 @@
-"""Gonzalez's traversal for k-center."""
+"""Gonzalez's traversal (1985) for k-center."""
 
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.clustering.exact.radius import packing_proof, traversal

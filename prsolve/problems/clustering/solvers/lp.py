@@ -1,14 +1,14 @@
 """The linear relaxations, solved on the modelling layer."""
 
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.clustering.public import COVER_STEP, MAX_COST, coverage, grid_of
 from prsolve.core.numbers import Array
-from prsolve.core.solver import Outcome, Relaxation, Run, solver
+from prsolve.core.solver import Evidence, Outcome, Relaxation, Run, solver
 from prsolve.modeling.linear import solve_linear
+from prsolve.problems.clustering import schedule
 from prsolve.problems.clustering.exact.branching import proof_by_prices
 from prsolve.problems.clustering.exact.covering import farthest_first
 from prsolve.problems.clustering.exact.engine import Scaling, bound_evidence
@@ -30,11 +30,11 @@ def _is_integral(shares: Array) -> bool:
 def _assignment_lp(instance: Sited, run: Run) -> Outcome:
     (clients, sites), solution = (
         instance.costs.shape,
-        swap_search(instance, run.part(0.1).inner(run.start))[0].assignment(),
+        swap_search(instance, run.part(schedule.SWAPS_BEFORE_LP).inner(run.start))[0].assignment(),
     )
     if clients * sites > _PAIRS_PER_SECOND * (run.budget.remaining + 0.5):
         return Outcome(solution)
-    found = solve_linear(linear_model(instance), run.part(0.95))
+    found = solve_linear(linear_model(instance), run.part(schedule.LP))
     if found.status != "optimal" or found.values is None or found.duals is None:
         return Outcome(solution)
     shares = found.values[:sites]
@@ -58,11 +58,13 @@ def _cover_lp(instance: Sited, run: Run) -> Outcome:
     radii = np.unique(costs.matrix())
     radii = radii[radii <= costs.pairs(costs.clients, solution).max()]
     low, high = 0, len(radii) - 1
-    proof: dict[str, Any] = {"radius": [0.0]}
+    proof: Evidence = {"radius": [0.0]}
     shares = np.isin(costs.sites, solution).astype(float)
     while low < high:
         middle = (low + high) // 2
-        found = solve_linear(cover_model(coverage(costs, costs.clients, radii[middle + 1])), run.part(0.95))
+        found = solve_linear(
+            cover_model(coverage(costs, costs.clients, radii[middle + 1])), run.part(schedule.LP)
+        )
         if found.status != "optimal" or found.values is None or found.duals is None:
             return Outcome(solution, ({"kind": "cover", **proof},))
         prices = np.floor(found.duals.clip(0, 1) * (1 - _NOISE) * COVER_STEP).astype(np.int64)

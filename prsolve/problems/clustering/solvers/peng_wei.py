@@ -7,6 +7,7 @@ import numpy as np
 from prsolve.check.clustering.public import Clusters, geometry
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run, solver
+from prsolve.problems.clustering import schedule
 from prsolve.problems.clustering.heuristics.lloyd import Descent
 from prsolve.problems.clustering.heuristics.relocation import best_labels
 from prsolve.problems.clustering.heuristics.seeding import plus_plus
@@ -47,4 +48,4 @@ def bounded(instance: KMeans, labels: Array, run: Run) -> Outcome:
 @solver("peng-wei", ("kmeans",), "relaxation")
 def peng_wei(instance: KMeans, run: Run) -> Outcome:
     """The Peng-Wei SDP with cuts; for many points, on groups of them, and the spectral bound."""
-    return bounded(instance, np.asarray(best_labels(instance, run.part(0.3))), run)
+    return bounded(instance, np.asarray(best_labels(instance, run.part(schedule.SEARCH_BEFORE_SDP))), run)

@@ -12,21 +12,22 @@ from prsolve.check.maxcut.public import Graph
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
+from prsolve.problems.maxcut import schedule
 from prsolve.problems.maxcut.arrays import Coarse
 from prsolve.problems.maxcut.exact.branching import Bounder, Proof, Tree
 from prsolve.problems.maxcut.exact.clique_bounder import CliqueBounder
 from prsolve.problems.maxcut.heuristics.annealing import Incumbent
 from prsolve.problems.maxcut.heuristics.population import Effort, anneal_for
-from prsolve.problems.maxcut.relaxations.clique_sdp import LARGEST, round_seconds
+from prsolve.problems.maxcut.relaxations.clique_sdp import MAX_VERTICES, round_seconds
 from prsolve.problems.maxcut.relaxations.cycle_packing import by_paths
 from prsolve.problems.maxcut.relaxations.leaves import Leaf, by_signs
 from prsolve.problems.maxcut.relaxations.mixing_method import by_peak, hyperplane_cuts, solve_sdp
 
 _SMALL = 600
 """Up to this size, branching on the SDP has a chance to finish."""
-_LARGEST_BY_DEFAULT = 1200
-_LARGEST_LP = 200_000
-_LARGEST_SPECTRAL = 200_000
+_MAX_DEFAULT_SDP_VERTICES = 1200
+_MAX_LP_EDGES = 200_000
+_MAX_PLAIN_SDP_VERTICES = 200_000
 _SPECTRAL_ACCURACY = 3e-4
 
 
@@ -43,9 +44,9 @@ class Block:
 
     def __init__(self, graph: Graph, start: Array | None, plan: Plan, run: Run) -> None:
         """Finds a first cut."""
-        if plan.method == "sdp" and graph.size > LARGEST:
+        if plan.method == "sdp" and graph.size > MAX_VERTICES:
             raise InputError(
-                f"method sdp takes blocks of at most {LARGEST} vertices, and one has {graph.size}"
+                f"method sdp takes blocks of at most {MAX_VERTICES} vertices, and one has {graph.size}"
             )
         self.plan, self.slack, self.nodes = plan, 0, 0
         self.on_progress: Callable[[], None] = lambda: None
@@ -115,7 +116,7 @@ class Block:
 
     def _route_once(self, run: Run) -> None:
         """How far greedy routing gets, and on how short cycles, also tells whether the LP will be strong."""
-        graph, budget = self.graph, run.budget.part(0.5 if self.plan.goal == "confirm" else 0.2)
+        graph, budget = self.graph, run.budget.part(schedule.FIRST_ROUTING[self.plan.goal])
         crowded = (
             len(graph.tails) > 4 * graph.size and 4 * (graph.positive_weight - self.best.value) > graph.total
         )
@@ -131,17 +132,21 @@ class Block:
             self._lp_is_strong = graph.size > _SMALL and self._routed > 0.85 and float(np.mean(lengths)) < 4.5
 
     def _peak(self, run: Run) -> None:
-        self._take_leaf(by_peak(self.graph, self.best.lists, self.best.sides, self._spare(run, 0.8)))
+        self._take_leaf(
+            by_peak(self.graph, self.best.lists, self.best.sides, self._spare(run, schedule.PEAK_TEST))
+        )
 
     def _reroute(self, run: Run) -> None:
         if self._routed > 0.95:
-            budget = run.budget.part(0.7 if self.plan.goal == "confirm" else 0.1)
+            budget = run.budget.part(schedule.REROUTING[self.plan.goal])
             self._take_leaf(by_paths(self.graph, self.best.sides, budget, self._enough))
 
     def _spectral(self, run: Run) -> None:
-        if self.plan.goal == "confirm" or not _SMALL // 2 < self.graph.size <= _LARGEST_SPECTRAL:
+        if self.plan.goal == "confirm" or not _SMALL // 2 < self.graph.size <= _MAX_PLAIN_SDP_VERTICES:
             return
-        solved = solve_sdp(self.best, self._spare(run, 0.6).inner(), _SPECTRAL_ACCURACY, patience=0.3)
+        solved = solve_sdp(
+            self.best, self._spare(run, schedule.PLAIN_SDP).inner(), _SPECTRAL_ACCURACY, patience=0.3
+        )
         self._take_leaf(solved.leaf)
         self.sdp_value = None if solved.gap is None else solved.value
         self.best.offer(hyperplane_cuts(solved.vectors, 1, run.rng)[0], run.budget)
@@ -149,9 +154,11 @@ class Block:
     def _try_cycles(self, run: Run) -> None:
         """The root of the LP, and a few nodes if the gap is narrow."""
         graph, plan = self.graph, self.plan
-        if plan.method != "auto" or not self._lp_is_strong or len(graph.tails) > _LARGEST_LP:
+        if plan.method != "auto" or not self._lp_is_strong or len(graph.tails) > _MAX_LP_EDGES:
             return
-        part = self._spare(run, 0.3 if graph.size <= _SMALL else 0.5 if plan.goal == "answer" else 0.9)
+        part = self._spare(
+            run, schedule.CYCLE_LP_IF_SMALL if graph.size <= _SMALL else schedule.CYCLE_LP[plan.goal]
+        )
         tree = self._cycle_tree(part)
         narrow = tree.bound - self.best.value < 0.01 * (graph.positive_weight - self.best.value)
         self._grow(tree, part, 30 if narrow else 0)
@@ -166,21 +173,24 @@ class Block:
         size, sweeps = self.graph.size, math.inf if run.max_steps is None else max(run.max_steps, 1000)
         tree_follows = self._fits_sdp(run) or self._fits_lp()
         if self.plan.goal == "confirm" or (tree_follows and (size <= _SMALL or self.plan.goal == "optimum")):
-            share, effort = 0.15, Effort(3 if size < 150 else 6, min(sweeps, size**2))
+            share, effort = (
+                schedule.ANNEALING_BEFORE_BRANCHING,
+                Effort(3 if size < 150 else 6, min(sweeps, size**2)),
+            )
         else:
             share, effort = 1.0, Effort(12, sweeps)
         part = replace(self._spare(run, share), threads=run.threads if size > _SMALL else 1)
         anneal_for(self.best, part, effort, min(self._to_beat, self.bound - self.slack))
 
     def _fits_sdp(self, run: Run) -> bool:
-        largest = {"sdp": LARGEST, "auto": _LARGEST_BY_DEFAULT, "cycles": 0}[self.plan.method]
+        largest = {"sdp": MAX_VERTICES, "auto": _MAX_DEFAULT_SDP_VERTICES, "cycles": 0}[self.plan.method]
         return self.graph.size <= largest and 10 * round_seconds(self.graph.size) < run.budget.remaining
 
     def _fits_lp(self) -> bool:
         if self.plan.method != "auto":
             return self.plan.method == "cycles"
-        insisting = self.plan.goal == "optimum" and self.graph.size > _LARGEST_BY_DEFAULT
-        return self._cycles is not None or (insisting and len(self.graph.tails) <= _LARGEST_LP)
+        insisting = self.plan.goal == "optimum" and self.graph.size > _MAX_DEFAULT_SDP_VERTICES
+        return self._cycles is not None or (insisting and len(self.graph.tails) <= _MAX_LP_EDGES)
 
     def _tree(self, bounder: Bounder, run: Run) -> Tree:
         tree = Tree(self.best, self.slack, bounder, run)
@@ -188,13 +198,13 @@ class Block:
         self._take(tree.proof())
         return tree
 
-    def _grow(self, tree: Tree, run: Run, most_nodes: float = math.inf) -> None:
+    def _grow(self, tree: Tree, run: Run, max_nodes: float = math.inf) -> None:
         before = tree.nodes
         if run.max_steps is not None:
-            most_nodes = min(most_nodes, run.max_steps - self.nodes + before)
+            max_nodes = min(max_nodes, run.max_steps - self.nodes + before)
         if self.plan.branch:
             threads = run.threads if tree.bounder.parallel else 1
             budget = self._spare(run).budget
-            tree.search(budget, most_nodes, threads, lambda: self.beaten, lambda: self._lower(tree.bound))
+            tree.search(budget, max_nodes, threads, lambda: self.beaten, lambda: self._lower(tree.bound))
         self.nodes += tree.nodes - before
         self._take(tree.proof())

@@ -14,9 +14,9 @@ from prsolve.problems.maxcut.heuristics.annealing import Incumbent
 from prsolve.problems.maxcut.relaxations.leaves import Cost, Leaf, by_enumeration, by_signs, can_enumerate
 from prsolve.search.branch_and_bound import BranchAndBound, Node
 
-MOST_NUMBERS = 4_000_000
+MAX_NUMBERS = 4_000_000
 """A larger tree is not kept as a certificate."""
-_MOST_WARM = 1_500_000
+_MAX_WARM_VERTICES = 1_500_000
 """The vertices, over all open nodes, for which a relaxation's state is kept: about a gigabyte."""
 _UNPROVEN = Leaf({}, 0)
 
@@ -80,7 +80,7 @@ class Proof:
 
 
 def fits(cost: Cost, graph: Graph) -> bool:
-    return cost.numbers <= max(MOST_NUMBERS, 12 * len(graph.tails)) and cost.work <= 0.9 * MAX_WORK
+    return cost.numbers <= max(MAX_NUMBERS, 12 * len(graph.tails)) and cost.work <= 0.9 * MAX_WORK
 
 
 class Tree(BranchAndBound[_Ties[State], Leaf]):
@@ -150,7 +150,7 @@ class Tree(BranchAndBound[_Ties[State], Leaf]):
         self._cost = self._cost.plus(node.reason.cost, -1).plus(Cost(work=node_work(self.graph), numbers=2))
         for child in children:
             self._cost = self._cost.plus(child.reason.cost)
-            if self.open_count * self.graph.size > _MOST_WARM:
+            if self.open_count * self.graph.size > _MAX_WARM_VERTICES:
                 child.case.state = None
         if not fits(self._cost, self.graph):
             self.forget()

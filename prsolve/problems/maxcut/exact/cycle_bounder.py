@@ -1,4 +1,4 @@
-"""The odd-cycle LP on HiGHS, the relaxation for sparse graphs. One model and its cuts serve the whole tree."""
+"""The odd-cycle LP (Barahona and Mahjoub, 1986), for sparse graphs. One model and its cuts serve the whole tree."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from prsolve.problems.maxcut.relaxations.leaves import attempted, better, by_sig
 
 _TOLLS = (0.08, 0.01, 1e-6)
 """Added to each step's length, so that short cycles are found first; they make for a sparser LP."""
-_LEAST_VIOLATION = 1e-4
+_MIN_VIOLATION = 1e-4
 _IDLE_ROUNDS = 2
 _TAILING_OFF = 0.02
 _SHORT = 5
@@ -50,7 +50,7 @@ class CycleBounder:
             model, scaled=False, presolve="off", simplex_dual_edge_weight_strategy=1
         )
         self.lengths, self.steps, self.idle = np.zeros((3, 0), np.int64)
-        """The rows: each cycle's steps as in `walks.Search`, and for how many rounds it has been unused."""
+        """The rows: each cycle's steps as in `double_cover.Search`, and for how many rounds it has been unused."""
         self.tags = np.random.default_rng(0).integers(0, 2**40, 2 * len(graph.tails))
 
     def estimate(self, case: Case[bool], run: Run) -> Estimate[bool]:
@@ -157,7 +157,7 @@ def _separate(graph: Adjacency, search: Search, costs: Array, toll: float, found
     work = 0
     while cursor[0] < len(lengths) and work < WORK_PER_CALL // 8:
         vertex = cursor[0]
-        count, spent = shortest_walk(graph, search, costs, vertex, vertex, 1 + 4 * toll - _LEAST_VIOLATION)
+        count, spent = shortest_walk(graph, search, costs, vertex, vertex, 1 + 4 * toll - _MIN_VIOLATION)
         work += spent + 1
         cursor[0] += 1
         length, new = 0.0, 0
@@ -166,7 +166,7 @@ def _separate(graph: Adjacency, search: Search, costs: Array, toll: float, found
             length += costs[edge, search.steps[position] & 1] - toll
             new += not covered[edge]
         novel = count <= _SHORT or new >= _NOVELTY * count
-        if count > 2 and novel and length < 1 - _LEAST_VIOLATION and cursor[1] + count <= len(steps):
+        if count > 2 and novel and length < 1 - _MIN_VIOLATION and cursor[1] + count <= len(steps):
             for position in range(count):
                 steps[cursor[1] + position] = search.steps[position]
                 covered[graph.edge[search.steps[position] >> 1]] = True

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.maxcut.public import Graph
 from prsolve.core.numbers import Array
-from prsolve.core.solver import Outcome, Relaxation, Run
+from prsolve.core.solver import Evidence, Outcome, Relaxation, Run
+from prsolve.problems.maxcut import schedule
 from prsolve.problems.maxcut.exact.block import Block, Plan
 from prsolve.problems.maxcut.exact.branching import Proof, fits
 from prsolve.problems.maxcut.exact.reduction import Reduction, reduce
@@ -28,13 +28,13 @@ Report = Callable[[int, int], None]
 @dataclass(frozen=True)
 class Found:
     sides: Array
-    proof: dict[str, Any]
+    proof: Evidence
     proven: int
     """The bound that the checker will find in the proof."""
     bound: int
     """No larger; it may rest on a tree that was too large to keep."""
     sdp_value: float | None = None
-    details: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass
@@ -43,7 +43,7 @@ class _Piece:
 
     graph: Graph
     sides: Array
-    tree: dict[str, Any]
+    tree: Evidence
     proven: int
     bound: int
     cost: Cost
@@ -74,8 +74,8 @@ def optimise(
         return Found(
             _preferring(run.start, piece.sides, graph), {"trees": [piece.tree]}, piece.bound, piece.bound
         )
-    reduction = reduce(graph, run.budget.part(0.2))
-    reserve, first = reduction.seconds, run.budget.part(0.15)
+    reduction = reduce(graph, run.budget.part(schedule.REDUCTION))
+    reserve, first = reduction.seconds, run.budget.part(schedule.FIRST_CUTS)
     pieces: list[_Piece] = []
     blocks: dict[int, Block] = {}
     for position, (part, vertices) in enumerate(reduction.parts):
@@ -100,7 +100,7 @@ def optimise(
         block.slack = slack >> coarse.bits
         block.on_progress = partial(_tell, report, reduction, block, value, bound)
         share, edges = len(piece.graph.tails) / edges, edges - len(piece.graph.tails)
-        block.solve(run.part(at_most=max(share, 0.25) * (run.budget.remaining - reserve)))
+        block.solve(run.part(at_most=max(share, schedule.MIN_BLOCK) * (run.budget.remaining - reserve)))
         pieces[position] = piece = _Piece.of(block)
         value, bound = value + piece.graph.value(piece.sides), bound + piece.bound
         reserve += piece.cost.seconds

@@ -2,22 +2,22 @@
 
 from collections import deque
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.maxcut.public import Graph, Reducer, doubled, grouped
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
+from prsolve.core.solver import Evidence
 from prsolve.kernels.adjacency import Adjacency, adjacency
 from prsolve.kernels.jit import kernel
 
 _SPARE_BITS = 10
 """Weights are doubled this often, so that turning stars into triangles can halve them."""
 _EDGES_PER_SECOND = 400_000
-_MOST_REDUCED = 1_500_000
-_MOST_RECHECKED = 500
-_MOST_PARTS = 50_000
+_MAX_REDUCED = 1_500_000
+_MAX_RECHECKED = 500
+_MAX_PARTS = 50_000
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class Reduction:
             )
         return np.array(listed, np.int8)
 
-    def proof(self, trees: list[dict[str, Any]]) -> dict[str, Any]:
-        proof: dict[str, Any] = {"shift": self.shift, "trees": trees}
+    def proof(self, trees: list[Evidence]) -> Evidence:
+        proof: Evidence = {"shift": self.shift, "trees": trees}
         if self.removed:
             proof["removed"] = np.array([vertex for vertex, _ in self.removed])
         if [part.size for part, _ in self.parts] != [self.size]:
@@ -58,7 +58,7 @@ class Reduction:
 
 def reduce(graph: Graph, budget: Budget) -> Reduction:
     shift, gained, removed, budget = 0, 0, [], budget.part()
-    affordable = len(graph.tails) < min(_EDGES_PER_SECOND * budget.remaining, _MOST_REDUCED)
+    affordable = len(graph.tails) < min(_EDGES_PER_SECOND * budget.remaining, _MAX_REDUCED)
     if affordable and len(candidates := _candidates(graph)) > graph.size // 200:
         bits = graph.total.bit_length()
         shift = _SPARE_BITS if graph.weights.dtype == object else min(_SPARE_BITS, max(44 - bits, 0))
@@ -67,7 +67,7 @@ def reduce(graph: Graph, budget: Budget) -> Reduction:
         graph, gained = reducer.graph(), reducer.gained
     labels = np.zeros(len(graph.tails), np.int64)
     count = _label_blocks(adjacency(graph.size, graph.tails, graph.heads), labels)
-    if count > min(_MOST_PARTS, 1 + 5000 * budget.remaining):
+    if count > min(_MAX_PARTS, 1 + 5000 * budget.remaining):
         labels, count = 0 * labels, 1
     if count == 1 and graph.at_vertices(np.ones(len(labels), bool)).all():
         parts = [(graph, np.arange(graph.size))]
@@ -97,7 +97,7 @@ def _removals(reducer: Reducer, candidates: list[int], budget: Budget) -> list[t
             again = [
                 each
                 for each in edges
-                if each not in queued and len(reducer.neighbours[each]) <= _MOST_RECHECKED
+                if each not in queued and len(reducer.neighbours[each]) <= _MAX_RECHECKED
             ]
             queue += again
             queued.update(again)

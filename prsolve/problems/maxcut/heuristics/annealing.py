@@ -1,4 +1,4 @@
-"""One run of simulated annealing, and the keeper of the best cut."""
+"""One run of simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983), and the keeper of the best cut."""
 
 from collections.abc import Callable
 
@@ -8,6 +8,7 @@ from prsolve.check.maxcut.public import Graph
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.kernels.jit import kernel
+from prsolve.problems.maxcut import schedule
 from prsolve.problems.maxcut.heuristics.local_search import (
     WORK_PER_CALL,
     Neighbours,
@@ -53,7 +54,7 @@ class Annealer:
             done += count
             progress = max(done / sweeps, budget.elapsed / max(0.98 * budget.seconds, 1e-9))
         sides = (best < 0).astype(np.int8)
-        return sides, descend(self.lists, sides, budget.part(at_most=0.05)), done
+        return sides, descend(self.lists, sides, budget.part(at_most=schedule.LAST_DESCENT_SECONDS)), done
 
     def _temperatures(self, shares: Array) -> Array:
         """Linear where weights are alike, and geometric where they span many scales."""

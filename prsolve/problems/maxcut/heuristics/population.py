@@ -15,6 +15,7 @@ from prsolve.core.budget import Budget
 from prsolve.core.graph import components
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
+from prsolve.problems.maxcut import schedule
 from prsolve.problems.maxcut.heuristics.annealing import Incumbent
 
 _FIRST_SWEEPS = 50
@@ -25,7 +26,7 @@ _FEW_RUNS, _MANY_RUNS = 4, 40
 _WORTH_ONE_RUN = 50_000
 """Elsewhere, up to this many sweeps do more good in one run than split up."""
 _ALWAYS_MANY = 500
-_LARGEST_PATCH = 0.25
+_MAX_PATCH = 0.25
 _PARENTS = 3
 _FINALISTS = 5
 _SECONDS_PER_EDGE = 3e-7
@@ -96,7 +97,7 @@ class _Tournament:
         if len(waiting) >= _PARENTS and not self.budget.expired:
             if self.patchy is None:
                 shares = np.bincount(_classes(self.best.graph, waiting)) / self.best.graph.size
-                self.patchy = bool(shares.max() < _LARGEST_PATCH)
+                self.patchy = bool(shares.max() < _MAX_PATCH)
             child = _recombined(self.best.graph, self.levels.pop(level), sweeps, self.rng, self.budget)
             self.enter(child, sweeps, level + 1, child[1] > max(value for _, value in waiting))
 
@@ -123,7 +124,7 @@ def anneal_for(best: Incumbent, run: Run, effort: Effort, enough: float = math.i
     if best.value >= enough or run.budget.expired:
         return 0
     overhead = min(_SECONDS_PER_EDGE * len(best.graph.tails), 0.1 * run.budget.remaining)
-    budget = run.budget.part(at_most=0.98 * run.budget.remaining - overhead)
+    budget = run.budget.part(at_most=schedule.POPULATION * run.budget.remaining - overhead)
     tournament, sweeps, done = _Tournament(best, run.rng, run.budget), _FIRST_SWEEPS, 0
     with ThreadPoolExecutor(run.threads) as pool:
         while tournament.agreed < effort.agreements and best.value < enough and not budget.expired:
@@ -134,13 +135,13 @@ def anneal_for(best: Incumbent, run: Run, effort: Effort, enough: float = math.i
             tasks = run.rng.spawn(run.threads), [length] * run.threads, [budget] * run.threads, starts
             results = list((pool.map if run.threads > 1 else map)(best.annealer.cool, *tasks))
             made = max(1, *(made for _, _, made in results))
-            pace, done = made / max(budget.elapsed - started, 1e-9), done + made
+            sweep_rate, done = made / max(budget.elapsed - started, 1e-9), done + made
             for sides, value, _ in results:
                 tournament.enter((sides, value), length)
             if tournament.agreed <= agreed:
                 whole, left = (
-                    min(pace * budget.seconds, effort.sweeps),
-                    min(pace * budget.remaining, effort.sweeps - done),
+                    min(sweep_rate * budget.seconds, effort.sweeps),
+                    min(sweep_rate * budget.remaining, effort.sweeps - done),
                 )
                 sweeps = _longer(sweeps, tournament, whole * min(run.threads, 3), left)
     if best.value < enough:

@@ -1,14 +1,13 @@
 """The SDP with clique inequalities: a primal point and multipliers, improved in rounds."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.maxcut.public import Graph
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
-from prsolve.core.solver import Run
+from prsolve.core.solver import Evidence, Run
 from prsolve.problems.maxcut.relaxations.augmented_lagrangian import (
     constraints_of,
     inequality_matrix,
@@ -24,7 +23,7 @@ from prsolve.problems.maxcut.relaxations.cliques import (
 from prsolve.problems.maxcut.relaxations.leaves import Leaf, attempted, family, fine_shift, whole
 from prsolve.problems.maxcut.relaxations.mixing_method import unit_rows
 
-LARGEST = 3000
+MAX_VERTICES = 3000
 """The most vertices: the matrices are dense, and separation looks at every triple."""
 NEW_PER_VERTEX = 3
 ITERATIONS = 15
@@ -32,7 +31,7 @@ _PENALTY = 2.5
 _SOFTENING = 0.5
 _FLOPS_PER_CALL = 5e8
 
-Dual = tuple[float, dict[str, Any]]
+Dual = tuple[float, Evidence]
 """A bound, and the node that should make the checker agree."""
 
 
@@ -41,7 +40,7 @@ def round_seconds(size: int) -> float:
     return 1e-10 * size**3 + 1e-7 * size**2
 
 
-class Strengthened:
+class CliqueSdp:
     """Inside, weights and multipliers are divided by `scale`."""
 
     def __init__(self, graph: Graph, vectors: Array, cliques: Array, multipliers: Array) -> None:
@@ -58,7 +57,7 @@ class Strengthened:
         self.point = point_at(unit_rows(vectors.astype(np.float32)), 0)
 
     @classmethod
-    def fresh(cls, graph: Graph, rng: np.random.Generator) -> "Strengthened":
+    def fresh(cls, graph: Graph, rng: np.random.Generator) -> "CliqueSdp":
         """With thousands of inequalities, the optimum's rank is several times the plain SDP's."""
         rank = 8 * min(math.ceil(5.5 * math.sqrt(graph.size) / 8), 16)
         return cls(graph, rng.standard_normal((graph.size, rank)), no_cliques(), np.zeros(0))
@@ -148,6 +147,6 @@ class Strengthened:
     def nearly_a_cut(self) -> bool:
         return bool(np.abs(self.point.gram[self.graph.tails, self.graph.heads]).min(initial=1) > 0.8)
 
-    def _family(self, multipliers: Array) -> dict[str, Any]:
+    def _family(self, multipliers: Array) -> Evidence:
         members = self.cliques >= 0
         return family(members.sum(axis=1, dtype=np.int8), self.cliques[members].astype(np.int16), multipliers)

@@ -19,8 +19,8 @@ from prsolve.problems.maxcut.relaxations.leaves import Cost, Leaf, better, by_si
 
 _SLIVER = 0.3
 """A nearly full edge costs as much as one with this share left; dearer ones would make searches wide."""
-_MOST_PASSES = 30
-_MOST_LITERALS = 2_000_000
+_MAX_PASSES = 30
+_MAX_LITERALS = 2_000_000
 _HOPELESS = 0.03
 """Rerouting rarely recovers more than this share of the frustrated weight."""
 
@@ -38,7 +38,7 @@ class _Routing(NamedTuple):
     """The next demand, the next cycle and the next literal."""
 
 
-def by_paths(graph: Graph, sides: Array, budget: Budget, enough: int, passes: int = _MOST_PASSES) -> Leaf:
+def by_paths(graph: Graph, sides: Array, budget: Budget, enough: int, passes: int = _MAX_PASSES) -> Leaf:
     """Route greedily until the bound is `enough`. Each new pass avoids the edges that ran full before."""
     frustrated, sizes = graph.frustrated(sides) & (graph.weights != 0), np.abs(graph.weights)
     demands, best = np.flatnonzero(frustrated), by_signs(graph)
@@ -68,7 +68,7 @@ def _empty_routing(graph: Graph, frustrated: Array, toll: Array) -> _Routing:
     """Each cycle uses up an edge, so there are no more cycles than edges."""
     sizes, lengths = np.abs(graph.weights), np.full((len(toll), 2), np.inf)
     np.divide(toll, sizes, out=lengths[:, 0], where=~frustrated & (sizes > 0))
-    literals = np.empty(min(max(_MOST_LITERALS, 4 * len(toll)), len(toll) * graph.size), np.int32)
+    literals = np.empty(min(max(_MAX_LITERALS, 4 * len(toll)), len(toll) * graph.size), np.int32)
     cycle_lengths, amounts = np.empty((2, len(toll)), np.int64)
     return _Routing(
         graph.weights, sizes, toll, lengths, literals, cycle_lengths, amounts, np.zeros(3, np.int64)

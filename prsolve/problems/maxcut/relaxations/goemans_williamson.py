@@ -9,11 +9,12 @@ from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array, plain
 from prsolve.core.solver import Outcome, Relaxation, Run
 from prsolve.modeling.conic import solve_conic
+from prsolve.problems.maxcut import schedule
 from prsolve.problems.maxcut.arrays import Coarse
 from prsolve.problems.maxcut.heuristics.annealing import Incumbent
 from prsolve.problems.maxcut.instance import MaxCut
 from prsolve.problems.maxcut.models import check_conic_size, sdp_problem
-from prsolve.problems.maxcut.relaxations.clique_sdp import Strengthened
+from prsolve.problems.maxcut.relaxations.clique_sdp import CliqueSdp
 from prsolve.problems.maxcut.relaxations.cycle_packing import by_paths
 from prsolve.problems.maxcut.relaxations.leaves import Leaf, attempted, better, by_signs
 from prsolve.problems.maxcut.relaxations.mixing_method import Solved, by_peak, hyperplane_cuts, tolerance
@@ -32,11 +33,11 @@ def check_options(accuracy: float | None, hyperplanes: int) -> None:
 def solve_on_cvxpy(best: Incumbent, run: Run, with_triangles: bool) -> Solved:
     """The back end's answer only suggests multipliers; the bound is proven as on the fast path."""
     check_conic_size(best.graph.size)
-    sdp, steps, converged = Strengthened.fresh(best.graph, run.rng), 0, False
+    sdp, steps, converged = CliqueSdp.fresh(best.graph, run.rng), 0, False
     solved = Solved(sdp.point.vectors, float("nan"), 0)
     while not converged and not run.budget.expired and steps != run.max_steps:
         problem = sdp_problem(sdp.weights, triangles=sdp.cliques[:, :3])
-        part = run.part(0.9)
+        part = run.part(schedule.SDP)
         if not solve_conic(problem, part, 1e-7):
             break
         gram = problem.variables()[0].value
@@ -97,7 +98,7 @@ def _verdict(best: Incumbent, solved: Solved, run: Run) -> tuple[Leaf, bool | No
     if excess <= tight and (peak := by_peak(graph, best.lists, best.sides, run)):
         return peak, True
     if solved.leaf is None:
-        leaf = by_paths(graph, best.sides, run.budget.part(0.5), best.value)
+        leaf = by_paths(graph, best.sides, run.budget.part(schedule.ROUTING_AFTER_SDP), best.value)
     if solved.gap is not None and excess + solved.gap <= tight:
         return leaf, True
     return leaf, False if solved.gap is not None and excess > max(tight, solved.gap) else None

@@ -1,7 +1,6 @@
 """Bounds in the checker's form. A solver learns what its multipliers prove by asking the checker's own code."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from prsolve.check.maxcut.public import MAX_ENUMERATED, Graph, Meter, leaf_bound
 from prsolve.core.budget import Budget
 from prsolve.core.errors import Refused
 from prsolve.core.numbers import Array
+from prsolve.core.solver import Evidence
 from prsolve.problems.maxcut.arrays import ROUNDED_BITS
 
 _FLOPS = 3e10
@@ -36,7 +36,7 @@ class Cost:
 
 @dataclass(frozen=True)
 class Leaf:
-    node: dict[str, Any]
+    node: Evidence
     bound: int
     cost: Cost = Cost()
 
@@ -58,7 +58,7 @@ class _TimedMeter(Meter):
         super().charge(work)
 
 
-def confirmed(graph: Graph, node: dict[str, Any], budget: Budget) -> Leaf | None:
+def confirmed(graph: Graph, node: Evidence, budget: Budget) -> Leaf | None:
     """None if the node proves nothing. Raises `TooCostly` rather than overrun the budget."""
     meter = _TimedMeter(budget)
     try:
@@ -68,14 +68,14 @@ def confirmed(graph: Graph, node: dict[str, Any], budget: Budget) -> Leaf | None
     return Leaf(node, bound, Cost(meter.budget.elapsed, meter.spent, _numbers(node)))
 
 
-def attempted(graph: Graph, node: dict[str, Any], budget: Budget) -> Leaf | None:
+def attempted(graph: Graph, node: Evidence, budget: Budget) -> Leaf | None:
     try:
         return confirmed(graph, node, budget)
     except TooCostly:
         return None
 
 
-def _numbers(node: dict[str, Any]) -> int:
+def _numbers(node: Evidence) -> int:
     return sum(_numbers(each) if isinstance(each, dict) else int(np.size(each)) for each in node.values())
 
 

@@ -1,7 +1,7 @@
 """The Goemans-Williamson SDP at low rank, by coordinate ascent, with a bound that is proven afterwards.
 
 Each vertex has a unit vector, which in turn moves against the weighted sum of its neighbours' (the mixing
-method of Wang, Chang and Kolter) and somewhat beyond. Nothing here is trusted: `leaves.confirmed` is the proof.
+method of Wang, Chang and Kolter, 2017) and somewhat beyond. `leaves.confirmed` is the proof.
 """
 
 from dataclasses import dataclass
@@ -25,9 +25,9 @@ from prsolve.problems.maxcut.relaxations.leaves import (
 )
 
 RANK = 32
-_LARGEST_RANK = 128
-_MOST_SWEEPS = 20_000
-_MOST_PROBED = 100_000
+_MAX_RANK = 128
+_MAX_SWEEPS = 20_000
+_MAX_PROBED = 100_000
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def tolerance(graph: Graph, value: float, accuracy: float) -> float:
 
 def solve_sdp(best: Incumbent, run: Run, accuracy: float, patience: float = 0.5) -> Solved:
     """Sweep until a bound within `accuracy` is proven, or for the share `patience` of the time."""
-    graph, limit = best.graph, _MOST_SWEEPS if run.max_steps is None else run.max_steps
+    graph, limit = best.graph, _MAX_SWEEPS if run.max_steps is None else run.max_steps
     mixer = Mixer(graph, best.lists, run.rng.standard_normal((graph.size, RANK), np.float32))
     sweeping, caution, failures = run.budget.part(patience), 1.5, 0
     while True:
@@ -116,7 +116,7 @@ def solve_sdp(best: Incumbent, run: Run, accuracy: float, patience: float = 0.5)
             )
         # An eigenvector outside the span of the vectors: it takes more sweeps, or else a higher rank.
         failures, caution = failures + 1, min(2 * caution, 6)
-        if failures % 2 == 0 and mixer.vectors.shape[1] < _LARGEST_RANK:
+        if failures % 2 == 0 and mixer.vectors.shape[1] < _MAX_RANK:
             mixer.widen(run.rng)
         mixer.sweep(min(mixer.sweeps // 2, limit - mixer.sweeps), sweeping)
 
@@ -130,7 +130,7 @@ def _lifted(graph: Graph, diagonal: Array, budget: Budget) -> Leaf | None:
 
 def by_peak(graph: Graph, lists: Neighbours, sides: Array, run: Run) -> Leaf | None:
     """The proof that a cut solves the SDP. A few sweeps usually show that it does not, before any factorising."""
-    if graph.size > _MOST_PROBED or run.budget.expired:
+    if graph.size > _MAX_PROBED or run.budget.expired:
         return None
     vectors = 0.03 * run.rng.standard_normal((graph.size, RANK), np.float32)
     vectors[:, 0] = 1 - 2 * sides

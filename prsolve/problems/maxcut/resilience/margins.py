@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 from prsolve.check.facts import Facts
 from prsolve.check.maxcut.public import Graph, rival_ratio, stretched
 from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Outcome, Relaxation, Run
+from prsolve.problems.maxcut import schedule
 from prsolve.problems.maxcut.arrays import Coarse
 from prsolve.problems.maxcut.exact.block import Plan
 from prsolve.problems.maxcut.exact.engine import optimise
@@ -26,10 +26,10 @@ _STRICTLY = Fraction(1025, 1024)
 _NEARLY = 1 - Fraction(1, 2**20)
 _PRECISE_BITS = 46
 _CHALLENGE_SWEEPS = 300
-_LARGEST_RELAXED = 3000
+_MAX_SDP_VERTICES = 3000
 
 
-class MaxCutMargins(Margins):
+class MaxCutMargins(Margins[MaxCut]):
     def __init__(self, instance: MaxCut, outcome: Outcome, gamma: Fraction | None) -> None:
         super().__init__(instance, outcome, gamma)
         self.graph, self.frustrated = instance.graph, instance.graph.frustrated(self.solution)
@@ -40,7 +40,7 @@ class MaxCutMargins(Margins):
         if instance.problem == "qubo":
             self.perturbs += " of the equivalent model, not the entries of Q"
 
-    def labels(self) -> list[Any]:
+    def labels(self) -> list[object]:
         return self.instance.values(self.solution).tolist()
 
     def _worst(self, factor: Ratio) -> Graph:
@@ -53,8 +53,7 @@ class MaxCutMargins(Margins):
                 and (ratio := rival_ratio(self.graph, self.solution, rival)) < self.least_ratio
             ):
                 self.least_ratio = ratio
-                witness = partial(describe_witness, self.instance, self.solution, rival)
-                yield Finding({"kind": "rival", "solution": rival}, rival=rival, witness=witness)
+                yield Finding.of_rival(rival, partial(describe_witness, self.instance, self.solution, rival))
 
     def _rivals_within(self, other: Array) -> Iterator[Finding]:
         """The whole difference comes second, in case floats chose the wrong piece of it."""
@@ -78,7 +77,9 @@ class MaxCutMargins(Margins):
             best = Incumbent(Coarse.of(worst, self.solution).graph, self.solution, run.budget)
             for start in (best.sides, None):
                 yield from self._rivals_within(
-                    best.annealer.cool(run.rng, _CHALLENGE_SWEEPS, run.budget.part(0.5), start)[0]
+                    best.annealer.cool(
+                        run.rng, _CHALLENGE_SWEEPS, run.budget.part(schedule.RIVAL_ANNEALING), start
+                    )[0]
                 )
 
     def defend(self, factor: Ratio, strict: bool, run: Run) -> Iterator[Finding]:
@@ -98,7 +99,7 @@ class MaxCutMargins(Margins):
         worst, nearly = self._worst(factor), Fraction(float(factor * _NEARLY))
         too_fine = worst.total.bit_length() > _PRECISE_BITS and not can_enumerate(worst)
         if too_fine and factor == self.least_ratio and nearly > self.secured:
-            yield from self._confirm(nearly, run.part(0.7), branch)
+            yield from self._confirm(nearly, run.part(schedule.NEAR_MARGIN), branch)
             if nearly > self.secured:
                 return
         yield from self._confirm(factor, run, branch)
@@ -118,7 +119,7 @@ class MaxCutMargins(Margins):
 
     def relaxation(self, known: Relaxation | None, run: Run) -> Relaxation | None:
         """The plain SDP, which the solve may have had no need of."""
-        if known is not None or self.graph.size > _LARGEST_RELAXED:
+        if known is not None or self.graph.size > _MAX_SDP_VERTICES:
             return known
         found = gw_sdp(
             self.instance, replace(run, start=self.solution, backend=None), hyperplanes=1

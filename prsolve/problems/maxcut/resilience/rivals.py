@@ -1,15 +1,15 @@
 """Finding the vertex sets that come closest to beating a cut, and telling the user about one."""
 
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.maxcut.public import Graph, moved
 from prsolve.core.graph import components
-from prsolve.core.numbers import Array, Ratio, plain
+from prsolve.core.numbers import Array, Ratio
 from prsolve.problems.maxcut.instance import MaxCut
-from prsolve.report.summary import number, some_of
+from prsolve.report.summary import some_of
+from prsolve.resilience.witness import Witness, edges_text, factor_text, witness_of
 
 
 def _ratios(losses: Array, gains: Array) -> Array:
@@ -61,18 +61,18 @@ def closest_rival(graph: Graph, sides: Array, other: Array) -> Array | None:
     return sides ^ chosen[piece]
 
 
-def describe_witness(instance: MaxCut, solution: Array, rival: Array, factor: Ratio) -> dict[str, Any]:
+def describe_witness(instance: MaxCut, solution: Array, rival: Array, factor: Ratio) -> Witness:
     """Scale the edges that only the solution frustrates."""
     graph = instance.graph
     raised = np.flatnonzero(graph.frustrated(solution) & ~graph.frustrated(rival))
     stretch = Fraction(factor) if len(raised) else Fraction(1)
 
-    def cost(sides: Array) -> int | float:
+    def cost(sides: Array) -> Fraction:
         cut = graph.cut(sides)[raised]
         extra = Fraction(int(graph.weights[raised][cut].sum()))
         if instance.rooted:  # an Ising term is J·(1 - 2·cut), and its constant scales too
             extra -= Fraction(int(graph.weights[raised].sum()), 2)
-        return plain(instance.objective(graph.value(sides) + (stretch - 1) * extra))
+        return instance.objective(graph.value(sides) + (stretch - 1) * extra)
 
     flipped = moved(graph, solution, rival, instance.rooted)
     positions = np.flatnonzero(flipped)
@@ -84,16 +84,12 @@ def describe_witness(instance: MaxCut, solution: Array, rival: Array, factor: Ra
         what = some_of(scaled, "Ising coefficient", "Ising coefficients", _coefficient)
         moving = some_of(list(moves), "variable", "variables")
     else:
-        what, moving = some_of(scaled, "edge", "edges", "-".join), some_of(list(moves), "vertex", "vertices")
-    change = f"scale {what} by {number(plain(stretch))}: then" if stretch > 1 else "with no weight changed,"
-    return {
-        "summary": f"{change} flipping {moving} scores {number(cost(rival))} against {number(cost(solution))}",
-        "factor": plain(stretch),
-        "moves": moves,
-        "scaled_edges": scaled,
-        "cost": cost(solution),
-        "rival_cost": cost(rival),
-    }
+        what, moving = edges_text(scaled), some_of(list(moves), "vertex", "vertices")
+    change = f"scale {what} by {factor_text(stretch)}" if stretch > 1 else ""
+    costs = cost(solution), cost(rival)
+    return witness_of(
+        change, f"flipping {moving}", stretch, costs, verb="scores", moves=moves, scaled_edges=scaled
+    )
 
 
 def _coefficient(names: list[str]) -> str:

@@ -7,7 +7,6 @@ the largest of those sets into a Max-Cut problem, whose SDP bounds it and whose 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -22,7 +21,8 @@ from prsolve.check.maxcut.public import (
     with_spread,
 )
 from prsolve.core.numbers import Array
-from prsolve.core.solver import Run
+from prsolve.core.solver import Evidence, Run
+from prsolve.problems.maxcut import schedule
 from prsolve.problems.maxcut.arrays import Coarse
 from prsolve.problems.maxcut.exact.block import Plan
 from prsolve.problems.maxcut.exact.engine import optimise
@@ -34,7 +34,7 @@ from prsolve.resilience.margins import Finding
 
 _PRICES = 9
 _ATTEMPTS = 12
-_LARGEST_STRENGTHENED = 300
+_MAX_CLIQUE_SDP_VERTICES = 300
 _SECONDS_PER_EDGE = 1e-6
 
 
@@ -43,7 +43,7 @@ class _Component:
     gains: Graph
     vertices: Array
     rooted: bool
-    proof: dict[str, Any] = field(default_factory=lambda: {"method": "none"})
+    proof: Evidence = field(default_factory=lambda: {"method": "none"})
     gaining_sets: list[Array] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -72,8 +72,8 @@ class _Component:
             price = _short(price)
             coarse = Coarse.of(with_spread(gains, self.rooted, price))
             best = Incumbent(coarse.graph, None, run.budget)
-            solved = solve_sdp(best, run.part(0.4), max(0.1 / size, 2e-5))
-            self._consider(best.annealer.cool(run.rng, 100, run.budget.part(0.1))[0])
+            solved = solve_sdp(best, run.part(schedule.SPREAD_SDP), max(0.1 / size, 2e-5))
+            self._consider(best.annealer.cool(run.rng, 100, run.budget.part(schedule.SPREAD_ANNEALING))[0])
             if solved.leaf is not None:
                 bound = coarse.bound(solved.leaf.bound)
                 self._accept(price, bound, {"trees": [coarse.tree([solved.leaf.node])]})
@@ -83,14 +83,14 @@ class _Component:
             wanted = 1 if apart @ (gains.weights / gains.total).astype(np.float64) > 1e-7 else -1
             step = step**0.5 if direction == -wanted or step < 4 else step
             price, direction = price * Fraction(step) ** wanted, wanted
-        if self.moves > allowed and size <= _LARGEST_STRENGTHENED:
+        if self.moves > allowed and size <= _MAX_CLIQUE_SDP_VERTICES:
             found = optimise(
                 with_spread(gains, self.rooted, best_price), run.part(at_most=size / 30), Plan("optimum")
             )
             self._accept(best_price, found.proven, found.proof)
             self._consider(found.sides)
 
-    def _accept(self, price: Fraction, bound: int, proof: dict[str, Any]) -> None:
+    def _accept(self, price: Fraction, bound: int, proof: Evidence) -> None:
         if (moves := moves_within(bound // price.numerator, self.gains.size, self.rooted)) < self.moves:
             self.moves, self.proof = moves, {"method": "spread", "price": price, **proof}
 
@@ -123,11 +123,13 @@ class WeakSearch:
         return stretched(self.graph, edges, *self.gamma.as_integer_ratio())
 
     def findings(self, run: Run) -> Iterator[Finding]:
-        found = optimise(self.graph, replace(run.part(0.25), start=self.solution), Plan("confirm"))
+        found = optimise(
+            self.graph, replace(run.part(schedule.WEAK_OPTIMALITY), start=self.solution), Plan("confirm")
+        )
         optimal = found.proven <= self.graph.value(self.solution)
         if optimal:
             yield Finding({"kind": "bound", **found.proof})
-        self._bound_moves(self.allowed if optimal else self.allowed // 2, run.part(0.5))
+        self._bound_moves(self.allowed if optimal else self.allowed // 2, run.part(schedule.MOVE_BOUND))
         near = {"kind": "near", "components": [each.proof for each in self.components]}
         yield Finding(near | ({"optimal": found.proof} if optimal else {}))
         if not optimal and found.bound <= self.graph.value(self.solution):
@@ -145,7 +147,7 @@ class WeakSearch:
             elif component.rooted or component.gains.size <= LARGEST_COMPLETE:
                 is_last = position == len(ordered) - 1
                 left = allowed - sum(each.moves for each in ordered[:-1]) if is_last else 0
-                component.relax(left, run.part(1.0 if is_last else 0.3))
+                component.relax(left, run.part(1.0 if is_last else schedule.MOVE_BOUND_COMPONENT))
 
     def _far_optima(self, run: Run) -> Iterator[Finding]:
         """A cut is an optimum of some perturbation only if it is one when all its satisfied edges are raised."""
@@ -156,7 +158,7 @@ class WeakSearch:
                 continue
             raised = ~self.graph.frustrated(rival)
             perturbed = self._raised(raised)
-            found = optimise(perturbed, replace(run.part(0.5), start=rival), Plan("optimum"))
+            found = optimise(perturbed, replace(run.part(schedule.FAR_SOLVE), start=rival), Plan("optimum"))
             if found.proven <= perturbed.value(found.sides):
                 yield Finding(
                     {"kind": "far", "solution": found.sides, "raised": np.flatnonzero(raised), **found.proof}
@@ -166,7 +168,7 @@ class WeakSearch:
 
     def _candidates(self, run: Run) -> Iterator[Array]:
         best = Incumbent(Coarse.of(self.worst).graph, self.solution, run.budget)
-        yield best.annealer.cool(run.rng, 1000, run.budget.part(0.2))[0]
+        yield best.annealer.cool(run.rng, 1000, run.budget.part(schedule.FAR_ANNEALING))[0]
         for attempt in range(max((len(each.gaining_sets) for each in self.components), default=0)):
             rival = self.solution.copy()
             for each in self.components:

@@ -1,6 +1,6 @@
 """The flip heuristic: move one vertex at a time while the cut grows."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from prsolve.problems.maxcut.instance import MaxCut
 
 _FIRST, _RANDOM, _BEST, _LEAST = range(4)
 _RULES = {"first": _FIRST, "random": _RANDOM, "best": _BEST, "least": _LEAST}
-_LARGEST_KEY = 2**63 - 1
+_MAX_KEY = 2**63 - 1
 
 
 class _State(NamedTuple):
@@ -56,7 +56,7 @@ def flip(
     tree = np.zeros(2 << (graph.size - 1).bit_length(), np.int64)
     state = _State(sides, graph.at_vertices(graph.gains(sides)), doubt, tree)
     _enter_all(state, rule)
-    limit = _LARGEST_KEY if run.max_steps is None else run.max_steps
+    limit = _MAX_KEY if run.max_steps is None else run.max_steps
     value, steps, batch = graph.value(sides), 0, 256
     moved: list[int] = []
     gained: list[float] = []
@@ -75,7 +75,7 @@ def flip(
         if settled:
             sides[last[0]] ^= 1
             steps, moved, gained = steps + 1, [*moved, last[0]], [*gained, last[1]]
-    details: dict[str, Any] = {"local_optimum": settled}
+    details: dict[str, object] = {"local_optimum": settled}
     if trace:
         details |= {"flipped": moved, "gains": gained}
     return Outcome(sides, steps=steps, details=details)
@@ -95,7 +95,7 @@ def _exact_move(instance: MaxCut, sides: Array, pivot: str, run: Run) -> tuple[i
 
 @kernel(inline="always")
 def _enter(tree: Array, vertex: int, gain: int, doubt: int, rule: int) -> None:
-    key = 0 if gain <= doubt else gain if rule == _BEST else _LARGEST_KEY - gain if rule == _LEAST else 1
+    key = 0 if gain <= doubt else gain if rule == _BEST else _MAX_KEY - gain if rule == _LEAST else 1
     node = len(tree) // 2 + vertex
     while node and tree[node] != key:
         tree[node] = key

@@ -1,7 +1,7 @@
-"""Goemans and Williamson's algorithm."""
+"""Goemans and Williamson's algorithm (1995)."""
 
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.maxcut import PROBLEMS
+from prsolve.problems.maxcut import PROBLEMS, schedule
 from prsolve.problems.maxcut.arrays import Coarse
 from prsolve.problems.maxcut.heuristics.annealing import Incumbent
 from prsolve.problems.maxcut.instance import MaxCut
@@ -18,7 +18,9 @@ def gw_sdp(instance: MaxCut, run: Run, *, accuracy: float | None = None, hyperpl
     coarse = Coarse.of(instance.graph)
     best = Incumbent(coarse.graph, run.start, run.budget, greedy=False)
     if run.backend is None:
-        solved = solve_sdp(best, run.part(0.9), accuracy or (2e-6 if instance.order <= _SMALL else 5e-5))
+        solved = solve_sdp(
+            best, run.part(schedule.SDP), accuracy or (2e-6 if instance.order <= _SMALL else 5e-5)
+        )
     else:
         solved = solve_on_cvxpy(best, run, with_triangles=False)
     return outcome_of(instance, coarse, best, solved, hyperplanes, run)

@@ -9,13 +9,13 @@ from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
 from prsolve.problems.multiway.arrays import Network
-from prsolve.problems.multiway.heuristics.flows import heights_of
+from prsolve.problems.multiway.heuristics.flows import unaries_of
 from prsolve.problems.multiway.models import solve_relaxation
 from prsolve.problems.multiway.relaxations.pdhg import FirstOrder
 from prsolve.search.branch_and_bound import BranchAndBound, Node, Stop
 
-MOST_NODES = 3000
-MOST_TREE_ENTRIES = 5_000_000
+MAX_NODES = 3000
+MAX_TREE_ENTRIES = 5_000_000
 
 
 class _Case(NamedTuple):
@@ -44,7 +44,7 @@ class Tree(BranchAndBound[_Case, Array | None]):
 
     def solve(self) -> "Tree":
         entries = max(len(self.network.costs) * len(self.network.tails), 1)
-        self.search(self.run.budget, min(MOST_NODES, MOST_TREE_ENTRIES // entries))
+        self.search(self.run.budget, min(MAX_NODES, MAX_TREE_ENTRIES // entries))
         return self
 
     def evidence(self) -> Evidence:
@@ -74,7 +74,7 @@ class Tree(BranchAndBound[_Case, Array | None]):
         ]
 
     def _bound(self, allowed: Array, flows: Array) -> int:
-        return least_allowed(heights_of(self.network, flows), allowed)
+        return least_allowed(unaries_of(self.network, flows), allowed)
 
     def _solve_lp(self, allowed: Array, shares: Array, flows: Array) -> tuple[Array, Array]:
         """Solve the node's LP until it is plain on which side of the target it lies."""

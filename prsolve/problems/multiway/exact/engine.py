@@ -10,6 +10,7 @@ import numpy as np
 
 from prsolve.core.graph import components
 from prsolve.core.numbers import Array
+from prsolve.problems.multiway import schedule
 from prsolve.problems.multiway.exact.branching import Tree
 from prsolve.problems.multiway.heuristics.regions import Region, surroundings
 from prsolve.problems.multiway.models import solve_exactly, solve_relaxation
@@ -159,7 +160,7 @@ class _Patch:
 
 def _solve_patch(bounds: Bounds, region: Region, shares: Array, allowance: int) -> _Patch:
     network, nothing = region.network, region.vertices[:0]
-    run = bounds.run.part(0.4)
+    run = bounds.run.part(schedule.PATCH_TREE)
     while True:
         ours = bounds.labels[region.vertices]
         tree = Tree(network, network.cost(ours) - allowance, shares, region.flows, run).solve()
@@ -171,8 +172,8 @@ def _solve_patch(bounds: Bounds, region: Region, shares: Array, allowance: int) 
         if not bounds.offer_labels(region.vertices, tree.cheaper):
             return _Patch(0, {}, region.vertices[tree.cheaper != ours])
     # No cut as good as ours has a label that stands higher than the whole gap.
-    heights = bounds.heights[:, region.vertices]
-    allowed = (heights - heights.min(axis=0) <= bounds.cost - bounds.bound).T
+    unaries = bounds.unaries[:, region.vertices]
+    allowed = (unaries - unaries.min(axis=0) <= bounds.cost - bounds.bound).T
     labels, least = solve_exactly(network, ours, bounds.run, allowed)
     bounds.offer_labels(region.vertices, labels)
     spilled = region.vertices[labels != bounds.labels[region.vertices]]

@@ -1,8 +1,9 @@
 """Expansion moves and proofs of optimality, both by routing one label's flow at a time.
 
-Each edge carries a flow per label. A label's height at a vertex is its cost there plus its net outflow.
+The scheme is primal-dual, after Komodakis and Tziritas (2007). Each edge carries a flow per label. A label's
+reparametrized unary cost at a vertex, *unary* for short, is its cost there plus its net outflow.
 Invariant: across a cut edge, the flow of the tail's label exceeds that of the head's by the weight, so
-the labelling costs the sum of its own heights. It is optimal once every vertex has its lowest label and the
+the labelling costs the sum of its own unaries. It is optimal once every vertex has its lowest label and the
 flows are *settled*: no two on an edge differ by more than its weight.
 """
 
@@ -21,12 +22,12 @@ from prsolve.problems.multiway.arrays import Network
 class Duals(NamedTuple):
     labels: Array
     flows: Array
-    heights: Array
+    unaries: Array
     flow: Flow
 
     def excess(self) -> Array:
         """How far each vertex's own label stands above its lowest."""
-        return self.heights[self.labels, np.arange(len(self.labels))] - self.heights.min(axis=0)
+        return self.unaries[self.labels, np.arange(len(self.labels))] - self.unaries.min(axis=0)
 
 
 def duals_for(network: Network, labels: Array, flows: Array | None = None) -> Duals:
@@ -36,21 +37,21 @@ def duals_for(network: Network, labels: Array, flows: Array | None = None) -> Du
     labels = labels.astype(np.int32)
     cut = np.flatnonzero(labels[network.tails] != labels[network.heads])
     flows[labels[network.tails[cut]], cut] = flows[labels[network.heads[cut]], cut] + network.weights[cut]
-    return Duals(labels, flows, heights_of(network, flows), empty_flow(network.graph))
+    return Duals(labels, flows, unaries_of(network, flows), empty_flow(network.graph))
 
 
-def heights_of(network: Network, flows: Array) -> Array:
-    heights = network.costs.copy()
-    add_outflows(network, flows, heights, 1)
-    return heights
+def unaries_of(network: Network, flows: Array) -> Array:
+    unaries = network.costs.copy()
+    add_outflows(network, flows, unaries, 1)
+    return unaries
 
 
 @kernel
-def add_outflows(network: Network, flows: Array, heights: Array, sign: int) -> None:
+def add_outflows(network: Network, flows: Array, unaries: Array, sign: int) -> None:
     for label in range(len(flows)):
         for edge in range(len(network.tails)):
-            heights[label, network.tails[edge]] += sign * flows[label, edge]
-            heights[label, network.heads[edge]] -= sign * flows[label, edge]
+            unaries[label, network.tails[edge]] += sign * flows[label, edge]
+            unaries[label, network.heads[edge]] -= sign * flows[label, edge]
 
 
 def expand(
@@ -94,11 +95,11 @@ def route(network: Network, duals: Duals, label: int, yielding: bool, budget: Bu
 @kernel
 def _route(network: Network, duals: Duals, label: int, yielding: bool, fresh: bool, pushing: bool) -> int:
     """While the flow is open, `flows` holds each edge's upper limit. Not pushing closes it unfinished."""
-    labels, flows, heights, flow = duals
+    labels, flows, unaries, flow = duals
     if fresh:
         highest = 0
         for vertex in range(len(labels)):
-            flow.excess[vertex] = heights[labels[vertex], vertex] - heights[label, vertex]
+            flow.excess[vertex] = unaries[labels[vertex], vertex] - unaries[label, vertex]
             highest = max(highest, flow.excess[vertex])
         if yielding and highest == 0:
             return 0
@@ -106,7 +107,7 @@ def _route(network: Network, duals: Duals, label: int, yielding: bool, fresh: bo
     if pushing and not push_flow(network.graph, flow):
         return -1
     for vertex in range(len(labels)):
-        heights[label, vertex] = heights[labels[vertex], vertex] - flow.excess[vertex]
+        unaries[label, vertex] = unaries[labels[vertex], vertex] - flow.excess[vertex]
     for edge in range(len(network.tails)):
         flows[label, edge] -= flow.residual[network.graph.arc[edge]]
     return stranded(network.graph, flow)
@@ -137,7 +138,7 @@ def _open(network: Network, duals: Duals, label: int, yielding: bool) -> None:
 @kernel
 def settle(network: Network, duals: Duals, favoured: int) -> None:
     """Cut flows back until they are settled, the favoured label's last of all."""
-    labels, flows, heights, _ = duals
+    labels, flows, unaries, _ = duals
     for edge in range(len(network.tails)):
         tail, head, weight = network.tails[edge], network.heads[edge], network.weights[edge]
         top, bottom = flows[labels[tail], edge], flows[labels[head], edge]
@@ -147,8 +148,8 @@ def settle(network: Network, duals: Duals, favoured: int) -> None:
             clipped = min(max(now, top - weight), bottom + weight)
             if clipped != now:
                 flows[label, edge] = clipped
-                heights[label, tail] += clipped - now
-                heights[label, head] -= clipped - now
+                unaries[label, tail] += clipped - now
+                unaries[label, head] -= clipped - now
             top, bottom = max(top, clipped), min(bottom, clipped)
 
 
@@ -175,7 +176,7 @@ def negotiate(network: Network, duals: Duals, budget: Budget) -> int:
     best, patience = None, (tries := 1 + len(duals.labels).bit_length() // 8)
     while excess and patience and excess < 8 * least and not budget.expired:
         if excess == least:
-            best = duals.flows.copy(), duals.heights.copy()
+            best = duals.flows.copy(), duals.unaries.copy()
         for label in short:
             route(network, duals, label, False, budget)
             settle(network, duals, label)
@@ -184,5 +185,5 @@ def negotiate(network: Network, duals: Duals, budget: Budget) -> int:
         patience = tries if excess < 0.7 * least else patience - 1
         least = min(least, excess)
     if best and excess > least:
-        duals.flows[:], duals.heights[:] = best
+        duals.flows[:], duals.unaries[:] = best
     return least

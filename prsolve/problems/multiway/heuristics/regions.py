@@ -13,15 +13,15 @@ from prsolve.problems.multiway.heuristics.flows import add_outflows
 class Region:
     """Some vertices and the edges among them. The flows on all other edges have become costs.
 
-    Its minimum, plus the least heights outside it, is a lower bound for the whole.
+    Its minimum, plus the least unaries outside it, is a lower bound for the whole.
     """
 
-    def __init__(self, whole: Network, flows: Array, heights: Array, inside: Array) -> None:
+    def __init__(self, whole: Network, flows: Array, unaries: Array, inside: Array) -> None:
         in_tail, in_head = inside[whole.tails], inside[whole.heads]
         self.vertices, self.edges = np.flatnonzero(inside), np.flatnonzero(in_tail & in_head)
         number = np.cumsum(inside, dtype=np.int32) - 1
         ends = number[whole.tails[self.edges]], number[whole.heads[self.edges]]
-        self.network = Network.of(*ends, whole.weights[self.edges], heights.take(self.vertices, axis=1))
+        self.network = Network.of(*ends, whole.weights[self.edges], unaries.take(self.vertices, axis=1))
         self.flows = flows.take(self.edges, axis=1)
         self.bound = int(self.network.costs.min(axis=0).sum())
         """The region's share of the bound that the flows give."""

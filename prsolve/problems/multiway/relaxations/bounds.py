@@ -2,14 +2,13 @@
 
 import math
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
 from prsolve.problems.multiway.arrays import Task
-from prsolve.problems.multiway.heuristics.flows import duals_for, expand, heights_of, negotiate
+from prsolve.problems.multiway.heuristics.flows import duals_for, expand, negotiate, unaries_of
 from prsolve.problems.multiway.heuristics.regions import Region, fused
 
 
@@ -24,11 +23,11 @@ class Bounds:
         self.moves = expand(
             self.network, self._duals, run.budget, None, lambda cost: run.report(task.value(cost))
         )
-        self.labels, self.flows, self.heights, _ = self._duals
+        self.labels, self.flows, self.unaries, _ = self._duals
         self.cost = self.network.cost(self.labels)
         self.bound: float = -math.inf
         """What the flows prove."""
-        self.patches: list[dict[str, Any]] = []
+        self.patches: list[Evidence] = []
         self.patch_gain = 0
         """What the trees of the patches add to it."""
         self.trusted_bound: float = -math.inf
@@ -72,7 +71,7 @@ class Bounds:
         )
 
     def region(self, inside: Array) -> Region:
-        return Region(self.network, self.flows, self.heights, inside)
+        return Region(self.network, self.flows, self.unaries, inside)
 
     def offer_labels(self, vertices: Array, labels: Array) -> bool:
         """Take over the parts that lower the cost, and tell whether there were any."""
@@ -85,9 +84,9 @@ class Bounds:
         return saving > 0
 
     def offer_flows(self, region: Region, flows: Array) -> None:
-        heights = heights_of(region.network, flows)
-        if (gain := int(heights.min(axis=0).sum()) - region.bound) > 0:
-            self.flows[:, region.edges], self.heights[:, region.vertices] = flows, heights
+        unaries = unaries_of(region.network, flows)
+        if (gain := int(unaries.min(axis=0).sum()) - region.bound) > 0:
+            self.flows[:, region.edges], self.unaries[:, region.vertices] = flows, unaries
             self.bound, region.bound = self.bound + gain, region.bound + gain
             self.patches, self.patch_gain = [], 0
         self.report()
@@ -99,14 +98,14 @@ class Bounds:
         self.offer_labels(np.arange(len(labels)), duals.labels)
         bound = self.network.cost(duals.labels) - negotiate(self.network, duals, self.run.budget)
         if bound > (self.cost - self.allowance if keep_flows else self.bound):
-            self.bound, self.flows, self.heights = bound, duals.flows, duals.heights
+            self.bound, self.flows, self.unaries = bound, duals.flows, duals.unaries
             self.patches, self.patch_gain = [], 0
         self.report()
 
     def troubled(self) -> Array:
         """The fewest vertices that hold the flows' gap, but for a fraction of the allowance."""
         network, labels = self.network, self.labels
-        gaps = self.heights[labels, np.arange(len(labels))] - self.heights.min(axis=0)
+        gaps = self.unaries[labels, np.arange(len(labels))] - self.unaries.min(axis=0)
         cut = np.flatnonzero(labels[network.tails] != labels[network.heads])
         tails, heads = network.tails[cut], network.heads[cut]
         loose = network.weights[cut] - self.flows[labels[tails], cut] + self.flows[labels[heads], cut]

@@ -15,7 +15,7 @@ from prsolve.problems.multiway.arrays import Network
 
 FLOAT32_NOISE = 3e-7
 _FORBIDDEN = 1e20
-_SHORTEST_EPOCH = 24
+_MIN_EPOCH = 24
 _VECTORS_PER_CALL = 20_000_000
 
 
@@ -27,7 +27,7 @@ class _State(NamedTuple):
     half_weights: Array
     step_sizes: Array
     costs: Array
-    heights: Array
+    unaries: Array
     shares: Array
     reflected: Array
     anchor_shares: Array
@@ -78,7 +78,7 @@ class FirstOrder:
         """Iterate from a fresh anchor. Returns the LP's primal and dual values."""
         state = self._state
         state.anchor_shares[:], state.anchor_tensions[:] = state.shares, state.tensions
-        length, done = max(_SHORTEST_EPOCH, self.iterations // 4), 0
+        length, done = max(_MIN_EPOCH, self.iterations // 4), 0
         at_once = max(1, _VECTORS_PER_CALL * WIDTH // (len(state.tensions) + 4 * len(state.shares)))
         while done < length and not budget.expired:
             self._advance(done, min(length, done + at_once))
@@ -130,7 +130,7 @@ def _steps(state: _State, blocks: int, balance: float, first: int, last: int) ->
             row = range(vertex * blocks, (vertex + 1) * blocks)
             size, top = splat(state.step_sizes[vertex] / balance), splat(-np.inf)
             for at in row:
-                point = load(state.shares, at) - size * load(state.heights, at)
+                point = load(state.shares, at) - size * load(state.unaries, at)
                 store(state.reflected, at, point)
                 top = larger(top, point)
             # Newton's method for the level that projects onto the simplex, measured from the top entry.
@@ -138,8 +138,8 @@ def _steps(state: _State, blocks: int, balance: float, first: int, last: int) ->
             while True:
                 mass = count = zero
                 for at in row:
-                    height = load(state.reflected, at) - peak - splat(level)
-                    mass, count = mass + larger(height, zero), count + above(height, zero)
+                    unary = load(state.reflected, at) - peak - splat(level)
+                    mass, count = mass + larger(unary, zero), count + above(unary, zero)
                 now = total(count)
                 if now <= 1 or now >= support:
                     break
@@ -149,7 +149,7 @@ def _steps(state: _State, blocks: int, balance: float, first: int, last: int) ->
                 after = larger(load(state.reflected, at) - peak - splat(level), zero)
                 store(state.reflected, at, after + after - before)
                 store(state.shares, at, new * after + old * before + anchor * load(state.anchor_shares, at))
-                store(state.heights, at, load(state.costs, at))
+                store(state.unaries, at, load(state.costs, at))
         size = splat(balance / 2)
         for edge in range(len(state.tails)):
             half = splat(state.half_weights[edge])
@@ -161,8 +161,8 @@ def _steps(state: _State, blocks: int, balance: float, first: int, last: int) ->
                 after = smaller(larger(after, zero - one), one)
                 tension = new * after + old * before + anchor * load(state.anchor_tensions, at)
                 store(state.tensions, at, tension)
-                store(state.heights, tail, load(state.heights, tail) + half * tension)
-                store(state.heights, head, load(state.heights, head) - half * tension)
+                store(state.unaries, tail, load(state.unaries, tail) + half * tension)
+                store(state.unaries, head, load(state.unaries, head) - half * tension)
 
 
 @kernel
@@ -175,7 +175,7 @@ def _measure(state: _State, degrees: Array) -> tuple[float, float, float, float]
         for at in range(vertex * blocks, (vertex + 1) * blocks):
             change = load(state.shares, at) - load(state.anchor_shares, at)
             cost, moved = cost + load(state.shares, at) * load(state.costs, at), moved + change * change
-            depth = larger(depth, zero - load(state.heights, at))
+            depth = larger(depth, zero - load(state.unaries, at))
         primal, dual = primal + total(cost), dual - largest(depth)
         share_move += degrees[vertex] * total(moved)
     for edge in range(len(state.tails)):

@@ -11,6 +11,7 @@ from prsolve.core.budget import Budget
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, joined
 from prsolve.core.solver import Evidence
+from prsolve.problems.multiway import schedule
 from prsolve.problems.multiway.arrays import Frame, unit_for
 from prsolve.problems.multiway.instance import FREE
 from prsolve.problems.multiway.resilience.persistency import Persistency, fresh_persistency, prune
@@ -67,7 +68,7 @@ def vertex_margins(frame: Frame, solution: Solution, budget: Budget) -> Array:
             if budget.expired or (state is not None and not state.holds.any()):
                 break
             box = Box(frame, gamma, unit)
-            state = stable_part(frame, solution, box, budget.part(0.9), state)
+            state = stable_part(frame, solution, box, budget.part(schedule.ITEM_MARGIN_RUNG), state)
             proof = Fields(core_evidence(frame, state, box))
             held = holding(instance, solution, fixed, box.bottom, box.top, 1, proof)
             margins[held] = np.maximum(margins[held], float(gamma))

@@ -12,6 +12,7 @@ from prsolve.core.graph import components
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
+from prsolve.problems.multiway import schedule
 from prsolve.problems.multiway.arrays import Frame, Task
 from prsolve.problems.multiway.exact.engine import prove
 from prsolve.problems.multiway.heuristics.flows import duals_for, expand, route
@@ -21,7 +22,7 @@ from prsolve.problems.multiway.resilience.persistency import Persistency, fresh_
 
 REWARDS = (0.0, 0.001, 0.03, 0.3, 0.0001, 0.1, 1.0, 0.01)
 """As shares of how far a vertex's edges can change. Small ones move large regions, and large ones small."""
-MOST_STORED_FLOWS = 8_000_000
+MAX_STORED_FLOWS = 8_000_000
 UNSEEN = -1
 
 
@@ -62,7 +63,7 @@ class Witnesses:
     def _round(self, for_count: bool, run: Run) -> bool:
         for reward in REWARDS:
             for label, possible in enumerate(self.possible):
-                if run.budget.expired or self._stored > MOST_STORED_FLOWS:
+                if run.budget.expired or self._stored > MAX_STORED_FLOWS:
                     return False
                 wanted = possible & (self.labels != label) & (for_count | ~self.fragile)
                 if wanted.any():
@@ -112,7 +113,7 @@ class Witnesses:
         task = Task(self.frame, corner(self.instance, raised, self.box.gamma))
         if not task.exact or self._too_hard:
             return False
-        bounds = Bounds(task, run.part(0.5), labels)
+        bounds = Bounds(task, run.part(schedule.WITNESS_SOLVE), labels)
         prove(bounds, branch=True)
         self._too_hard, everywhere = not bounds.proven, np.ones(len(labels), bool)
         if bounds.proven and self._telling(bounds.labels, everywhere, for_count).any():

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from prsolve.check.multiway.public import can_enumerate, enumerate_cuts, worst_c
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio, Rationals
 from prsolve.core.solver import Evidence, Outcome, Relaxation, Run
+from prsolve.problems.multiway import schedule
 from prsolve.problems.multiway.arrays import Frame, Task
 from prsolve.problems.multiway.exact.engine import prove, relax
 from prsolve.problems.multiway.exact.outcomes import LP_DIGITS, relaxation_of
@@ -37,8 +37,8 @@ class _Test:
     rival: Solution | None = None
 
 
-class MultiwayMargins(Margins):
-    first_share = 0.5
+class MultiwayMargins(Margins[MultiwayCut]):
+    first_share = schedule.FIRST_SOLVE
 
     def __init__(self, instance: MultiwayCut, outcome: Outcome, gamma: Fraction | None) -> None:
         super().__init__(instance, outcome, gamma)
@@ -59,8 +59,7 @@ class MultiwayMargins(Margins):
         if rival is not None and not np.array_equal(self.instance.cut(rival), self.cut):
             if self.instance.evaluate(rival) >= self.instance.evaluate(self.solution):
                 rival = best_patch(self.instance, self.solution, rival)
-            witness = partial(describe_witness, self.instance, self.solution, rival)
-            yield Finding({"kind": "rival", "solution": rival}, rival=rival, witness=witness)
+            yield Finding.of_rival(rival, partial(describe_witness, self.instance, self.solution, rival))
 
     def challenge(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
         if ratio == math.inf:
@@ -130,15 +129,17 @@ class MultiwayMargins(Margins):
             yield Finding(facts=Facts(stable=self.instance.pinned[: self.instance.size] != FREE))
         elif self.gamma is not None:
             box = Box(self.frame, self.gamma)
-            state = stable_part(self.frame, self.solution, box, run.part(0.8).budget)
+            state = stable_part(self.frame, self.solution, box, run.part(schedule.STABLE_PART).budget)
             self._stable = core_evidence(self.frame, state, box)
             if not state.holds.all() and not run.budget.expired:
                 self.witnesses = Witnesses(self.frame, self.solution, state, box)
-                self.witnesses.search(run.part(0.5))
+                self.witnesses.search(run.part(schedule.FRAGILE_PART))
             yield self._core_finding()
 
     def weak(self, allowed: int, run: Run) -> Iterator[Finding]:
-        if self.witnesses is not None and self.witnesses.move_more_than(allowed, run.part(0.6)):
+        if self.witnesses is not None and self.witnesses.move_more_than(
+            allowed, run.part(schedule.FAR_OPTIMA)
+        ):
             yield self._core_finding()
 
     def _core_finding(self) -> Finding:
@@ -164,5 +165,5 @@ class MultiwayMargins(Margins):
         found = relaxation_of(bounds, relax(bounds))
         return known if found is None or found.value < known.value else found
 
-    def labels(self) -> list[Any]:
+    def labels(self) -> list[object]:
         return [self.instance.labels[label] for label in self.solution[: self.instance.size].tolist()]

@@ -1,4 +1,4 @@
-"""The part of a labelling that flows prove to hold, whatever the weights within their bounds.
+"""Persistency, or partial optimality: the part of a labelling that flows prove to hold for all weights in range.
 
 Each vertex has *possible* labels, at first only its own; it *holds* while that stays so. The claim is that
 sending every other label back to the vertex's own never raises the cost. A label's excess at a vertex is what
@@ -54,10 +54,8 @@ def prune(network: Network, heaviest: Array, state: Persistency, slack: int, bud
         """The vertices that are cut off with some excess; if time ran out, those that have some."""
         count, fresh = -1, True
         while count < 0:
-            count, fresh = (
-                _route(network, heaviest, state, label, slack, yielding, fresh, not budget.expired),
-                False,
-            )
+            count = _route(network, heaviest, state, label, slack, yielding, fresh, not budget.expired)
+            fresh = False
         return state.flow.queue[:count]
 
     def prune_each(yielding: bool, limit: Budget) -> bool:
@@ -106,38 +104,9 @@ def _route(
     pushing: bool,
 ) -> int:
     """While the flow is open, `flows` holds each edge's upper limit. Not pushing closes it unfinished."""
-    labels, possible, holds, flows, flow = state
-    graph, excess = network.graph, flow.excess
+    graph, flows, flow = network.graph, state.flows, state.flow
     if fresh:
-        for vertex in range(len(labels)):
-            own = network.costs[labels[vertex], vertex] + slack * holds[vertex]
-            excess[vertex] = 0 if possible[label, vertex] else own - network.costs[label, vertex]
-        for edge in range(len(network.tails)):
-            tail, head, weight = network.tails[edge], network.heads[edge], network.weights[edge]
-            least = most = 0
-            if possible[label, tail] or possible[label, head]:
-                excess[tail] += 0 if possible[label, tail] else heaviest[edge]
-                excess[head] += 0 if possible[label, head] else heaviest[edge]
-            elif labels[tail] != labels[head]:
-                excess[tail] += weight
-                most = weight
-            else:
-                least, most = -weight * holds[tail], weight * holds[head]
-                if yielding and holds[tail] and holds[head]:
-                    for other in range(len(flows)):
-                        if other != label:
-                            least, most = (
-                                max(least, flows[other, edge] - weight),
-                                min(most, flows[other, edge] + weight),
-                            )
-            now = min(max(flows[label, edge], least), most)
-            excess[tail] -= now
-            excess[head] += now
-            flows[label, edge] = most
-            flow.residual[graph.arc[edge]], flow.residual[graph.sister[graph.arc[edge]]] = (
-                most - now,
-                now - least,
-            )
+        _open(network, heaviest, state, label, slack, yielding)
     if pushing and not push_flow(graph, flow):
         return -1
     for edge in range(len(network.tails)):
@@ -145,6 +114,39 @@ def _route(
         if not pushing:
             flow.residual[graph.arc[edge]] = flow.residual[graph.sister[graph.arc[edge]]] = 0
     return stranded(graph, flow)
+
+
+@kernel(inline="always")
+def _open(
+    network: Network, heaviest: Array, state: Persistency, label: int, slack: int, yielding: bool
+) -> None:
+    """Set the label's excess at each vertex, and the room that its flow has on each edge."""
+    labels, possible, holds, flows, flow = state
+    graph, excess = network.graph, flow.excess
+    for vertex in range(len(labels)):
+        own = network.costs[labels[vertex], vertex] + slack * holds[vertex]
+        excess[vertex] = 0 if possible[label, vertex] else own - network.costs[label, vertex]
+    for edge in range(len(network.tails)):
+        tail, head, weight = network.tails[edge], network.heads[edge], network.weights[edge]
+        least = most = 0
+        if possible[label, tail] or possible[label, head]:
+            excess[tail] += 0 if possible[label, tail] else heaviest[edge]
+            excess[head] += 0 if possible[label, head] else heaviest[edge]
+        elif labels[tail] != labels[head]:
+            excess[tail] += weight
+            most = weight
+        else:
+            least, most = -weight * holds[tail], weight * holds[head]
+            if yielding and holds[tail] and holds[head]:
+                for other in range(len(flows)):
+                    if other != label:
+                        least = max(least, flows[other, edge] - weight)
+                        most = min(most, flows[other, edge] + weight)
+        now, arc = min(max(flows[label, edge], least), most), graph.arc[edge]
+        excess[tail] -= now
+        excess[head] += now
+        flows[label, edge] = most
+        flow.residual[arc], flow.residual[graph.sister[arc]] = most - now, now - least
 
 
 @kernel

@@ -1,15 +1,14 @@
 """Rival cuts: the cheap ones, the strongest part of one, and one in the user's terms."""
 
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from prsolve.core.instance import Solution
-from prsolve.core.numbers import Array, Ratio, plain
+from prsolve.core.numbers import Array, Ratio
 from prsolve.problems.multiway.heuristics.regions import patches
 from prsolve.problems.multiway.instance import FREE, MultiwayCut
-from prsolve.report.summary import number, some_of
+from prsolve.resilience.witness import Witness, edges_text, factor_text, moves_text, witness_of
 
 
 def _least_ratio(losses: Array, gains: Array) -> int:
@@ -54,9 +53,7 @@ def best_patch(instance: MultiwayCut, solution: Solution, rival: Solution) -> So
     )
 
 
-def describe_witness(
-    instance: MultiwayCut, solution: Solution, rival: Solution, factor: Ratio
-) -> dict[str, Any]:
+def describe_witness(instance: MultiwayCut, solution: Solution, rival: Solution, factor: Ratio) -> Witness:
     """Raise the edges that only the solution cuts; with intervals, lower those that only the rival does."""
     mine, theirs = instance.cut(solution), instance.cut(rival)
     raised = np.flatnonzero(mine & ~theirs & ~instance.held)
@@ -76,23 +73,11 @@ def describe_witness(
     scaled, changes = ends(raised), []
     if scaled:
         how = (
-            f"to {number(plain(stretch))} times hi"
-            if instance.has_intervals
-            else f"by {number(plain(stretch))}"
+            f"to {factor_text(stretch)} times hi" if instance.has_intervals else f"by {factor_text(stretch)}"
         )
-        changes.append(f"scale {some_of(scaled, 'edge', 'edges', '-'.join)} {how}")
+        changes.append(f"scale {edges_text(scaled)} {how}")
     if len(lowered):
-        changes.append(f"lower {some_of(ends(lowered), 'edge', 'edges', '-'.join)} to lo")
-    moving = some_of(list(moves.items()), "vertex", "vertices", lambda move: f"{move[0]} → {move[1]}")
-    costs = f"moving {moving} costs {number(plain(rival_cost))} against {number(plain(cost))}"
-    return {
-        "summary": f"{' and '.join(changes)}: then {costs}"
-        if changes
-        else f"with no weight changed, {costs}",
-        "factor": plain(stretch),
-        "moves": moves,
-        "scaled_edges": scaled,
-        **({"lowered_edges": ends(lowered)} if instance.has_intervals else {}),
-        "cost": plain(cost),
-        "rival_cost": plain(rival_cost),
-    }
+        changes.append(f"lower {edges_text(ends(lowered))} to lo")
+    change, move = " and ".join(changes), moves_text(moves, "vertex", "vertices")
+    found = witness_of(change, move, stretch, (cost, rival_cost), moves=moves, scaled_edges=scaled)
+    return found | {"lowered_edges": ends(lowered)} if instance.has_intervals else found

@@ -8,7 +8,7 @@ from prsolve.core.numbers import Rationals, times
 from prsolve.core.solver import Evidence, Outcome, Run, solver
 from prsolve.problems.multiway.arrays import Task
 from prsolve.problems.multiway.exact.outcomes import least_rejected, task_and_start
-from prsolve.problems.multiway.heuristics.flows import heights_of
+from prsolve.problems.multiway.heuristics.flows import unaries_of
 from prsolve.problems.multiway.heuristics.rounding import best_draw
 from prsolve.problems.multiway.instance import MultiwayCut
 from prsolve.problems.multiway.models import solve_relaxation
@@ -36,7 +36,7 @@ def ckr_certified(instance: MultiwayCut, run: Run) -> Outcome:
         proof = perturbed.evidence(relaxed.flows)
         evidence = [{"kind": "bound", **proof}]
         gap = perturbed.network.cost(labels) - int(
-            heights_of(perturbed.network, relaxed.flows).min(axis=0).sum()
+            unaries_of(perturbed.network, relaxed.flows).min(axis=0).sum()
         )
         if gap < perturbed.step and (factor := least_rejected(instance)):
             # The checker raises the uncut edges where this lowered the cut ones: the same, rescaled.

@@ -10,7 +10,7 @@ from prsolve.core.solver import Evidence, Outcome, Relaxation, Run, solver
 from prsolve.problems.multiway.arrays import Task
 from prsolve.problems.multiway.exact.engine import prove
 from prsolve.problems.multiway.exact.outcomes import bound_evidence, exactly, least_rejected, task_and_start
-from prsolve.problems.multiway.heuristics.flows import heights_of
+from prsolve.problems.multiway.heuristics.flows import unaries_of
 from prsolve.problems.multiway.heuristics.rounding import rounded_shares
 from prsolve.problems.multiway.instance import MultiwayCut
 from prsolve.problems.multiway.models import solve_relaxation
@@ -31,7 +31,7 @@ def ckr_lp(instance: MultiwayCut, run: Run) -> Outcome:
     shares = frame.shares(labels, np.float64)
     shares[frame.free] = relaxed.shares
     integral = bool((shares.max(axis=1) > 1 - 1e-6).all())
-    bound = int(heights_of(network, flows).min(axis=0).sum())
+    bound = int(unaries_of(network, flows).min(axis=0).sum())
     if (
         integral and network.cost(labels) - bound >= task.step
     ):  # the weights have more digits than the back end

@@ -1,4 +1,4 @@
-"""The α-expansion heuristic of Boykov, Veksler and Zabih."""
+"""The α-expansion heuristic of Boykov, Veksler and Zabih (2001)."""
 
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.multiway.exact.outcomes import task_and_start

@@ -1,4 +1,4 @@
-"""The isolation heuristic of Dahlhaus, Johnson, Papadimitriou, Seymour and Yannakakis."""
+"""The isolation heuristic of Dahlhaus, Johnson, Papadimitriou, Seymour and Yannakakis (1994)."""
 
 import numpy as np
 

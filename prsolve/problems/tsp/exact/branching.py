@@ -1,4 +1,4 @@
-"""Branch and cut. HiGHS only suggests multipliers; the checker's own pricing decides what they prove."""
+"""Branch and cut (Padberg and Rinaldi, 1991). HiGHS suggests multipliers, and the checker's pricing judges them."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -28,7 +28,7 @@ from prsolve.problems.tsp.relaxations.goals import Goal, Proof
 from prsolve.problems.tsp.relaxations.tour_lp import TourLp, tour_in
 from prsolve.search.branch_and_bound import BranchAndBound, Node, Stop
 
-_MOST_NUMBERS = 1_200_000
+_MAX_NUMBERS = 1_200_000
 """In a certificate, which keeps it near 20 MB."""
 _PROBED_EDGES = 8
 _PROBE_ITERATIONS = 40
@@ -87,8 +87,8 @@ class BranchAndCut(BranchAndBound[_Case, Dual | None]):
     def cutoff(self) -> int:
         return self.goal.enough
 
-    def solve(self, most_nodes: float = math.inf) -> Proof | None:
-        self.search(self.run.budget, most_nodes, on_round=lambda: self._report(self.lower_bound))
+    def solve(self, max_nodes: float = math.inf) -> Proof | None:
+        self.search(self.run.budget, max_nodes, on_round=lambda: self._report(self.lower_bound))
         if self.root.reason is None:
             return None
         return self.proof_of(int(min(self.lower_bound, self.goal.target)))
@@ -256,7 +256,7 @@ class BranchAndCut(BranchAndBound[_Case, Dual | None]):
         numbers = sets.sum() / 4 + sum(lp.size + 1.3 * len(dual.cuts) for dual in duals)
         set_counts = np.array(list(map(len, lp.cuts)), np.int64)
         work = sum(work_of(int(set_counts[dual.cuts].sum()), len(self.tours), self.edges) for dual in leaves)
-        if numbers > _MOST_NUMBERS or self._work + work > MAX_WORK or sets.size > MAX_MEMBERSHIPS:
+        if numbers > _MAX_NUMBERS or self._work + work > MAX_WORK or sets.size > MAX_MEMBERSHIPS:
             return Proof(self.goal.weights, target, None, self.tours)
 
         def stated(dual: Dual) -> Evidence:

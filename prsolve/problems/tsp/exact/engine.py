@@ -1,14 +1,14 @@
 """The best tour and the best bounds of one solve."""
 
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.tsp.public import MAX_ENUMERATED, all_tours, has_one_tour
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array
-from prsolve.core.solver import Outcome, Relaxation, Run
-from prsolve.problems.tsp.arrays import Landscape, lengths_of
+from prsolve.core.solver import Evidence, Outcome, Relaxation, Run
+from prsolve.problems.tsp import schedule
+from prsolve.problems.tsp.arrays import SpatialIndex, lengths_of
 from prsolve.problems.tsp.heuristics.construction import first_tour
 from prsolve.problems.tsp.heuristics.local_search import Improver
 from prsolve.problems.tsp.instance import Tsp
@@ -16,23 +16,25 @@ from prsolve.problems.tsp.relaxations.goals import Goal, Proof
 from prsolve.problems.tsp.relaxations.held_karp import OneTrees, first_edges
 
 
-class Standing:
+class Bounds:
     """Starts from one Lin-Kernighan descent, and the bound 0."""
 
     def __init__(self, instance: Tsp, run: Run) -> None:
         self.instance, self.run = instance, run
-        self.land = Landscape(instance, run.budget)
-        self.improver = Improver(self.land, first_tour(self.land, "greedy", run), run.part(0.5))
+        self.space = SpatialIndex(instance, run.budget)
+        self.improver = Improver(
+            self.space, first_tour(self.space, "greedy", run), run.part(schedule.FIRST_DESCENT)
+        )
         self.improver.descend()
         self.tour = self.improver.solution
         self.objective = instance.evaluate(self.tour)
-        self.evidence: dict[str, Any] = {"kind": "bound"}
+        self.evidence: Evidence = {"kind": "bound"}
         self.bound = self.claimed = Fraction(0)
         """With evidence, and on the solver's word."""
         self.checking_seconds = 0.0
         """What must be left over for the checker."""
         self.relaxation: Relaxation | None = None
-        self.details: dict[str, Any] = {}
+        self.details: dict[str, int] = {}
         if has_one_tour(instance):
             self.evidence, self.bound = {"kind": "all-tours"}, self.objective
             self.relaxation = Relaxation(float(self.objective), True)
@@ -43,7 +45,7 @@ class Standing:
 
     def offer(self, tour: Array | None) -> None:
         if tour is not None and (length := self.instance.evaluate(tour)) < self.objective:
-            self.tour, self.objective = self.land.solution(self.land.numbers[tour]), length
+            self.tour, self.objective = self.space.solution(self.space.numbers[tour]), length
             self.run.report(objective=length)
 
     def accept(self, proof: Proof | None) -> None:
@@ -62,9 +64,9 @@ class Standing:
             self.offer(self.improver.solution)
 
     def ascend(self, run: Run, steps: float = np.inf, *, proof_only: bool = False) -> OneTrees | None:
-        if self.closed or run.budget.remaining < OneTrees.least_seconds(self.instance.size):
+        if self.closed or run.budget.remaining < OneTrees.min_seconds(self.instance.size):
             return None
-        trees = OneTrees(self.land, Goal(self.instance, self.tour))
+        trees = OneTrees(self.space, Goal(self.instance, self.tour))
         trees.ascend(run, steps, proof_only=proof_only)
         self.offer(trees.tour)
         self.accept(trees.proof)
@@ -81,9 +83,9 @@ class Standing:
         """The subtour LP. Return the rounds of cuts and pricing that it took."""
         from prsolve.problems.tsp.relaxations.subtour_lp import SubtourLp
 
-        if self.closed or run.budget.remaining < OneTrees.least_seconds(self.instance.size):
+        if self.closed or run.budget.remaining < OneTrees.min_seconds(self.instance.size):
             return 0
-        relaxed = SubtourLp(self.land, self.tour, run)
+        relaxed = SubtourLp(self.space, self.tour, run)
         solved = relaxed.solve(run)
         self.offer(relaxed.tour)
         self.accept(relaxed.trees.proof)
@@ -105,7 +107,7 @@ class Standing:
             return True
 
         run = run.part(at_most=run.budget.remaining - self.checking_seconds)
-        search = BranchAndCut(goal, first_edges(self.land, self.tour), run, meet)
+        search = BranchAndCut(goal, first_edges(self.space, self.tour), run, meet)
         proof = search.solve(np.inf if run.max_steps is None else run.max_steps)
         self.accept(proof)
         if proof is not None and proof.fields is None:
@@ -125,7 +127,7 @@ class Standing:
 
     def _neighbour_bound(self) -> Fraction:
         """For when there was no time for a proof: each city pays half of its two shortest edges."""
-        near = self.land.closest[:, :2]
+        near = self.space.closest[:, :2]
         tails, slots = np.nonzero(near >= 0)
-        total = float(lengths_of(self.land.plain, tails, near[tails, slots]).sum())
+        total = float(lengths_of(self.space.plain, tails, near[tails, slots]).sum())
         return Fraction(total * (0.5 - 1e-6)) * self.instance.unit

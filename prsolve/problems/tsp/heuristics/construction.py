@@ -8,75 +8,75 @@ from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.kernels.jit import kernel
-from prsolve.problems.tsp.arrays import NEAREST_COUNT, Candidates, Geometry, Landscape, length, lengths_of
+from prsolve.problems.tsp.arrays import NEAREST_COUNT, Candidates, Geometry, SpatialIndex, length, lengths_of
 
 Init = Literal["greedy", "random", "nearest-neighbour", "insertion", "given"]
 _LENGTHS_PER_SLICE = 5_000_000
 _GREEDY_ROUNDS = 30
 
 
-def first_tour(land: Landscape, init: Init, run: Run) -> Array:
+def first_tour(space: SpatialIndex, init: Init, run: Run) -> Array:
     """The run's own start if it has one."""
     if run.start is not None:
-        return land.numbers[run.start]
+        return space.numbers[run.start]
     if init == "given":
         raise InputError("init=given needs a tour: give --start FILE")
-    if land.size <= 3:
-        return np.arange(land.size, dtype=np.int32)
+    if space.size <= 3:
+        return np.arange(space.size, dtype=np.int32)
     if init == "random":
-        tour = land.numbers[run.rng.permutation(land.size)]
+        tour = space.numbers[run.rng.permutation(space.size)]
     elif init == "greedy":
-        tour = greedy(land)
+        tour = greedy(space)
     else:
-        tour = insertion(land, run) if init == "insertion" else nearest_neighbour(land, run)
-    return with_fixed_edges(land, tour)
+        tour = insertion(space, run) if init == "insertion" else nearest_neighbour(space, run)
+    return with_fixed_edges(space, tour)
 
 
-def with_fixed_edges(land: Landscape, tour: Array) -> Array:
+def with_fixed_edges(space: SpatialIndex, tour: Array) -> Array:
     """Each path of fixed edges goes where the first of its ends stood."""
-    if not len(land.fixed):
+    if not len(space.fixed):
         return tour
-    links = np.full((land.size, 2), -1, np.int32)
-    _join(links, np.arange(land.size, dtype=np.int32), *np.ascontiguousarray(land.fixed.T))
+    links = np.full((space.size, 2), -1, np.int32)
+    _join(links, np.arange(space.size, dtype=np.int32), *np.ascontiguousarray(space.fixed.T))
     return _strung(links, tour)
 
 
-def greedy(land: Landscape) -> Array:
+def greedy(space: SpatialIndex) -> Array:
     """The shortest edge that still fits, again and again; the neighbours are renewed among the loose ends."""
-    links = np.full((land.size, 2), -1, np.int32)
-    other_end = np.arange(land.size, dtype=np.int32)
-    _join(links, other_end, *np.ascontiguousarray(land.fixed.T))
-    ends, near = np.arange(land.size, dtype=np.int32), land.closest
-    for _ in range(0 if land.budget.expired else _GREEDY_ROUNDS):
+    links = np.full((space.size, 2), -1, np.int32)
+    other_end = np.arange(space.size, dtype=np.int32)
+    _join(links, other_end, *np.ascontiguousarray(space.fixed.T))
+    ends, near = np.arange(space.size, dtype=np.int32), space.closest
+    for _ in range(0 if space.budget.expired else _GREEDY_ROUNDS):
         tails, heads = ends.repeat(near.shape[1]), near.ravel()
-        usable = heads > tails if len(ends) > 1000 and near is land.closest else heads >= 0
+        usable = heads > tails if len(ends) > 1000 and near is space.closest else heads >= 0
         tails, heads = tails[usable], heads[usable]
-        ranked = np.argsort(lengths_of(land.plain, tails, heads))
+        ranked = np.argsort(lengths_of(space.plain, tails, heads))
         _join(links, other_end, tails[ranked], heads[ranked])
         ends = np.flatnonzero(links[:, 1] < 0).astype(np.int32)
-        if len(ends) <= 2 or land.budget.expired:
+        if len(ends) <= 2 or space.budget.expired:
             break
-        near = land.nearest(5, ends)
-    return _strung(links, np.arange(land.size, dtype=np.int32))
+        near = space.nearest(5, ends)
+    return _strung(links, np.arange(space.size, dtype=np.int32))
 
 
-def nearest_neighbour(land: Landscape, run: Run) -> Array:
-    tour, place = np.arange(land.size, dtype=np.int32), np.arange(land.size, dtype=np.int32)
-    first = int(run.rng.integers(land.size))
+def nearest_neighbour(space: SpatialIndex, run: Run) -> Array:
+    tour, place = np.arange(space.size, dtype=np.int32), np.arange(space.size, dtype=np.int32)
+    first = int(run.rng.integers(space.size))
     tour[[0, first]] = place[[0, first]] = first, 0
     done = 1
-    while done < land.size and not run.budget.expired:
-        done = _go_to_nearest(land.geometry, land.candidates, tour, place, done)
+    while done < space.size and not run.budget.expired:
+        done = _go_to_nearest(space.geometry, space.candidates, tour, place, done)
     tour[done:].sort()
     return tour
 
 
-def insertion(land: Landscape, run: Run) -> Array:
+def insertion(space: SpatialIndex, run: Run) -> Array:
     """The cities in a random order, each where it lengthens the tour least."""
-    tour = land.numbers[run.rng.permutation(land.size)]
-    spans, done = np.zeros(land.size), 1
-    while done < land.size and not run.budget.expired:
-        done = _insert(land.plain, tour, spans, done)
+    tour = space.numbers[run.rng.permutation(space.size)]
+    spans, done = np.zeros(space.size), 1
+    while done < space.size and not run.budget.expired:
+        done = _insert(space.plain, tour, spans, done)
     tour[done:].sort()
     return tour
 

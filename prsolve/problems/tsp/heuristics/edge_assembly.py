@@ -1,4 +1,4 @@
-"""Edge assembly (Nagata and Kobayashi): a tour takes over the better parts of another.
+"""Edge assembly crossover (Nagata and Kobayashi, 1997): a tour takes over the better parts of another.
 
 The edges that only one of two tours has fall into cycles that alternate between the tours. Switching one
 such cycle leaves every city with two edges, perhaps in several subtours, which 2-opt moves then join.
@@ -14,10 +14,10 @@ from prsolve.kernels.jit import kernel
 from prsolve.problems.tsp.arrays import Candidates, Geometry, length
 from prsolve.problems.tsp.heuristics.tours import Tour, draw, wrapped
 
-_LONGEST_CYCLE = 2000
-_ROOM = 3 * _LONGEST_CYCLE
+_MAX_CYCLE_LENGTH = 2000
+_ROOM = 3 * _MAX_CYCLE_LENGTH
 _STAMP, _EFFORT = range(2)
-_MOST_EFFORT = 40_000_000
+_MAX_EFFORT = 40_000_000
 """Cities and neighbours visited in one crossing, which keeps it near a tenth of a second."""
 
 
@@ -48,7 +48,7 @@ def scratch(size: int) -> Scratch:
         np.empty((size, 2, 2), np.int32),
         np.full((size, 2), -1, np.int32),
         *(np.empty(2 * size + 2, np.int32) for _ in range(4)),
-        *(np.empty(_LONGEST_CYCLE, np.int32) for _ in range(3)),
+        *(np.empty(_MAX_CYCLE_LENGTH, np.int32) for _ in range(3)),
         np.zeros(size, np.int64),
         np.empty((_ROOM, 3), np.int32),
         np.zeros(2, np.int64),
@@ -99,7 +99,7 @@ def _alternating_cycles(own: Array, other: Array, work: Scratch) -> int:
                 continue
             for position in range(earlier + 1, step):
                 seen_at[walk[position], position & 1] = -1
-            if step - earlier <= _LONGEST_CYCLE:
+            if step - earlier <= _MAX_CYCLE_LENGTH:
                 for position in range(earlier, step):
                     work.cycles[filled] = walk[position + (earlier & 1)]
                     filled += 1
@@ -199,31 +199,40 @@ def _join_subtours(
                     work.inside[city], work.walk[members] = stamp, city
                     members += 1
         work.counts[_EFFORT] += members * near.cities.shape[1] + stretches
-        least, move = np.inf, (0, 0, 0, 0)
-        for member in range(members):
-            a = index(work.walk[member])
-            longest = -np.inf
-            for slot in range(near.cities.shape[1]):
-                c, entering = index(near.cities[a, slot]), near.lengths[a, slot]
-                if work.inside[c] == stamp:
-                    continue
-                if longest == -np.inf:
-                    longest = max(
-                        length(geometry, a, index(links[a, 0])),
-                        length(geometry, a, index(links[a, 1])),
-                    )
-                if 2 * (entering - longest) >= least:
-                    break
-                for sides in range(4):
-                    b, d = index(links[a, sides & 1]), index(links[c, sides >> 1])
-                    cost = entering + length(geometry, b, d) - length(geometry, a, b) - length(geometry, c, d)
-                    if cost < least:
-                        least, move = cost, (wide(a), wide(b), wide(c), wide(d))
+        least, move = _cheapest_join(geometry, near, links, work, stamp, members)
         if least == np.inf:
             return -changed
         for corner in range(4):
             changed = _change(links, work, changed, move[corner], move[corner ^ 1], move[corner ^ 2])
         _unite(tour, work, stretches, move[0], move[2])
+
+
+@kernel(_nrt=False, forceinline=True)
+def _cheapest_join(
+    geometry: Geometry, near: Candidates, links: Array, work: Scratch, stamp: int, members: int
+) -> tuple[float, tuple[int, int, int, int]]:
+    """The 2-opt move that trades a-b inside the stamped subtour and c-d outside it for a-c and b-d."""
+    least, move = np.inf, (0, 0, 0, 0)
+    for member in range(members):
+        a = index(work.walk[member])
+        longest = -np.inf
+        for slot in range(near.cities.shape[1]):
+            c, entering = index(near.cities[a, slot]), near.lengths[a, slot]
+            if work.inside[c] == stamp:
+                continue
+            if longest == -np.inf:
+                longest = max(
+                    length(geometry, a, index(links[a, 0])),
+                    length(geometry, a, index(links[a, 1])),
+                )
+            if 2 * (entering - longest) >= least:
+                break
+            for sides in range(4):
+                b, d = index(links[a, sides & 1]), index(links[c, sides >> 1])
+                cost = entering + length(geometry, b, d) - length(geometry, a, b) - length(geometry, c, d)
+                if cost < least:
+                    least, move = cost, (wide(a), wide(b), wide(c), wide(d))
+    return least, move
 
 
 @kernel(_nrt=False)
@@ -274,6 +283,6 @@ def cross(
         else:
             for row in range(abs(changed) - 1, -1, -1):
                 _replace(links, changes[row, 0], changes[row, 2], changes[row, 1])
-        if work.counts[_EFFORT] > _MOST_EFFORT:
+        if work.counts[_EFFORT] > _MAX_EFFORT:
             break
     return total

@@ -4,14 +4,15 @@ import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
-from prsolve.problems.tsp.arrays import Candidates, Geometry, Landscape, candidates_of, lengths_of
+from prsolve.problems.tsp import schedule
+from prsolve.problems.tsp.arrays import Candidates, Geometry, SpatialIndex, candidates_of, lengths_of
 from prsolve.problems.tsp.heuristics import edge_assembly, lin_kernighan
 from prsolve.problems.tsp.heuristics.construction import nearest_neighbour, with_fixed_edges
 from prsolve.problems.tsp.heuristics.tours import Tour, random_state, tour_of
@@ -21,60 +22,63 @@ WALK = 20
 _TRIES_PER_SLICE = 2000
 _KICKS_PER_SLICE = 100
 _CITIES_PER_THREAD = 250
-_MOST_CITIES_HELD = 3_000_000
-_FOUNDING_SHARE = 0.5
-"""Of the time, for making the tours that are then crossed."""
+_MAX_CITIES_HELD = 3_000_000
+
+
+Item = TypeVar("Item")
+Output = TypeVar("Output")
 
 
 class Improver:
-    """Holds the best tour, in the landscape's numbers. A step is a move, a new tour, a crossing or a kick."""
+    """Holds the best tour, in the spatial index's numbers. A step is a move, a new tour, a crossing or a kick."""
 
-    def __init__(self, land: Landscape, order: Array, run: Run, geometry: Geometry | None = None) -> None:
-        self.land, self.run, self.tour = land, run, tour_of(order)
-        self.geometry = land.geometry if geometry is None else geometry
+    def __init__(self, space: SpatialIndex, order: Array, run: Run, geometry: Geometry | None = None) -> None:
+        self.space, self.run, self.tour = space, run, tour_of(order)
+        self.geometry = space.geometry if geometry is None else geometry
         self.steps = 0
-        self._threads = max(1, min(run.threads, land.size // _CITIES_PER_THREAD))
-        self._work = [lin_kernighan.workspace(land.size) for _ in range(self._threads)]
+        self._threads = max(1, min(run.threads, space.size // _CITIES_PER_THREAD))
+        self._work = [lin_kernighan.workspace(space.size) for _ in range(self._threads)]
         self._reported = -math.inf
         self._report()
 
     @property
     def solution(self) -> Array:
-        return self.land.solution(self.tour.order)
+        return self.space.solution(self.tour.order)
 
     @cached_property
     def candidates(self) -> Candidates:
-        land = self.land
+        space = self.space
         return (
-            land.candidates if self.geometry is land.geometry else candidates_of(self.geometry, land.listed)
+            space.candidates
+            if self.geometry is space.geometry
+            else candidates_of(self.geometry, space.listed)
         )
 
     def _allowed(self, steps: int) -> int:
-        if self.land.size < 4 or self.run.budget.expired:
+        if self.space.size < 4 or self.run.budget.expired:
             return 0
         return steps if self.run.max_steps is None else min(steps, self.run.max_steps - self.steps)
 
     def _report(self) -> None:
         """Scoring a tour takes time, so large ones are reported less often."""
-        if self.run.budget.elapsed - self._reported > 1e-6 * self.land.size:
-            self.run.report(objective=self.land.instance.evaluate(self.land.cities[self.tour.order]))
+        if self.run.budget.elapsed - self._reported > 1e-6 * self.space.size:
+            self.run.report(objective=self.space.instance.evaluate(self.space.cities[self.tour.order]))
             self._reported = self.run.budget.elapsed
 
     def _length(self, order: Array) -> float:
         return float(np.maximum(lengths_of(self.geometry, order, np.roll(order, 1)), 0).sum())
 
-    def _in_parallel(self, task: Callable[[int, Any], Any], items: Sequence[Any]) -> list[Any]:
+    def _in_parallel(self, task: Callable[[int, Item], Output], items: Sequence[Item]) -> list[Output]:
         """`task(thread, item)` for each item, in order."""
         if self._threads == 1:
             return [task(0, item) for item in items]
-        results: list[Any] = [None] * len(items)
 
-        def share(thread: int) -> None:
-            results[thread :: self._threads] = [task(thread, item) for item in items[thread :: self._threads]]
+        def share(thread: int) -> list[Output]:
+            return [task(thread, item) for item in items[thread :: self._threads]]
 
         with ThreadPoolExecutor(self._threads) as pool:
-            list(pool.map(share, range(self._threads)))
-        return results
+            shares = list(pool.map(share, range(self._threads)))
+        return [shares[place % self._threads][place // self._threads] for place in range(len(items))]
 
     def descend(self, depth: int = DEPTH, *, thorough: bool = False) -> bool:
         """Make improving moves; if thorough, until a whole pass finds none. Return whether it got that far."""
@@ -84,7 +88,7 @@ class Improver:
             lin_kernighan.wake_all(work, self.tour.order)
             while work.counts[lin_kernighan.WAITING]:
                 if not (moves := self._allowed(_TRIES_PER_SLICE)):
-                    return self.land.size < 4
+                    return self.space.size < 4
                 work.counts[lin_kernighan.MOVES] = 0
                 lin_kernighan.descend(
                     self.geometry, self.candidates, self.tour, work, depth, _TRIES_PER_SLICE, moves
@@ -97,8 +101,8 @@ class Improver:
     def _founder(self, budget: Budget, thread: int, rng: np.random.Generator) -> Array | None:
         if budget.expired:
             return None
-        land, work = self.land, self._work[thread]
-        tour = tour_of(with_fixed_edges(land, nearest_neighbour(land, Run(budget, rng))))
+        space, work = self.space, self._work[thread]
+        tour = tour_of(with_fixed_edges(space, nearest_neighbour(space, Run(budget, rng))))
         lin_kernighan.wake_all(work, tour.order)
         while work.counts[lin_kernighan.WAITING] and not budget.expired:
             lin_kernighan.descend(
@@ -108,11 +112,11 @@ class Improver:
 
     def evolve(self, size: int | None = None) -> bool:
         """Cross up to `size` tours until they agree. Return whether the time allowed for all of them."""
-        cities = self.land.size
-        size = size or max(2, min(max(cities // 4, 8), 300, _MOST_CITIES_HELD // cities))
+        cities = self.space.size
+        size = size or max(2, min(max(cities // 4, 8), 300, _MAX_CITIES_HELD // cities))
         if not (wanted := self._allowed(size - 1)):
             return size == 1
-        founding = self.run.budget.part(_FOUNDING_SHARE)
+        founding = self.run.budget.part(schedule.FIRST_POPULATION)
         found = self._in_parallel(partial(self._founder, founding), self.run.rng.spawn(wanted))
         tours = [self.tour, *(tour_of(order) for order in found if order is not None)]
         self.steps += len(tours) - 1
@@ -123,10 +127,10 @@ class Improver:
         rng, budget = self.run.rng, self.run.budget
         links = np.array([edge_assembly.links_of(tour.order) for tour in tours])
         lengths = np.array([self._length(tour.order) for tour in tours])
-        scratches = [edge_assembly.scratch(self.land.size) for _ in self._work]
+        scratches = [edge_assembly.scratch(self.space.size) for _ in self._work]
         donors, alive, idle = np.empty_like(links), np.arange(len(tours)), 0
 
-        def cross(thread: int, job: tuple[int, int, int]) -> None:
+        def cross(thread: int, job: list[int]) -> None:
             taker, donor, scratches[thread].random[0] = job
             if not budget.expired:
                 lengths[taker] -= edge_assembly.cross(
@@ -141,7 +145,7 @@ class Improver:
         while idle < 3 and np.ptp(lengths[alive]) > 1e-12 * lengths.min() and self._allowed(1):
             started, before = budget.elapsed, lengths.sum()
             alive = rng.permutation(alive)
-            jobs = list(zip(alive, np.roll(alive, 1), rng.integers(2**63, size=len(alive))))
+            jobs = np.c_[alive, np.roll(alive, 1), rng.integers(2**63, size=len(alive))].tolist()
             jobs = jobs[: self._allowed(len(jobs))]
             donors[:] = links
             self._in_parallel(cross, jobs)
@@ -156,7 +160,7 @@ class Improver:
         """Kick `count` times, or until `patience` kicks in a row have gained nothing."""
         if not self._allowed(1):
             return
-        idle, size = 0, self.land.size
+        idle, size = 0, self.space.size
         shared = self._threads > 1 and size >= 2000
         noise = 1e-12 * self._length(self.tour.order)
         while idle < patience:
@@ -188,7 +192,7 @@ class Improver:
 
     def _kick_apart(self, count: int) -> float:
         """Each thread kicks its own region of its own copy, and the best copy takes over the others' gains."""
-        threads, size = self._threads, self.land.size
+        threads, size = self._threads, self.space.size
         copies, generators = [tour_of(self.tour.order) for _ in range(threads)], self.run.rng.spawn(threads)
 
         def kick(thread: int, _: int) -> float:
@@ -211,6 +215,6 @@ class Improver:
         """Crossing, then kicks: a few if the population ran its course, and else for as long as they gain."""
         settled = population != 1 and self.evolve(population)
         if kicks is None:
-            self.kick(patience=self.land.size * (1 if settled else 50))
+            self.kick(patience=self.space.size * (1 if settled else 50))
         else:
             self.kick(kicks)

@@ -8,7 +8,7 @@ from prsolve.core.numbers import Array
 from prsolve.problems.tsp.relaxations.separation import Support, combs, subtours
 from prsolve.problems.tsp.relaxations.tour_lp import TourLp
 
-_MOST_FROM_POOL = 30
+_MAX_FROM_POOL = 30
 _POOL_MEMBERSHIPS = 4_000_000
 
 
@@ -48,7 +48,7 @@ class Cutter:
         lacking = self._floors - totals
         lacking[lp.rows[lp.rows >= 0]] = 0
         chosen = np.flatnonzero(lacking > 0.005)
-        chosen = chosen[np.argsort(-lacking[chosen])[:_MOST_FROM_POOL]]
+        chosen = chosen[np.argsort(-lacking[chosen])[:_MAX_FROM_POOL]]
         if len(chosen):
             lp.activate(chosen)
         return len(chosen)

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.tsp.public import MAX_WEIGHT, Weights, integer_sum, length_bound, outward_total
 from prsolve.core.numbers import Array
+from prsolve.core.solver import Evidence
 from prsolve.problems.tsp.instance import Tsp
 
 _TOUR_WEIGHT = 2**50
@@ -22,11 +22,11 @@ class Proof:
 
     weights: Weights
     target: int
-    fields: dict[str, Any] | None
+    fields: Evidence | None
     """None if it is too long to be checked."""
     listed: Sequence[Array] = ()
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> Evidence:
         assert self.fields is not None
         return {"scale": self.weights.scale, "target": self.target - drift(self.weights), **self.fields}
 

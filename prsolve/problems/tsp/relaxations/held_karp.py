@@ -1,4 +1,4 @@
-"""The Held-Karp bound: potentials are sought on a sparse graph, which the checker's shortcuts extend."""
+"""The 1-tree bound (Held and Karp, 1970), sought on a sparse graph that the checker's shortcuts extend."""
 
 import math
 
@@ -21,48 +21,49 @@ from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.kernels.adjacency import adjacency
 from prsolve.kernels.spanning_tree import empty_tree, grow
-from prsolve.problems.tsp.arrays import NEAREST_COUNT, PER_QUADRANT, Landscape
+from prsolve.problems.tsp import schedule
+from prsolve.problems.tsp.arrays import NEAREST_COUNT, PER_QUADRANT, SpatialIndex
 from prsolve.problems.tsp.relaxations.goals import Goal, Proof
-from prsolve.problems.tsp.relaxations.subgradient import BEST, CLOSED, PACE, climb, fresh_ascent
+from prsolve.problems.tsp.relaxations.subgradient import BEST, CLOSED, STEP_SIZE, climb, fresh_ascent
 
-_LEAST_PACE = 1e-4
-_MOST_STEPS = 20_000
+_MIN_STEP_SIZE = 1e-4
+_MAX_STEPS = 20_000
 _SECONDS_PER_CITY = 5e-6
 """About what one examination of all pairs takes."""
 
 
-def first_edges(land: Landscape, tour: Array) -> tuple[Array, Array]:
+def first_edges(space: SpatialIndex, tour: Array) -> tuple[Array, Array]:
     """The tour's edges, and each city's to its five nearest and to its nearest in each direction."""
-    near = land.listed[:, np.r_[:5, NEAREST_COUNT : land.listed.shape[1] : PER_QUADRANT]]
+    near = space.listed[:, np.r_[:5, NEAREST_COUNT : space.listed.shape[1] : PER_QUADRANT]]
     tails, slots = np.nonzero(near >= 0)
-    return np.r_[tour, land.cities[tails]], np.r_[np.roll(tour, -1), land.cities[near[tails, slots]]]
+    return np.r_[tour, space.cities[tails]], np.r_[np.roll(tour, -1), space.cities[near[tails, slots]]]
 
 
 class OneTrees:
-    """`tails` and `heads` are in the instance's numbers and only grow; the kernels use the landscape's."""
+    """`tails` and `heads` are in the instance's numbers and only grow; the kernels use the spatial index's."""
 
-    def __init__(self, land: Landscape, goal: Goal) -> None:
-        self.land, self.goal, self.weights = land, goal, goal.weights
-        self.special = int(land.cities[0])
+    def __init__(self, space: SpatialIndex, goal: Goal) -> None:
+        self.space, self.goal, self.weights = space, goal, goal.weights
+        self.special = int(space.cities[0])
         self.penalty = (
             0 if goal.factor is None else 1 + goal.target - goal.weight if goal.target >= goal.weight else 0
         )
         self.proof: Proof | None = None
         self.tour: Array | None = None
         """A tour that turned up as a least 1-tree."""
-        self.pricing_seconds = _SECONDS_PER_CITY * land.size
+        self.pricing_seconds = _SECONDS_PER_CITY * space.size
         self.steps = 0
         self.tails = self.heads = np.empty(0, np.int64)
-        self._tree = empty_tree(land.size)
-        self._add(*first_edges(land, goal.tour))
+        self._tree = empty_tree(space.size)
+        self._add(*first_edges(space, goal.tour))
         self._ascent = fresh_ascent(self._graph, self._floats, self._tree)
 
     @staticmethod
-    def least_seconds(size: int) -> float:
+    def min_seconds(size: int) -> float:
         return 3 * _SECONDS_PER_CITY * size
 
     def _add(self, tails: Array, heads: Array) -> int:
-        size, weights, before = self.land.size, self.weights, len(self.tails)
+        size, weights, before = self.space.size, self.weights, len(self.tails)
         keys = np.sort(np.minimum(tails, heads) * size + np.maximum(tails, heads))
         keys = keys[np.diff(keys, prepend=-1) > 0]
         if before:
@@ -76,7 +77,7 @@ class OneTrees:
         )
         own = own_weights(weights, self.penalty)[np.where(weights.following[tails] == heads, tails, heads)]
         per_edge = np.where(in_tour(weights.following, tails, heads), own, weights.plain(tails, heads))
-        self._graph = adjacency(size, self.land.numbers[tails], self.land.numbers[heads])
+        self._graph = adjacency(size, self.space.numbers[tails], self.space.numbers[heads])
         self._exact = per_edge[self._graph.edge]
         self._floats = self._exact.astype(np.float64)
         if before:
@@ -91,7 +92,7 @@ class OneTrees:
         """Prove what these potentials give, leaving time to check it. Return the bound and the edges added."""
         if budget.remaining < 2 * self.pricing_seconds:
             return None
-        own_share, cities = budget.part(0.5), self.land.cities
+        own_share, cities = budget.part(schedule.ONE_TREE_PRICING), self.space.cities
         potentials = np.rint(np.clip(potentials, -MAX_WEIGHT, MAX_WEIGHT)).astype(np.int64)
         grow(self._graph, self._floats, potentials[cities].astype(np.float64), 1, self._tree)
         joined = self._tree.order[1:-1]
@@ -122,10 +123,14 @@ class OneTrees:
 
     def _climb(self, steps: int, run: Run) -> None:
         """Ends early at a tour, at the goal, or when just enough time is left for the proof."""
-        state, size = self._ascent.state, self.land.size
+        state, size = self._ascent.state, self.space.size
         ceiling = float(self.goal.weight + self.penalty * size)
         enough = math.inf if self.goal.factor else float(self.goal.enough + size)
-        while steps > 0 and state[PACE] > _LEAST_PACE and run.budget.remaining > 5 * self.pricing_seconds:
+        while (
+            steps > 0
+            and state[STEP_SIZE] > _MIN_STEP_SIZE
+            and run.budget.remaining > 5 * self.pricing_seconds
+        ):
             batch = min(steps, max(1, 2_000_000 // len(self._floats)))
             taken = climb(self._graph, self._floats, self._tree, self._ascent, ceiling, enough, batch)
             steps, self.steps = steps - batch, self.steps + taken
@@ -134,23 +139,23 @@ class OneTrees:
 
     def ascend(self, run: Run, steps: float = math.inf, *, proof_only: bool = False) -> None:
         """Raise the bound. With `proof_only`, examine all pairs only if the sparse graph reaches the goal."""
-        state, stage, last = self._ascent.state, 100, self.steps + min(steps, _MOST_STEPS)
+        state, stage, last = self._ascent.state, 100, self.steps + min(steps, _MAX_STEPS)
         while not self.closed:
-            if self.proof is not None or proof_only or self.land.size <= 2000:
+            if self.proof is not None or proof_only or self.space.size <= 2000:
                 self._climb(int(min(stage, last - self.steps)), run)
             hopeful = state[CLOSED] or state[BEST] >= self.goal.enough
-            ending = hopeful or state[PACE] <= _LEAST_PACE or self.steps >= last
+            ending = hopeful or state[STEP_SIZE] <= _MIN_STEP_SIZE or self.steps >= last
             ending = ending or run.budget.remaining <= 5 * self.pricing_seconds
             added = self._settle(run) if hopeful or not proof_only else 0
             if added is None or (ending and not added) or self.steps >= last:
                 break
             if added:
-                state[PACE] = max(state[PACE], 30 * _LEAST_PACE)
+                state[STEP_SIZE] = max(state[STEP_SIZE], 30 * _MIN_STEP_SIZE)
             stage = min(2 * stage, 1600)
 
     def _settle(self, run: Run) -> int | None:
         """Add edges until the best potentials have no shortcuts of note. None if the time ran out."""
-        total, potentials = 0, self._ascent.best[self.land.numbers]
+        total, potentials = 0, self._ascent.best[self.space.numbers]
         if self._ascent.state[CLOSED]:
             self._note_tour()
         while (priced := self.price(potentials, run.budget)) is not None:
@@ -169,4 +174,4 @@ class OneTrees:
         for city, parent in zip(joined.tolist(), graph.head[graph.sister[tree.arc[joined]]].tolist()):
             path[parent != ahead].append(city)
             ahead = path[0][-1]
-        self.tour = self.land.cities[[0, *reversed(path[1]), *path[0]]]
+        self.tour = self.space.cities[[0, *reversed(path[1]), *path[0]]]

@@ -1,4 +1,7 @@
-"""Inequalities that a fractional tour violates: subtours exactly, and combs as blossoms of shrunk graphs."""
+"""Inequalities that a fractional tour violates.
+
+Subtours are found exactly, and combs (Grötschel and Padberg, 1979) as blossoms of shrunk graphs.
+"""
 
 from typing import NamedTuple
 
@@ -11,8 +14,8 @@ from prsolve.kernels.casts import wide
 from prsolve.kernels.jit import kernel
 
 TINY = 1e-7
-_LEAST_VIOLATION = 1e-3
-_MOST_COMBS = 60
+_MIN_VIOLATION = 1e-3
+_MAX_COMBS = 60
 
 
 class Support(NamedTuple):
@@ -71,7 +74,7 @@ def combs(support: Support, rng: np.random.Generator, share: float) -> list[Cut]
         between = keys // size != keys % size
         tails, heads, values = keys[between] // size, keys[between] % size, np.bincount(same, values)[between]
     graph = adjacency(size, tails, heads)
-    codes = np.empty((_MOST_COMBS, size), np.int32)
+    codes = np.empty((_MAX_COMBS, size), np.int32)
     scratch = np.zeros(size, np.int32), np.zeros(size, np.int32), np.empty(size, np.int32)
     count = _blossoms(graph, values[graph.edge], _search_on(graph), *scratch, codes)
     cuts = []
@@ -180,7 +183,7 @@ def _blossoms(
         parent = parents[vertex]
         if parent >= 0:
             sinks[parent] = 1
-        members = _cut_off(graph, search, vertex, sinks, 1 - _LEAST_VIOLATION)
+        members = _cut_off(graph, search, vertex, sinks, 1 - _MIN_VIOLATION)
         sinks[parent] = 0
         for member in range(members):
             if parents[search.queue[member]] == parent:
@@ -207,7 +210,7 @@ def _with_teeth(graph: Adjacency, values: Array, handle: Array, marks: Array, co
                     nearest, odd_arc = abs(1 - 2 * values[arc]), arc
     if teeth % 2:
         odd_arc, nearest = -1, 0.0
-    if slack + nearest > -_LEAST_VIOLATION:
+    if slack + nearest > -_MIN_VIOLATION:
         return False
     for turn in range(2):
         teeth = 0

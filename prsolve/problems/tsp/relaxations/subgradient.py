@@ -14,7 +14,7 @@ from prsolve.kernels.adjacency import Adjacency
 from prsolve.kernels.jit import kernel
 from prsolve.kernels.spanning_tree import Tree, grow
 
-BEST, PACE, IDLE, CLOSED = range(4)
+BEST, STEP_SIZE, IDLE, CLOSED = range(4)
 _MOMENTUM = 0.9
 _PATIENCE = 15
 
@@ -31,7 +31,7 @@ class Ascent(NamedTuple):
     shifts: Array
     """For the cities, and then for the clusters, each of which comes before its parent."""
     state: Array
-    """The best value, the pace, the steps since that value, and whether the last 1-tree was a tour."""
+    """The best value, the step size, the steps since that value, and whether the last 1-tree was a tour."""
 
 
 def fresh_ascent(graph: Adjacency, weights: Array, tree: Tree) -> Ascent:
@@ -113,23 +113,23 @@ def climb(
             potentials[city] = best[city]
     for step in range(steps):
         value = _one_tree(graph, weights, potentials, tree, excess)
-        crooked = 0
+        violated = 0
         for city in range(size):
             direction[city] = _MOMENTUM * direction[city] + (1 - _MOMENTUM) * excess[city]
-            crooked += excess[city] != 0
-        state[IDLE], state[CLOSED] = state[IDLE] + 1, crooked == 0
+            violated += excess[city] != 0
+        state[IDLE], state[CLOSED] = state[IDLE] + 1, violated == 0
         if value - 1e-5 * abs(ceiling - value) - 1e-13 * ceiling > state[BEST]:
-            state[IDLE], state[PACE] = 0, min(state[PACE] * 1.02, 2.0)
+            state[IDLE], state[STEP_SIZE] = 0, min(state[STEP_SIZE] * 1.02, 2.0)
         elif state[IDLE] >= _PATIENCE:
-            state[IDLE], state[PACE] = 0, state[PACE] * 0.7
-        if value > state[BEST] or crooked == 0:
+            state[IDLE], state[STEP_SIZE] = 0, state[STEP_SIZE] * 0.7
+        if value > state[BEST] or violated == 0:
             state[BEST] = value
             for city in range(size):
                 best[city] = potentials[city]
-        if crooked == 0 or state[BEST] >= enough:
+        if violated == 0 or state[BEST] >= enough:
             return step + 1
         rise = max(_spread(ascent), 1e-4 * ceiling / size)
-        stride = (1 - _MOMENTUM) * state[PACE] * max(ceiling - state[BEST], 1e-7 * ceiling) / rise
+        stride = (1 - _MOMENTUM) * state[STEP_SIZE] * max(ceiling - state[BEST], 1e-7 * ceiling) / rise
         for city in range(size):
             potentials[city] += stride * ascent.shifts[city]
     return steps

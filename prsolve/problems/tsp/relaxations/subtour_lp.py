@@ -6,7 +6,8 @@ from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.core.result import Record
 from prsolve.core.solver import Run
-from prsolve.problems.tsp.arrays import Landscape
+from prsolve.problems.tsp import schedule
+from prsolve.problems.tsp.arrays import SpatialIndex
 from prsolve.problems.tsp.instance import Tsp
 from prsolve.problems.tsp.relaxations.goals import Goal
 from prsolve.problems.tsp.relaxations.held_karp import OneTrees
@@ -23,13 +24,13 @@ def are_fixed(instance: Tsp, tails: Array, heads: Array) -> Array:
 class SubtourLp:
     """Its duals become potentials for the 1-tree, which proves the bound and finds the missing edges."""
 
-    def __init__(self, land: Landscape, tour: Array, run: Run) -> None:
-        self.instance, goal = land.instance, Goal(land.instance, tour)
-        self.trees, self._scale = OneTrees(land, goal), goal.cost_scale
-        if land.size > _ASCENT_FROM:  # it finds most of the missing edges, and a bound to fall back on
-            self.trees.ascend(run.part(0.3), 700)
+    def __init__(self, space: SpatialIndex, tour: Array, run: Run) -> None:
+        self.instance, goal = space.instance, Goal(space.instance, tour)
+        self.trees, self._scale = OneTrees(space, goal), goal.cost_scale
+        if space.size > _ASCENT_FROM:  # it finds most of the missing edges, and a bound to fall back on
+            self.trees.ascend(run.part(schedule.ASCENT_BEFORE_LP), 700)
         tails, heads = self.trees.tails, self.trees.heads
-        self.lp = TourLp(land.size, tails, heads, self._costs(0), are_fixed(self.instance, tails, heads))
+        self.lp = TourLp(space.size, tails, heads, self._costs(0), are_fixed(self.instance, tails, heads))
         self.rounds, self.value = 0, 0.0
         self.tour: Array | None = None
         """The LP's solution, if that is a tour."""

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -18,7 +17,12 @@ _IDLE_ROUNDS = 6
 
 
 def degree_model(
-    size: int, tails: Array, heads: Array, costs: Array, fixed: Array, names: Callable[[Array], list[Any]]
+    size: int,
+    tails: Array,
+    heads: Array,
+    costs: Array,
+    fixed: Array,
+    names: Callable[[Array], Sequence[object]],
 ) -> LinearModel:
     """A variable for each edge, and two edges at each city."""
     model = LinearModel("tsp")

@@ -4,7 +4,6 @@ import math
 from collections.abc import Generator, Iterator
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -21,8 +20,9 @@ from prsolve.check.tsp.public import (
 )
 from prsolve.core.errors import Refused
 from prsolve.core.numbers import Array, Ratio
-from prsolve.core.solver import Outcome, Run
-from prsolve.problems.tsp.arrays import Landscape
+from prsolve.core.solver import Evidence, Outcome, Run
+from prsolve.problems.tsp import schedule
+from prsolve.problems.tsp.arrays import SpatialIndex
 from prsolve.problems.tsp.instance import Tsp
 from prsolve.problems.tsp.relaxations.goals import Goal, Proof
 from prsolve.problems.tsp.relaxations.held_karp import OneTrees, first_edges
@@ -34,30 +34,30 @@ _HAIR = Fraction(1, 2**32)
 _ASCENT_STEPS = 150
 
 
-class TourMargins(Margins):
+class TourMargins(Margins[Tsp]):
     perturbs = "every distance"
-    first_share = 0.3
+    first_share = schedule.FIRST_SOLVE
 
     def __init__(self, instance: Tsp, outcome: Outcome, gamma: Fraction | None) -> None:
         super().__init__(instance, outcome, gamma)
-        self._land: Landscape | None = None
+        self._space: SpatialIndex | None = None
         self._proven: Ratio = Fraction(0)
         self._unique: Proof | None = None
         self._imprecise = False
 
-    def labels(self) -> list[Any]:
+    def labels(self) -> list[object]:
         """Each city's position in the tour, from 1."""
         return (np.argsort(self.solution) + 1).tolist()
 
-    def _landscape(self, run: Run) -> Landscape:
-        self._land = self._land or Landscape(self.instance, run.budget)
-        self._land.budget = run.budget
-        return self._land
+    def _spatial_index(self, run: Run) -> SpatialIndex:
+        self._space = self._space or SpatialIndex(self.instance, run.budget)
+        self._space.budget = run.budget
+        return self._space
 
     def _is_rival(self, tour: Array | None) -> bool:
         return tour is not None and len(edges_outside(tour, self.solution)[0]) > 0
 
-    def _rivals(self, rival: Array | None, evidence: dict[str, Any] | None = None) -> Iterator[Finding]:
+    def _rivals(self, rival: Array | None, evidence: Evidence | None = None) -> Iterator[Finding]:
         if rival is not None and self._is_rival(rival):
             witness = partial(describe_witness, self.instance, self.solution, rival)
             yield Finding(evidence or {"kind": "rival", "solution": rival}, rival=rival, witness=witness)
@@ -66,32 +66,32 @@ class TourMargins(Margins):
         if has_one_tour(self.instance):
             yield Finding({"kind": "all-tours"})
             return
-        land = self._landscape(run)
+        space = self._spatial_index(run)
         if ratio == math.inf:
             # A 2-opt move that wins outright would restart the search for next to nothing.
-            yield from self._rivals(closest_reversal(land, self.solution, 1.0))
-            if (twins := twins_of(land)) is not None:
-                swapped = np.arange(land.size)
+            yield from self._rivals(closest_reversal(space, self.solution, 1.0))
+            if (twins := twins_of(space)) is not None:
+                swapped = np.arange(space.size)
                 swapped[twins] = twins[::-1]
                 yield from self._rivals(swapped[self.solution], {"kind": "twins", "cities": twins})
         if not run.budget.expired and ratio >= 1:
             factor = 1.0 if ratio == math.inf else float(min(ratio, 2**20) * (1 - _HAIR))
-            yield from self._rivals(best_under(land, self.solution, factor, run))
+            yield from self._rivals(best_under(space, self.solution, factor, run))
 
-    def defend(self, factor: Ratio, strict: bool, run: Run, most_nodes: float = 1) -> Iterator[Finding]:
+    def defend(self, factor: Ratio, strict: bool, run: Run, max_nodes: float = 1) -> Iterator[Finding]:
         instance, tour = self.instance, self.solution
         if has_one_tour(instance) or (not strict and self._proven >= factor * (1 - 2 * _HAIR)):
             return
         weightless = not free_lengths(instance, tour, 1).any()
         wanted = Fraction(1 if weightless else 2**20) if factor == math.inf else Fraction(factor)
         if may_hide_tie(instance, tour) and not strict and (wanted > 1 or weightless) and not self._unique:
-            self._unique = yield from self._prove(Fraction(1), True, run.part(0.5), most_nodes)
+            self._unique = yield from self._prove(Fraction(1), True, run.part(schedule.UNIQUENESS), max_nodes)
             wanted = wanted if self._unique else min(wanted, Fraction(1))
         lowered = Fraction(math.floor(wanted * (1 - _HAIR) * 2**44), 2**44)
         irrational = not instance.exact and not strict and wanted.denominator > 2**24
         for attempt in [lowered] if irrational and lowered else [wanted, lowered]:
             self._imprecise = False
-            if proof := (yield from self._prove(attempt, strict, run, most_nodes)):
+            if proof := (yield from self._prove(attempt, strict, run, max_nodes)):
                 self._proven = max(self._proven, attempt)
                 yield self._finding(proof, attempt, strict)
             if proof or strict or not self._imprecise or not lowered:
@@ -112,11 +112,11 @@ class TourMargins(Margins):
         )
 
     def _prove(
-        self, factor: Fraction, strict: bool, run: Run, most_nodes: float
+        self, factor: Fraction, strict: bool, run: Run, max_nodes: float
     ) -> Generator[Finding, None, Proof | None]:
         """By 1-trees, and then by cuts and branching. A tour that stands in the way comes out as a rival."""
-        land, found = self._landscape(run), []
-        if run.budget.remaining < OneTrees.least_seconds(land.size):
+        space, found = self._spatial_index(run), []
+        if run.budget.remaining < OneTrees.min_seconds(space.size):
             return None
         try:
             goal = Goal(self.instance, self.solution, factor, strict)
@@ -129,19 +129,23 @@ class TourMargins(Margins):
                 found.extend([tour] if ratio < factor or (strict and ratio == factor) else [])
             return not found
 
-        trees, small = OneTrees(land, goal), land.size <= MAX_CITIES
-        trees.ascend(run.part(0.5) if small else run, _ASCENT_STEPS * (1 if small else 20), proof_only=True)
+        trees, small = OneTrees(space, goal), space.size <= MAX_CITIES
+        trees.ascend(
+            run.part(schedule.MARGIN_BY_ASCENT) if small else run,
+            _ASCENT_STEPS * (1 if small else 20),
+            proof_only=True,
+        )
         proof = trees.proof
         if not trees.closed and (trees.tour is None or is_harmless(trees.tour)):
             from prsolve.problems.tsp.exact.branching import BranchAndCut
 
             self._imprecise = not small and trees.tour is not None
-            if BranchAndCut.fits(land.size, run):
-                search = BranchAndCut(goal, first_edges(land, self.solution), run, is_harmless)
-                proof, self._imprecise = search.solve(most_nodes), search.imprecise
+            if BranchAndCut.fits(space.size, run):
+                search = BranchAndCut(goal, first_edges(space, self.solution), run, is_harmless)
+                proof, self._imprecise = search.solve(max_nodes), search.imprecise
         if found:
             self._imprecise = False
-            yield from self._rivals(land.solution(land.numbers[found[0]]))
+            yield from self._rivals(space.solution(space.numbers[found[0]]))
         return proof if proof and not found and proof.target >= goal.target else None
 
     def decide(self, ratio: Ratio, run: Run) -> Iterator[Finding]:

@@ -1,35 +1,34 @@
 """Tours that come close to a given one, and how a user would make them win."""
 
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.tsp.public import edges_outside
-from prsolve.core.numbers import Array, Ratio, plain
+from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Run
-from prsolve.problems.tsp.arrays import Landscape, lengths_of
+from prsolve.problems.tsp.arrays import SpatialIndex, lengths_of
 from prsolve.problems.tsp.heuristics.local_search import Improver
 from prsolve.problems.tsp.heuristics.tours import tour_of
 from prsolve.problems.tsp.instance import Tsp
-from prsolve.report.summary import number, some_of
+from prsolve.resilience.witness import Witness, edges_text, factor_text, witness_of
 
 
-def closest_reversal(land: Landscape, tour: Array, least: float) -> Array | None:
+def closest_reversal(space: SpatialIndex, tour: Array, least: float) -> Array | None:
     """The 2-opt neighbour with the lowest ratio of loss to gain, among those whose ratio is at least `least`."""
-    order, place = tour_of(land.numbers[tour])
-    size, near, best = land.size, land.closest[:, :5], (np.inf, 0, 0)
+    order, place = tour_of(space.numbers[tour])
+    size, near, best = space.size, space.closest[:, :5], (np.inf, 0, 0)
     cities, slots = np.nonzero(near >= 0)
     others = near[cities, slots]
     entering, leaving = (
-        lengths_of(land.plain, cities, others),
-        lengths_of(land.geometry, order, np.roll(order, -1)),
+        lengths_of(space.plain, cities, others),
+        lengths_of(space.geometry, order, np.roll(order, -1)),
     )
     for direction in (1, -1):
         one, other = place[cities], place[others]
         ahead = order[(one + direction) % size], order[(other + direction) % size]
         one, other = (one - (direction < 0)) % size, (other - (direction < 0)) % size
-        loss, gain = entering + lengths_of(land.plain, *ahead), leaving[one] + leaving[other]
+        loss, gain = entering + lengths_of(space.plain, *ahead), leaving[one] + leaving[other]
         ratios = np.divide(loss, gain, out=np.where(loss > 0, np.inf, 1.0), where=gain > 0)
         adjacent = (ahead[0] == others) | (ahead[1] == cities)
         ratios[adjacent | (np.minimum(leaving[one], leaving[other]) < 0) | (ratios < least)] = np.inf
@@ -41,23 +40,23 @@ def closest_reversal(land: Landscape, tour: Array, least: float) -> Array | None
     return np.r_[tour[: first + 1], tour[last:first:-1], tour[last + 1 :]]
 
 
-def best_under(land: Landscape, tour: Array, factor: float, run: Run) -> Array:
+def best_under(space: SpatialIndex, tour: Array, factor: float, run: Run) -> Array:
     """What Lin-Kernighan makes of the tour once its own edges are stretched."""
-    order = land.numbers[tour]
-    improver = Improver(land, order, run, land.stretched(order, factor))
+    order = space.numbers[tour]
+    improver = Improver(space, order, run, space.stretched(order, factor))
     improver.descend()
     if not improver.steps:
-        improver.kick(patience=land.size)
+        improver.kick(patience=space.size)
     return improver.solution
 
 
-def twins_of(land: Landscape) -> Array | None:
+def twins_of(space: SpatialIndex) -> Array | None:
     """Two cities that can trade places in any tour at no cost."""
-    instance = land.instance
+    instance = space.instance
     if instance.size < 5 or (instance.matrix is not None and not instance.exact):
         return None
-    near = land.closest[:, 0]
-    one, other = land.cities[near >= 0], land.cities[near[near >= 0]]
+    near = space.closest[:, 0]
+    one, other = space.cities[near >= 0], space.cities[near[near >= 0]]
     alike = ~np.isin(one, instance.fixed_edges) & ~np.isin(other, instance.fixed_edges)
     if instance.matrix is None:
         alike &= (instance.coordinates[one] == instance.coordinates[other]).all(axis=1)
@@ -68,29 +67,19 @@ def twins_of(land: Landscape) -> Array | None:
     return np.array([one[alike][0], other[alike][0]]) if alike.any() else None
 
 
-def describe_witness(instance: Tsp, tour: Array, rival: Array, factor: Ratio) -> dict[str, Any]:
+def describe_witness(instance: Tsp, tour: Array, rival: Array, factor: Ratio) -> Witness:
     """Stretch the edges that only the tour has."""
     leaving, entering = edges_outside(tour, rival), edges_outside(rival, tour)
     gain = instance.total(*leaving)
     stretch = Fraction(factor) if gain else Fraction(1)
-    cost, rival_cost = instance.evaluate(tour) + (stretch - 1) * gain, instance.evaluate(rival)
+    costs = instance.evaluate(tour) + (stretch - 1) * gain, instance.evaluate(rival)
     scaled, added = (
         [[str(tail), str(head)] for tail, head in zip(*map(instance.item_names, edges))]
         for edges in (leaving, entering)
     )
-    dropped = some_of(scaled, "edge", "edges", "-".join)
-    costs = f"costs {number(plain(rival_cost))} against {number(plain(cost))}"
-    exchange = f"for {some_of(added, 'edge', 'edges', '-'.join)} {costs}"
-    if stretch == 1:
-        summary = f"with no distance changed, exchanging {dropped} {exchange}"
-    else:
-        summary = f"scale {dropped} by {number(plain(stretch))}: then exchanging them {exchange}"
-    return {
-        "summary": summary,
-        "factor": plain(stretch),
-        "scaled_edges": scaled,
-        "added_edges": added,
-        "rival": instance.describe(rival),
-        "cost": plain(cost),
-        "rival_cost": plain(rival_cost),
-    }
+    change = "" if stretch == 1 else f"scale {edges_text(scaled)} by {factor_text(stretch)}"
+    move = f"exchanging {'them' if change else edges_text(scaled)} for {edges_text(added)}"
+    found = witness_of(
+        change, move, stretch, costs, weight="distance", scaled_edges=scaled, added_edges=added
+    )
+    return {**found, "rival": instance.describe(rival)}

@@ -2,7 +2,8 @@
 
 from prsolve.check.tsp.public import MAX_CITIES
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.tsp.exact.engine import Standing
+from prsolve.problems.tsp import schedule
+from prsolve.problems.tsp.exact.engine import Bounds
 from prsolve.problems.tsp.instance import Tsp
 
 _LP_UP_TO = 400
@@ -11,15 +12,15 @@ _LP_UP_TO = 400
 @solver("auto", ("tsp",), "exact")
 def auto(instance: Tsp, run: Run) -> Outcome:
     """Lin-Kernighan and the Held-Karp bound, then branch and cut where the instance is small enough."""
-    standing, small = Standing(instance, run), instance.size <= MAX_CITIES
-    standing.ascend(run.part(0.1), 60, proof_only=True)
-    standing.improve(run.part(0.5), kicks=instance.size)
+    bounds, small = Bounds(instance, run), instance.size <= MAX_CITIES
+    bounds.ascend(run.part(schedule.FIRST_ASCENT), 60, proof_only=True)
+    bounds.improve(run.part(schedule.LOCAL_SEARCH), kicks=instance.size)
     if instance.size <= _LP_UP_TO:
-        standing.solve_lp(run.part(0.5))
-    if standing.relaxation is None or (standing.relaxation.integral is None and not standing.closed):
-        standing.ascend(run.part(0.7 if small else 1))
-    standing.branch(run)
-    standing.enumerate_if_tiny()
+        bounds.solve_lp(run.part(schedule.SUBTOUR_LP))
+    if bounds.relaxation is None or (bounds.relaxation.integral is None and not bounds.closed):
+        bounds.ascend(run.part(schedule.ASCENT_BEFORE_BRANCHING if small else 1))
+    bounds.branch(run)
+    bounds.enumerate_if_tiny()
     if not small:
-        standing.improve(run.part(at_most=run.budget.remaining - standing.checking_seconds), population=1)
-    return standing.outcome()
+        bounds.improve(run.part(at_most=run.budget.remaining - bounds.checking_seconds), population=1)
+    return bounds.outcome()

@@ -2,12 +2,12 @@
 
 from prsolve.core.errors import InputError
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.tsp.arrays import Landscape
+from prsolve.problems.tsp.arrays import SpatialIndex
 from prsolve.problems.tsp.heuristics.construction import Init, first_tour
 from prsolve.problems.tsp.heuristics.local_search import Improver
 from prsolve.problems.tsp.instance import Tsp
 
-MOST_CITIES_HELD = 200_000_000
+MAX_CITIES_HELD = 200_000_000
 
 
 @solver("lin-kernighan", ("tsp",), "heuristic")
@@ -17,10 +17,10 @@ def lin_kernighan(
     """Chains of 3-opt moves; then crossings between such tours, and local kicks."""
     if (kicks or 0) < 0 or (population is not None and population < 1):
         raise InputError("kicks must be at least 0, and the population at least 1")
-    if (population or 1) > min(100_000, MOST_CITIES_HELD // instance.size):
+    if (population or 1) > min(100_000, MAX_CITIES_HELD // instance.size):
         raise InputError(f"a population of {population} tours would not fit in memory")
-    land = Landscape(instance, run.budget)
-    improver = Improver(land, first_tour(land, init, run), run)
+    space = SpatialIndex(instance, run.budget)
+    improver = Improver(space, first_tour(space, init, run), run)
     if kicks == 0 and population in (None, 1):
         finished = improver.descend(thorough=True)
         return Outcome(improver.solution, steps=improver.steps, details={"local_optimum": finished})

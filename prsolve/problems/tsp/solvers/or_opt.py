@@ -1,7 +1,7 @@
-"""Or-opt, for stretches of any length."""
+"""Or-opt (Or, 1976), for stretches of any length."""
 
 from prsolve.core.solver import Outcome, Run, solver
-from prsolve.problems.tsp.arrays import Landscape
+from prsolve.problems.tsp.arrays import SpatialIndex
 from prsolve.problems.tsp.heuristics.construction import Init, first_tour
 from prsolve.problems.tsp.heuristics.local_search import Improver
 from prsolve.problems.tsp.instance import Tsp
@@ -10,7 +10,7 @@ from prsolve.problems.tsp.instance import Tsp
 @solver("or-opt", ("tsp",), "heuristic")
 def or_opt(instance: Tsp, run: Run, *, init: Init = "greedy") -> Outcome:
     """Reverse a stretch of the tour, or move it elsewhere, until no such step among neighbours is left."""
-    land = Landscape(instance, run.budget)
-    improver = Improver(land, first_tour(land, init, run), run)
+    space = SpatialIndex(instance, run.budget)
+    improver = Improver(space, first_tour(space, init, run), run)
     finished = improver.descend(1, thorough=True)
     return Outcome(improver.solution, steps=improver.steps, details={"local_optimum": finished})

@@ -1,7 +1,7 @@
-"""The 2-opt heuristic, as smoothed analysis studies it."""
+"""The 2-opt heuristic (Croes, 1958), as smoothed analysis studies it."""
 
 import math
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from prsolve.problems.tsp.arrays import (
     Blocks,
     Candidates,
     Geometry,
-    Landscape,
+    SpatialIndex,
     candidates_of,
     length,
     within,
@@ -52,35 +52,35 @@ def two_opt(
     trace: bool = False,
 ) -> Outcome:
     """Exchange two edges for two shorter ones, until no such step is left."""
-    land = Landscape(instance, run.budget)
-    tour = tour_of(first_tour(land, init, run))
-    start = land.cities[tour.order]
+    space = SpatialIndex(instance, run.budget)
+    tour = tour_of(first_tour(space, init, run))
+    start = space.cities[tour.order]
     run.report(objective=instance.evaluate(start))
-    near = candidates_of(land.plain, land.closest)
+    near = candidates_of(space.plain, space.closest)
     counts, move = np.zeros((2, 4), np.int64)
     scan = _Scan(
-        counts, move, np.zeros(1), random_state(run.rng), land.blocks(), np.empty(land.size, np.int32)
+        counts, move, np.zeros(1), random_state(run.rng), space.blocks(), np.empty(space.size, np.int32)
     )
     steps, limit = 0, math.inf if run.max_steps is None else run.max_steps
     all_gains, all_moves = [np.empty(0)], [np.empty((0, 4), np.int64)]
-    finished = land.size < 4
+    finished = space.size < 4
     while not finished and steps < limit and not run.budget.expired:
         room = int(min(_STEPS_PER_SLICE, limit - steps))
         gains, moves = np.empty(room), np.empty((room, 4), np.int64)
-        taken = _descend(land.geometry, near, tour, _PIVOTS[pivot], scan, gains, moves)
+        taken = _descend(space.geometry, near, tour, _PIVOTS[pivot], scan, gains, moves)
         steps += taken
-        finished = bool(scan.counts[_QUIET] >= land.size)
+        finished = bool(scan.counts[_QUIET] >= space.size)
         if trace:
             all_gains.append(gains[:taken])
             all_moves.append(moves[:taken])
-        if land.size <= 100_000:
-            run.report(objective=instance.evaluate(land.cities[tour.order]))
-    details: dict[str, Any] = {"local_optimum": finished}
+        if space.size <= 100_000:
+            run.report(objective=instance.evaluate(space.cities[tour.order]))
+    details: dict[str, object] = {"local_optimum": finished}
     if trace:
         details["gains"] = np.concatenate(all_gains) * float(instance.unit)
-        details["moves"] = land.cities[np.concatenate(all_moves)]
+        details["moves"] = space.cities[np.concatenate(all_moves)]
         details["start"] = start
-    return Outcome(land.solution(tour.order), steps=steps, details=details)
+    return Outcome(space.solution(tour.order), steps=steps, details=details)
 
 
 @kernel(_nrt=False)

@@ -1,0 +1,31 @@
+"""How clustering divides its time. Each step gets a share of what is left, and hands on what it does not use."""
+
+# Solving with sites
+SWAPS_BEFORE_BRANCHING = 0.4
+SWAPS_BEFORE_LP = 0.1
+SWAPS_ON_A_SAMPLE = 0.5
+LP = 0.95
+PACKING_BOUND = 0.3
+COVER_TREE = 0.3  # before HiGHS takes over
+
+# Solving free k-means
+BREATHING = 0.8
+BREATHING_ON_A_SAMPLE = 0.5
+SEARCH_BEFORE_SDP = 0.3
+SDP = 0.9  # the rest proves its bound
+MIN_SDP_GROUP = 0.02
+
+# Certifying with sites
+FIRST_SOLVE = 0.4
+OPTIMALITY = 0.5
+OCCUPANCY = 0.5
+OCCUPANCY_PRICES = 0.5  # within that
+STABLE_PART = 0.5
+
+# Certifying free k-means
+MEANS_FIRST_SOLVE = 0.25
+WEAK_OPTIMALITY = 0.3
+OVERLAP_SDP = 0.5  # each try
+
+# Either kind
+OPTIMUM_BEFORE_WITNESSES = 0.4

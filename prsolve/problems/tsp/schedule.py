@@ -1,0 +1,22 @@
+"""How the TSP divides its time. Each step gets a share of what is left, and hands on what it does not use."""
+
+# Solving, in the order of `auto`
+FIRST_DESCENT = 0.5
+FIRST_ASCENT = 0.1
+LOCAL_SEARCH = 0.5
+SUBTOUR_LP = 0.5
+ASCENT_BEFORE_BRANCHING = 0.7
+
+# The other solvers
+TOUR_BEFORE_BRANCHING = 0.25
+TOUR_BEFORE_RELAXATION = 0.15
+
+# Within those steps
+FIRST_POPULATION = 0.5  # making the tours that are then crossed
+ONE_TREE_PRICING = 0.5
+ASCENT_BEFORE_LP = 0.3
+
+# Certifying
+FIRST_SOLVE = 0.3
+UNIQUENESS = 0.5
+MARGIN_BY_ASCENT = 0.5
