@@ -14,7 +14,7 @@ from prsolve.core.numbers import Array
 
 ROUNDOFF = 2.0**-53
 LARGEST_DENSE = 10_000
-MOST_ENTRIES = 30_000_000
+MAX_ENTRIES = 30_000_000
 _ALWAYS_DENSE = 1200
 _FLOPS_PER_ENTRY = 2500
 """What one round of sparse elimination costs per stored entry, in the flops of a dense factorisation."""
@@ -116,7 +116,7 @@ def _eliminated(
         strip = matrix[pivots]
         fill = float(np.square(np.diff(strip.indptr), dtype=np.float64).sum())
         rounds_to_go = max(size - LARGEST_DENSE, 0) / max(len(pivots), 1)
-        if matrix.nnz + fill > MOST_ENTRIES or rounds_to_go * matrix.nnz > 20 * MOST_ENTRIES:
+        if matrix.nnz + fill > MAX_ENTRIES or rounds_to_go * matrix.nnz > 20 * MAX_ENTRIES:
             break
         charge(_FLOPS_PER_ENTRY * (matrix.nnz + fill / 2))
         factor = strip[:, rest]

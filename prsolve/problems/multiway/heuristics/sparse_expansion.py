@@ -11,7 +11,7 @@ from prsolve.core.solver import Outcome, Run
 from prsolve.kernels.adjacency import Adjacency, adjacency
 from prsolve.kernels.jit import kernel
 from prsolve.kernels.maxflow import Flow, empty_flow, push_flow, stranded
-from prsolve.problems.multiway.arrays import MOST_ENTRIES, unit_for
+from prsolve.problems.multiway.arrays import MAX_ENTRIES, unit_for
 from prsolve.problems.multiway.instance import FREE, MultiwayCut
 
 _ALWAYS_AFFORDABLE = 20_000_000
@@ -27,7 +27,7 @@ def can_afford_flows(instance: MultiwayCut, budget: Budget) -> bool:
     free = instance.pinned == FREE
     entries = instance.k * int(free.sum() + (free[instance.tails] & free[instance.heads]).sum())
     return entries <= min(
-        MOST_ENTRIES, max(_ALWAYS_AFFORDABLE, 32 * size, _ENTRIES_PER_SECOND * budget.seconds)
+        MAX_ENTRIES, max(_ALWAYS_AFFORDABLE, 32 * size, _ENTRIES_PER_SECOND * budget.seconds)
     )
 
 
