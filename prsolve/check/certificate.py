@@ -19,13 +19,14 @@ from prsolve.core.solver import Evidence
 
 FORMAT = "prsolve-certificate"
 VERSION = 2
-MOST_EVIDENCE = 32
+MAX_EVIDENCE = 32
 
 
 def question_for(
     instance: View, objective: Fraction, gamma: Fraction | None, delta: Fraction | None
 ) -> Question:
-    return Question(objective, instance.maximize, instance.tolerance, instance.size, gamma, delta)
+    rounding = instance.rounding_in(objective)
+    return Question(objective, instance.maximize, instance.tolerance, instance.size, gamma, delta, rounding)
 
 
 def claims_of(conclusions: Conclusions) -> dict[str, Any]:
@@ -97,7 +98,7 @@ def header(certificate: object) -> Fields:
 
 
 def check(certificate: Fields, instance: View, checker_type: type[Checker]) -> dict[str, Any]:
-    """The certificate's claims, if they are exactly what its evidence proves about this instance."""
+    """The certificate's claims, if they are no stronger than what its evidence proves about this instance."""
     require(
         certificate.text("problem") == instance.problem, f"it is not about the problem {instance.problem}"
     )
@@ -109,13 +110,52 @@ def check(certificate: Fields, instance: View, checker_type: type[Checker]) -> d
     require(delta is None or (gamma is not None and 0 <= delta <= 1), "delta needs a gamma, and is a share")
     checker = checker_type(instance, certificate, gamma)
     facts = Facts()
-    require(
-        len(certificate.parts("evidence")) <= MOST_EVIDENCE, "it holds more evidence than any claim needs"
-    )
+    require(len(certificate.parts("evidence")) <= MAX_EVIDENCE, "it holds more evidence than any claim needs")
     for evidence in certificate.parts("evidence"):
         facts = facts.joined(checker.check(evidence), instance.maximize)
-    proven = claims_of(Conclusions(facts, question_for(instance, checker.objective, gamma, delta)))
-    for name in sorted({*claims.content, *proven}):
-        stated = claims.content.get(name)
-        require(stated == proven.get(name), f"the claim {name[:40]!r} is not what the evidence proves")
-    return proven
+    proven = Conclusions(facts, question_for(instance, checker.objective, gamma, delta))
+    require(not proven.contradictory, "its evidence contradicts itself")
+    for name in sorted({"objective", *claims.content}, key=str):
+        holds = _follows(name, claims, proven, instance.size) or _is_nearest_root(
+            name, certificate, proven, instance
+        )
+        require(holds, f"the claim {str(name)[:40]!r} is not what the evidence proves")
+    return dict(claims.content)
+
+
+def _follows(name: str, claims: Fields, proven: Conclusions, size: int) -> bool:
+    match name:
+        case "objective":
+            return claims.fraction(name) == proven.question.objective
+        case "bound":
+            sign = -1 if proven.question.maximize else 1
+            return proven.bound is not None and sign * claims.fraction(name) <= sign * proven.bound
+        case "optimal":
+            return claims.content[name] is True and proven.optimal
+        case "threshold":
+            bracket = claims.part(name)
+            ends = bracket.ratio("lower") <= proven.lower and proven.upper <= bracket.ratio("upper")
+            return ends and len(bracket.content) == 2
+        case "gamma":
+            return name in claims
+        case "verdict":
+            return claims.text(name) in (proven.verdict, UNDECIDED)
+        case "weak":
+            weak = claims.part(name)
+            return weak.text("verdict") in (proven.weak, UNDECIDED) and len(weak.content) == 2
+        case "core":
+            core = claims.part(name)
+            for key, known in (("stable", proven.stable), ("fragile", proven.fragile)):
+                items = core.indices(key, (None,), size)
+                if known is None or not known[items].all() or (np.diff(items) <= 0).any():
+                    return False
+            return len(core.content) == 2
+    return False
+
+
+def _is_nearest_root(name: str, certificate: Fields, proven: Conclusions, instance: View) -> bool:
+    """Version 1 wrote an irrational objective or bound as the float next to it."""
+    value = {"objective": proven.question.objective, "bound": proven.bound}.get(name)
+    if value is None or "migrated" not in certificate or not instance.rounding_in(value):
+        return False
+    return abs(certificate.part("claims").fraction(name) - value) <= value / 2**52

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from prsolve.check.facts import Facts
+from prsolve.check.rounding import MAX_INPUT_ERROR
 from prsolve.core.errors import Refused
 from prsolve.core.numbers import Array, Ratio
 
@@ -110,7 +111,7 @@ def rules_in(checker_module: str, *kinds: str, function: str = "check") -> dict[
 class Checker(ABC):
     """Checks evidence about one solution S. A rule returns the `Facts` that follow, or raises `Refused`.
 
-    Evidence of kind `x-y` goes to its entry in `rules`, or else to the method `check_x_y`.
+    Evidence of kind `x-y` goes to the method `check_x_y`, or else to its entry in `rules`.
     """
 
     rules: ClassVar[Mapping[str, str]] = {}
@@ -131,9 +132,8 @@ class Checker(ABC):
 
     def check(self, evidence: Fields) -> Facts:
         kind = evidence.text("kind")
-        if kind in self.rules:
-            return pkgutil.resolve_name(self.rules[kind])(self, evidence)
         method = getattr(self, "check_" + kind.replace("-", "_"), None)
-        if method is None:
-            raise Refused(f"unknown kind of evidence {kind[:40]!r}")
-        return method(evidence)
+        require(kind in self.rules or method, f"unknown kind of evidence {kind[:40]!r}")
+        facts: Facts = method(evidence) if method else pkgutil.resolve_name(self.rules[kind])(self, evidence)
+        blurred = kind != "bound" and self.instance.input_error >= MAX_INPUT_ERROR
+        return Facts(bound=facts.bound) if blurred else facts

@@ -31,9 +31,11 @@ class Facts:
     fragile: Array | None = None
     """The items on which two optima of γ-perturbations disagree."""
     moves_at_most: float = math.inf
-    """No optimum of a γ-perturbation differs from an optimum of the instance on more items."""
+    """No optimum of a γ-perturbation differs from any optimum of the instance on more items."""
     moves_at_least: int = 0
     """Some optimum of a γ-perturbation differs from S on this many. It counts once S is proven optimal."""
+    moves_from_solution: float = math.inf
+    """No optimum of a γ-perturbation differs from S on more items."""
 
     def joined(self, other: "Facts", maximize: bool) -> "Facts":
         bounds = [bound for bound in (self.bound, other.bound) if bound is not None]
@@ -47,6 +49,7 @@ class Facts:
             _union(self.fragile, other.fragile),
             min(self.moves_at_most, other.moves_at_most),
             max(self.moves_at_least, other.moves_at_least),
+            min(self.moves_from_solution, other.moves_from_solution),
         )
 
 
@@ -64,6 +67,8 @@ class Question:
     size: int
     gamma: Fraction | None = None
     delta: Fraction | None = None
+    rounding: Fraction = Fraction(0)
+    """What was added to an irrational objective. Bounds are rounded down alike, to tell different values apart."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,15 +78,17 @@ class Conclusions:
 
     @cached_property
     def bound(self) -> Fraction | None:
-        facts = self.facts
-        return self.question.objective if max(facts.margin_at_least, facts.margin_above) >= 1 else facts.bound
+        optimal = max(self.facts.margin_at_least, self.facts.margin_above) >= 1
+        return self.question.objective - self.question.rounding if optimal else self.facts.bound
 
     @cached_property
     def gap(self) -> Ratio:
         """How much better than S the optimum can be."""
         if self.bound is None:
             return math.inf
-        return (self.question.objective - self.bound) * (-1 if self.question.maximize else 1)
+        return (self.question.objective - self.question.rounding - self.bound) * (
+            -1 if self.question.maximize else 1
+        )
 
     @property
     def optimal(self) -> bool:
@@ -129,12 +136,18 @@ class Conclusions:
         return self.facts.moves_at_least if self.gap <= 0 else 0
 
     @property
+    def _moves_at_most(self) -> float:
+        """Between any optimum and any perturbed one. Under ties, both can be far from S, on opposite sides."""
+        unique = self.lower > 1 or self.facts.margin_above >= 1
+        unstable = self.question.size - (0 if self.stable is None else int(self.stable.sum()))
+        return min(self.facts.moves_at_most, self.facts.moves_from_solution * (1 if unique else 2), unstable)
+
+    @property
     def weak(self) -> str | None:
         if self.question.delta is None:
             return None
         allowed = self.question.delta * self.question.size
-        unstable = self.question.size - (0 if self.stable is None else int(self.stable.sum()))
-        if min(self.facts.moves_at_most, unstable) <= allowed:
+        if self._moves_at_most <= allowed:
             return RESILIENT
         moved = max(self._moved, self.verdict == NOT_RESILIENT)
         return NOT_RESILIENT if moved > allowed else UNDECIDED
@@ -143,4 +156,4 @@ class Conclusions:
     def contradictory(self) -> bool:
         both = self.stable is not None and self.fragile is not None and (self.stable & self.fragile).any()
         crossed = self.lower > self.upper or math.inf > self.facts.margin_above >= self.upper
-        return bool(self.gap < 0 or crossed or both)
+        return bool(self.gap < 0 or crossed or both or self._moved > self._moves_at_most)

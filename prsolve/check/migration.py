@@ -56,7 +56,7 @@ _TREES: dict[str, tuple[str, Callable[[Fields], list[Members]]]] = {
 
 def migrated(certificate: Fields) -> Fields:
     """The same certificate in version 2. The given one is not changed."""
-    content = {**certificate.content, "version": 2}
+    content = {**certificate.content, "version": 2, "migrated": True}
     if (problem := certificate.text("problem")) in _TREES:
         content["evidence"] = [_rewritten(item, problem, 2) for item in certificate.parts("evidence")]
     return Fields(content)

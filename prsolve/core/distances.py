@@ -51,6 +51,17 @@ class Distance:
         return self.radius * np.c_[ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)]
 
 
+def check_range(points: Array, power: int) -> None:
+    """Refuse points so close that this power of their distance could underflow."""
+    least = 1e-300 ** (1 / power)
+    if points[(points < least * 2**53) & (points > -least * 2**53)].any():
+        gaps = np.diff(np.sort(points, axis=0), axis=0)
+        if (gaps < least).any(where=gaps > 0):
+            raise InputError(
+                "some points differ by too little to measure beside the others; scale or round them"
+            )
+
+
 def _folded(one: Array, other: Array, term: np.ufunc, fold: np.ufunc) -> Array:
     """Axis by axis, so that the rounding is the same on every machine."""
     total = term(one[..., 0] - other[..., 0])
@@ -71,13 +82,20 @@ def _manhattan(one: Array, other: Array) -> Array:
     return _folded(one, other, np.abs, np.add)
 
 
-def _great_circle(one: Array, other: Array) -> Array:
-    """The haversine and its complement, each a sum of squares, so that no digits cancel."""
-    rings = np.sin(np.radians(90 - np.abs(one[..., 0]))) * np.sin(np.radians(90 - np.abs(other[..., 0])))
-    turn = np.abs(one[..., 1] - other[..., 1]) % 360
-    half_turn = np.radians(np.minimum(turn, 360 - turn)) / 2
-    near = np.sin(np.radians(one[..., 0] - other[..., 0]) / 2) ** 2 + rings * np.sin(half_turn) ** 2
-    far = np.sin(np.radians(one[..., 0] + other[..., 0]) / 2) ** 2 + rings * np.cos(half_turn) ** 2
+def great_circle(one: Array, other: Array, degree: float = 1) -> Array:
+    """The haversine and its complement, each a sum of squares, so that no digits cancel.
+
+    `degree` is the size of a degree in the unit of the coordinates.
+    """
+
+    def sine(angle: Array) -> Array:
+        return np.sin(np.radians(angle if degree == 1 else angle / degree))
+
+    rings = sine(90 * degree - np.abs(one[..., 0])) * sine(90 * degree - np.abs(other[..., 0]))
+    turn = np.abs(one[..., 1] - other[..., 1]) % (360 * degree)
+    half_turn = np.radians(np.minimum(turn, 360 * degree - turn) / degree) / 2
+    near = sine((one[..., 0] - other[..., 0]) / 2) ** 2 + rings * np.sin(half_turn) ** 2
+    far = sine((one[..., 0] + other[..., 0]) / 2) ** 2 + rings * np.cos(half_turn) ** 2
     return 2 * EARTH_RADIUS * np.arctan2(np.sqrt(near), np.sqrt(far))
 
 
@@ -121,7 +139,7 @@ DISTANCES = {
         Distance("euclidean", _euclidean),
         Distance("sqeuclidean", _squared, metric=False),
         Distance("manhattan", _manhattan, norm=1),
-        Distance("great-circle", _great_circle, dimensions=2, radius=EARTH_RADIUS),
+        Distance("great-circle", great_circle, dimensions=2, radius=EARTH_RADIUS),
         Distance("EUC_2D", _nearest_euclidean, rounded=True, metric=False, dimensions=2),
         Distance("EUC_3D", _nearest_euclidean, rounded=True, metric=False, dimensions=3),
         Distance("MAN_2D", _nearest_manhattan, 1, rounded=True, metric=False, dimensions=2),

@@ -47,6 +47,15 @@ class View(ABC):
     def fingerprint(self) -> Iterable[str | Array | Rationals]:
         """Everything that defines the instance, in a canonical order."""
 
+    @property
+    def input_error(self) -> float:
+        """The relative error that weights have because decimal coordinates are held as floats."""
+        return 0.0
+
+    def rounding_in(self, value: Fraction) -> Fraction:
+        """How far an irrational objective or bound may have been rounded to give this fraction."""
+        return Fraction(0)
+
     def self_contained(self) -> dict[str, Any]:
         """Replacements for reading options that named other files or Python objects."""
         return {}

@@ -85,7 +85,7 @@ class Rationals:
             if found := _fixed_point(array):
                 return found
             if any(float(f"{value:.15g}") != value for value in array.flat):
-                return _binary(array)
+                return binary(array)
         exact = cls.of_exact(fraction(value) for value in array.ravel().tolist())
         return cls(exact.units.reshape(array.shape), exact.unit)
 
@@ -167,7 +167,8 @@ def _fixed_point(values: Array) -> Rationals | None:
     return None
 
 
-def _binary(values: Array) -> Rationals:
+def binary(values: Array) -> Rationals:
+    """The exact values of floats, which are not all 0."""
     mantissas, exponents = np.frexp(values)
     least = int(exponents[values != 0].min())
     shifts = np.maximum(exponents - least, 0).astype(object)

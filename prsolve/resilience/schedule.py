@@ -9,6 +9,7 @@ EARLY_BISECTION = 0.3  # with no γ, while the optimum is open
 SECOND_SOLVE = 0.6
 VERDICT_BY_BRANCHING = 0.5
 CORE = 0.9
+TIES = 0.2  # since the weak verdict is easier to prove for a unique optimum
 WEAK_VERDICT = 0.8
 THRESHOLD = 0.7  # Dinkelbach's iteration; bisection gets the rest
 INTEGRALITY = 0.5  # of the relaxation, for at most REFINING_SECONDS

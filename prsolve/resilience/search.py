@@ -121,6 +121,9 @@ class Search:
     def _closed(self) -> bool:
         return self.ledger.known.lower == self.ledger.known.upper
 
+    def _ties_settled(self) -> bool:
+        return self.ledger.known.lower > 1 or self._closed()
+
     def _decided(self) -> bool:
         """Without a γ, the question is the threshold itself."""
         return self._closed() if self.gamma is None else self.ledger.known.verdict != UNDECIDED
@@ -172,9 +175,8 @@ class Search:
             return
         self._take(self.margins.core(run.part(schedule.CORE).inner()), lambda: False)
         if self.delta is not None and self.ledger.known.weak == UNDECIDED and not run.budget.expired:
-            findings = self.margins.weak(
-                math.floor(self.delta * self.instance.size), run.part(schedule.WEAK_VERDICT).inner()
-            )
+            self._close(run.part(schedule.TIES), self._ties_settled)
+            findings = self.margins.weak(math.floor(self.delta * self.instance.size), run.part(schedule.WEAK_VERDICT).inner())
             self._take(findings, lambda: self.ledger.known.weak != UNDECIDED)
 
     def _close(self, run: Run, until: Callable[[], bool]) -> None:

@@ -1,18 +1,16 @@
 """The checkers of the clustering problems. Those of k-center count radii in the unit of the costs."""
 
-import math
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from prsolve.check.checker import Checker, Fields, require, rules_in
-from prsolve.check.clustering.factors import as_factor
 from prsolve.check.clustering.median_separation import Separation
 from prsolve.check.clustering.partition import Clusters, Partition, geometry
 from prsolve.check.clustering.view import MeansView, SitedView
 from prsolve.check.facts import Facts
+from prsolve.check.rounding import outward_factor, spread_of
 from prsolve.core.numbers import Array, Ratio
 
 
@@ -35,6 +33,10 @@ class MeansChecker(Checker):
         labels = holder.indices("solution", (self.instance.size,), self.instance.k)
         require(np.bincount(labels, minlength=self.instance.k).all(), "a cluster is empty")
         return labels
+
+    def widened(self, factor: Fraction) -> float:
+        """A factor on the floats' distances that covers this one on the decimals'."""
+        return float(factor * spread_of(self.instance.input_error))
 
     def stated_bound(self, evidence: Fields, proven: float) -> Facts:
         """The evidence states its value, so that the claim does not depend on this machine's rounding."""
@@ -85,13 +87,10 @@ class CenterChecker(SitedChecker):
         __name__, "rival", "enumeration", "separation", "moves", function="check_kcenter"
     )
 
-    def over_radius(self, partition: Partition, other: Any, up: bool) -> Ratio:
+    def over_radius(self, partition: Partition, other: float, up: bool) -> Ratio:
         """Another radius over the partition's, as a factor on distances."""
-        radius, error = Fraction(partition.paid.max()), Fraction(partition.costs.error)
-        if other == math.inf or not radius:
-            return math.inf if other else Fraction(1)
-        ratio = Fraction(other) / radius * (1 + (4 if up else -4) * error)
-        return as_factor(ratio, self.instance.power, up, not error)
+        error = partition.costs.error + partition.costs.input_error
+        return outward_factor(other, partition.paid.max(), self.instance.power, up, error)
 
 
 class FacilityChecker(SitedChecker):

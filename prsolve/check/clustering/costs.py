@@ -1,16 +1,17 @@
 """What it costs to serve a client from a site, from a matrix or from points, without storing all pairs."""
 
+import copy
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial, reduce
 
 import numpy as np
 
-from prsolve.check.clustering.factors import EPSILON
-from prsolve.core.distances import DISTANCES, Distance
+from prsolve.check.rounding import EPSILON, MAX_INPUT_ERROR, exact_sum, input_error
+from prsolve.core.distances import DISTANCES, Distance, check_range, great_circle
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals, joined, magnitude
 
 EXACT_ROOM = 2**53
@@ -41,6 +42,16 @@ class Costs(ABC):
     """Each site's opening cost; zeros except in facility location."""
     symmetric: bool
     tolerance: Fraction
+
+    @property
+    def input_error(self) -> float:
+        """What the rounding of decimal coordinates adds to `error`. Objectives and bounds leave it aside."""
+        return 0.0
+
+    @cached_property
+    def scored(self) -> "Costs":
+        """The costs that objectives are computed from."""
+        return self
 
     @abstractmethod
     def pairs(self, clients: Array, sites: Array) -> Array:
@@ -80,6 +91,32 @@ class Costs(ABC):
             positions[part], least[part] = block.argmin(axis=1), block.min(axis=1)
         return positions, least
 
+    def member_totals(self, members: Array, by_radius: bool) -> Array:
+        """What a cluster costs with each of its members as the centre."""
+        fold = np.maximum if by_radius else np.add
+        return reduce(fold, (fold.reduce(block, axis=0) for _, block in self.strips(members, members)))
+
+    def best_centre(self, members: Array, totals: Array, by_radius: bool) -> int:
+        """Rounded totals only narrow the choice, which exact ones then make."""
+        if not self.error or not totals.min():
+            return int(members[totals.argmin()])
+        close = members[totals <= totals.min() * (1 + 2 * self.scored.sum_error)]
+        return (
+            int(close[0])
+            if len(close) == 1
+            else min(close.tolist(), key=lambda centre: self.scored.served(members, centre, by_radius))
+        )
+
+    def served(self, members: Array, centre: int, by_radius: bool) -> Fraction:
+        """A cluster's cost, with no rounding of its own, in some fixed unit."""
+        paid = self.pairs(members, np.array([centre]))
+        return Fraction(paid.max()) if by_radius else exact_sum(paid)
+
+    @property
+    def sum_error(self) -> float:
+        """A bound on the relative error of a sum of costs."""
+        return self.error + self.input_error + 2 * (self.shape[0] + 8) * EPSILON
+
     def total(self, assignment: Array) -> Fraction:
         """What the clients pay, and the sites that serve any."""
         used = np.flatnonzero(np.bincount(assignment))
@@ -91,7 +128,7 @@ class Costs(ABC):
 
     @property
     def precise(self) -> "Costs":
-        """The same costs without error, in Python integers, if the input is a small matrix."""
+        """The same costs with less error, where that is to be had: for a small matrix, none."""
         return self
 
 
@@ -138,20 +175,25 @@ class MatrixCosts(Costs):
     def matrix(self) -> Array:
         return self.values
 
-    def _paid(self, assignment: Array) -> list[int] | None:
+    def _paid(self, clients: Array, sites: Array) -> list[int] | None:
         """In the entries' own unit, where floats are too short and the input is not floats itself."""
         if self.error == 0 or (self.tolerance and self.values.size > _MOST_PRECISE):
             return None
-        return [entry**self.power for entry in self.entries.units[self.clients, assignment].tolist()]
+        return [entry**self.power for entry in self.entries.units[clients, sites].tolist()]
+
+    def served(self, members: Array, centre: int, by_radius: bool) -> Fraction:
+        if (paid := self._paid(members, np.array([centre]))) is None:
+            return super().served(members, centre, by_radius)
+        return Fraction(max(paid) if by_radius else sum(paid))
 
     def total(self, assignment: Array) -> Fraction:
-        if (paid := self._paid(assignment)) is None:
+        if (paid := self._paid(self.clients, assignment)) is None:
             return super().total(assignment)
         opened = self._opening.total(np.unique(assignment)) if self._opening else 0
         return sum(paid) * self.entries.unit**self.power + opened
 
     def largest(self, assignment: Array) -> Fraction:
-        paid = self._paid(assignment)
+        paid = self._paid(self.clients, assignment)
         return super().largest(assignment) if paid is None else max(paid) * self.entries.unit**self.power
 
     @cached_property
@@ -159,10 +201,10 @@ class MatrixCosts(Costs):
         if self.error == 0 or self.values.size > _MOST_PRECISE:
             return self
         entries, opening, unit = self._in_one_unit()
-        copy: Any = object.__new__(MatrixCosts)
-        vars(copy).update(vars(self), error=0.0, unit=unit**self.power)
-        copy.values, copy.opening = entries.astype(object) ** self.power, opening.astype(object)
-        return copy
+        exact = copy.copy(self)
+        exact.error, exact.unit = 0.0, unit**self.power
+        exact.values, exact.opening = entries.astype(object) ** self.power, opening.astype(object)
+        return exact
 
 
 class PointCosts(Costs):
@@ -180,9 +222,13 @@ class PointCosts(Costs):
         points, unit, whole = coordinates, Fraction(1), distance.rounded
         if not distance.rounded and not distance.radius:
             points, unit, whole = scaled_points(coordinates)
+        self._whole_points = whole
         if distance.name == "sqeuclidean":
             unit = unit**2
-        self.unit = unit**power
+        self.unit, self._measured = unit**power, (coordinates, distance)
+        self._degree = power * (2 if distance.name == "sqeuclidean" else 1)
+        if not whole:
+            check_range(points, max(self._degree, 1 if distance.name == "manhattan" else 2))
         if distance.name == "euclidean" and power == 2:
             distance, power = DISTANCES["sqeuclidean"], 1
         whole = whole and (distance.name != "euclidean" or dimensions == 1)
@@ -203,6 +249,28 @@ class PointCosts(Costs):
         whole = whole and diameter < (EXACT_ROOM / self.scale / (2 * count if summed else 2)) ** (1 / power)
         self.error = 0.0 if whole else 1e-12 if distance.radius else (dimensions + 8) * power * EPSILON
         self.tolerance = Fraction(0) if whole else FLOAT_TOLERANCE
+
+    @cached_property
+    def input_error(self) -> float:
+        if self._whole_points:
+            return 0.0
+        spare = 0.9e-12 if self.distance.radius else 0.0  # of `error`, which the formula does not need
+        error = input_error(*self._measured)
+        return max(self._degree * error - spare, error if error == MAX_INPUT_ERROR else 0.0)
+
+    @cached_property
+    def precise(self) -> Costs:
+        """On the sphere, decimal degrees that are scaled to whole numbers have exact differences."""
+        if not self.distance.radius or not self.input_error:
+            return self
+        decimals = Rationals.of(self.axes)
+        if 360 * decimals.unit.denominator >= EXACT_ROOM:
+            return self
+        finer, degree = copy.copy(self), decimals.unit.denominator
+        finer.axes, finer.error = decimals.floor(Fraction(1, degree)).astype(np.float64), 2.0**-45
+        finer.distance = replace(self.distance, between=partial(great_circle, degree=float(degree)))
+        vars(finer).update(input_error=0.0, scored=self)
+        return finer
 
     def pairs(self, clients: Array, sites: Array) -> Array:
         one, other = (np.moveaxis(self.axes.take(each, axis=1), 0, -1) for each in (clients, sites))

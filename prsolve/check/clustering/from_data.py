@@ -6,7 +6,7 @@ import numpy as np
 
 from prsolve.check.clustering.view import MeansView, SitedView
 from prsolve.core.data import MatrixData, PointData, Reading
-from prsolve.core.distances import distance_named
+from prsolve.core.distances import check_range, distance_named
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array, Rationals, fraction
 
@@ -31,6 +31,7 @@ def _cluster_count(k: Any, rows: Array) -> int:
 
 def build_means(data: PointData, reading: Reading) -> MeansView:
     points = np.ascontiguousarray(data.coordinates, np.float64)
+    check_range(points, 2)
     k = _cluster_count(reading.k, points)
     return MeansView(data.names, points, k, {"points": len(points), "dimensions": points.shape[1], "k": k})
 

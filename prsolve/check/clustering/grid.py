@@ -6,8 +6,8 @@ from fractions import Fraction
 import numpy as np
 
 from prsolve.check.checker import Fields, require
-from prsolve.check.clustering.factors import EPSILON
 from prsolve.check.clustering.view import SitedView
+from prsolve.check.rounding import EPSILON, spread_of
 from prsolve.core.numbers import Array
 
 MAX_COST = 2**47 - 1
@@ -51,6 +51,8 @@ def grid_of(
     require(
         clients <= MAX_CLIENTS and clients * sites <= MAX_GRID_PAIRS, "the instance is too large for a tree"
     )
+    if own is not None:
+        factor *= spread_of(costs.input_error)
     in_range = all(1e-290 < each < 1e290 for each in (scale, scale * factor))
     require(in_range and 1 <= step <= 2**30, "the scale or the step is out of range")
     matrix, mirrored = np.empty((sites, clients), np.int64), instance.k is not None and costs.symmetric

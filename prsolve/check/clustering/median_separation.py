@@ -11,7 +11,7 @@ import numpy as np
 
 from prsolve.check.checker import require
 from prsolve.check.clustering.grid import Grid
-from prsolve.check.clustering.partition import MAX_PAIRS, Partition, rounding_of
+from prsolve.check.clustering.partition import MAX_PAIRS, Partition
 from prsolve.core.numbers import Array
 
 MAX_CELLS = 50_000_000
@@ -31,7 +31,7 @@ class Separation:
         size = len(partition.labels)
         require(size**2 <= MAX_PAIRS and size * len(partition.centres) <= MAX_CELLS, "too many points")
         self.partition, self.costs = partition, partition.costs
-        self.slack = 4 * rounding_of(self.costs)
+        self.slack = 4 * self.costs.sum_error
 
     def budget(self, factor: float) -> float:
         return factor * float(self.partition.paid.sum()) * (1 + 3 * self.slack)

@@ -9,18 +9,13 @@ import numpy as np
 
 from prsolve.check.checker import require
 from prsolve.check.clustering.costs import Costs
-from prsolve.check.clustering.factors import EPSILON
 from prsolve.check.clustering.view import MeansView
+from prsolve.check.rounding import EPSILON
 from prsolve.core.distances import DISTANCES
 from prsolve.core.numbers import Array
 
 MAX_PAIRS = 4 * 10**9
 """The most distances that one pass of a check may compute."""
-
-
-def rounding_of(costs: Costs) -> float:
-    """A bound on the relative error of a sum of costs."""
-    return costs.error + 2 * (costs.shape[0] + 8) * EPSILON
 
 
 def centre_sets(sites: int, k: int, at_once: int) -> Iterator[Array]:
@@ -45,20 +40,20 @@ class Partition:
     def totals(self) -> Array:
         require(np.square(self.sizes).sum() <= MAX_PAIRS, "the clusters are too large to check")
         totals = np.zeros(len(self.labels), self.paid.dtype)
-        fold = np.maximum if self.by_radius else np.add
         for members in self.members:
-            for _, block in self.costs.strips(members, members):
-                totals[members] = fold(totals[members], fold.reduce(block, axis=0))
+            totals[members] = self.costs.member_totals(members, self.by_radius)
         return totals
 
     @cached_property
     def is_centred(self) -> bool:
-        """Whether no other choice of centres makes the same clusters cheaper, rounding apart."""
-        least = np.minimum.reduceat(self.totals[self.order], self.starts)
-        own = self.totals[self.centres]
-        if self.by_radius:
-            least, own = least.max(keepdims=True), own.max(keepdims=True)
-        return bool((own <= (least * (1 + 2 * rounding_of(self.costs)) if self.costs.error else least)).all())
+        """Whether no other choice of centres gives the same clusters a lower objective."""
+        costs, scored = self.costs, self.costs.scored
+        best = np.array([costs.best_centre(each, self.totals[each], self.by_radius) for each in self.members])
+        if not costs.error:
+            fold = np.max if self.by_radius else np.sum
+            return bool(fold(self.totals[self.centres]) <= fold(self.totals[best]))
+        score = scored.largest if self.by_radius else scored.total
+        return score(self.assignment) <= score(best[self.labels])
 
     def is_left_by(self, assignment: Array) -> Array:
         """The points that another assignment sends to a centre outside their cluster."""

@@ -1,7 +1,6 @@
 """All that solvers may import from this package."""
 
 from prsolve.check.clustering.costs import EXACT_ROOM, Costs, MatrixCosts, PointCosts
-from prsolve.check.clustering.factors import as_factor
 from prsolve.check.clustering.from_data import build_means, build_sited
 from prsolve.check.clustering.grid import MAX_CLIENTS, MAX_COST, MAX_GRID_PAIRS, Grid, grid_of
 from prsolve.check.clustering.means_separation import MAX_SEPARATION_WORK, sure_points
@@ -47,3 +46,4 @@ from prsolve.check.clustering.rules.spectral import scatter_of, spectral_bound
 from prsolve.check.clustering.semidefinite import cut_matrix, least_value
 from prsolve.check.clustering.tree import CLOSED, FREE, MAX_WORK, OPEN, relax, work_of
 from prsolve.check.clustering.view import MeansView, SitedView
+from prsolve.check.rounding import as_factor

@@ -3,8 +3,8 @@
 import numpy as np
 
 from prsolve.check.checker import Fields, require
-from prsolve.check.clustering.factors import EPSILON
 from prsolve.check.definite import is_definite
+from prsolve.check.rounding import EPSILON
 from prsolve.core.numbers import Array
 
 MAX_POINTS = 2000

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from prsolve.check.clustering.costs import EXACT_ROOM, STRIP, Costs, MatrixCosts, PointCosts, scaled_points
+from prsolve.check.rounding import input_error
 from prsolve.core.distances import DISTANCES, Distance
 from prsolve.core.instance import View
 from prsolve.core.names import Names
@@ -41,6 +42,10 @@ class MeansView(View):
     @property
     def tolerance(self) -> Fraction:  # type: ignore[override]
         return FLOAT_TOLERANCE if self.whole is None else Fraction(0)
+
+    @cached_property
+    def input_error(self) -> float:
+        return 0.0 if self.whole else input_error(self.coordinates, DISTANCES["euclidean"])
 
     @cached_property
     def _sum_of_squares(self) -> int:
@@ -132,15 +137,32 @@ class SitedView(View):
     def by_radius(self) -> bool:
         return self.problem == "kcenter"
 
+    @property
+    def input_error(self) -> float:
+        return self.costs.input_error
+
+    @cached_property
+    def _root_step(self) -> Fraction:
+        """If exact costs are squared radii: a step so fine that different radii never round alike."""
+        if not self.by_radius or self.power == 1 or self.costs.error:
+            return Fraction(0)
+        return Fraction(*map(math.isqrt, self.costs.unit.as_integer_ratio())) / 2**80
+
     def value(self, cost: Fraction) -> Fraction:
-        """The objective that a cost, already times its unit, stands for."""
+        """The radius or sum that a cost, already times its unit, stands for. An exact one is rounded down."""
         if not self.by_radius or self.power == 1:
             return cost
-        top, bottom = math.isqrt(cost.numerator), math.isqrt(cost.denominator)
-        return Fraction(top, bottom) if Fraction(top, bottom) ** 2 == cost else Fraction(math.sqrt(cost))
+        if self._root_step:
+            return math.isqrt(cost // self._root_step**2) * self._root_step
+        root = Fraction(*map(math.isqrt, cost.as_integer_ratio()))
+        return root if root**2 == cost else Fraction(math.sqrt(cost))  # within the error of the costs
+
+    def rounding_in(self, value: Fraction) -> Fraction:
+        return self._root_step if self._root_step and value**2 % self.costs.unit else Fraction(0)
 
     def cost(self, assignment: Array) -> Fraction:
-        return self.value(self.costs.largest(assignment)) if self.by_radius else self.costs.total(assignment)
+        value = self.value(self.costs.largest(assignment) if self.by_radius else self.costs.total(assignment))
+        return value + self.rounding_in(value)
 
     def self_contained(self) -> dict[str, Any]:
         return self.resolved_options

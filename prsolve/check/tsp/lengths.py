@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from prsolve.check.checker import require
-from prsolve.check.rounding import exact_sum, integer_sum
+from prsolve.check.rounding import exact_sum, integer_sum, ratio_of, spread_of
 from prsolve.check.tsp.view import TspView
 from prsolve.core.distances import Distance
 from prsolve.core.numbers import Array, Ratio
@@ -62,9 +62,7 @@ def rival_ratio(instance: TspView, tour: Array, rival: Array, side: int) -> Rati
     """The rival's loss over its gain, from below for the side -1 and from above for 1."""
     loss = outward_total(instance, *edges_outside(rival, tour), side)
     gain = outward_total(instance, *edges_outside(tour, rival), -side)
-    if gain == 0:
-        return math.inf if loss > 0 else Fraction(1)
-    return loss / gain
+    return ratio_of(loss * spread_of(instance.input_error) ** side, gain)
 
 
 class Weights:
@@ -85,6 +83,7 @@ class Weights:
         self.own = self._floor(outward(instance, cities, self.following, -1))
         """The weight of each city's edge to the next one in the tour."""
         if factor is not None:
+            factor *= spread_of(instance.input_error)
             longest = outward(instance, cities, self.following, 1)
             require(
                 (Fraction(longest.max().item()) * scale + 1) * max(factor, Fraction(1)) < MAX_WEIGHT // 2,

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.rounding import exact_sum
+from prsolve.check.rounding import exact_sum, input_error
 from prsolve.core.distances import Distance
 from prsolve.core.instance import View
 from prsolve.core.names import Names
@@ -48,6 +48,13 @@ class TspView(View):
         """Whether the distance is Euclidean, between points with whole coordinates."""
         euclidean = self.distance is not None and self.distance.name == "euclidean"
         return euclidean and bool((self.points == np.floor(self.points)).all())
+
+    @cached_property
+    def input_error(self) -> float:
+        """Scaled points have none, and each length on the sphere is widened by itself."""
+        if self.distance is None or self.distance.radius or self.points is not self.coordinates:
+            return 0.0
+        return input_error(self.points, self.distance)
 
     def lengths(self, tails: Array, heads: Array) -> Array:
         """In units, between cities that broadcast: int64 if `exact`, and floats otherwise."""

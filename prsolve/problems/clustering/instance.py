@@ -95,14 +95,11 @@ class Sited(SitedView, Clustering):
 
     def centred(self, labels: Array) -> Solution:
         """The clusters, each with the member that serves it best."""
-        solution = np.empty(self.size, np.int64)
+        solution, costs = np.empty(self.size, np.int64), self.costs.precise
         for members in members_of(labels, int(labels.max()) + 1):
-            totals = np.zeros(len(members), self.costs.precise.opening.dtype)
-            for _, block in self.costs.precise.strips(members, members):
-                totals = (
-                    np.maximum(totals, block.max(axis=0)) if self.by_radius else totals + block.sum(axis=0)
-                )
-            solution[members] = members[totals.argmin()]
+            solution[members] = costs.best_centre(
+                members, costs.member_totals(members, self.by_radius), self.by_radius
+            )
         return solution
 
     def evaluate(self, solution: Solution) -> Fraction:

@@ -31,7 +31,7 @@ def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
     require(size <= MAX_ENUMERATED_POINTS, "the instance is too large to enumerate")
     with np.errstate(over="ignore", invalid="ignore"):
         require(float(factor) ** 2 * checker.clusters.scatter < 1e300, "the factor is too large")
-    rivals = close_partitions(checker.points, checker.labels, float(factor))
+    rivals = close_partitions(checker.points, checker.labels, checker.widened(factor))
     if rivals is None or len(rivals) > MAX_CLOSE_RIVALS:
         raise Refused("there are too many rivals to enumerate")
     if not len(rivals):
@@ -105,7 +105,10 @@ def can_enumerate(size: int, k: int) -> bool:
 def close_assignments(partition: Partition, factor: float) -> Array | None:
     """Every rival that may tie at this factor on costs, strongest first; None if there are too many."""
     matrix, size, k = partition.costs.matrix(), len(partition.labels), len(partition.centres)
-    everyone, allowance = np.arange(size), _LOOSE * factor * partition.paid.sum()
+    everyone, allowance = (
+        np.arange(size),
+        (_LOOSE + 8 * partition.costs.input_error) * factor * partition.paid.sum(),
+    )
     # What a point's choice adds to a rival's loss, were the partition to keep its centres.
     losses = matrix - factor * partition.paid[:, None]
     losses[everyone, partition.assignment] = 0

@@ -27,7 +27,7 @@ def check_kcenter(checker: CenterChecker, evidence: Fields) -> Facts:
     allowed = (
         checker.asked_gamma() ** checker.instance.power
         * Fraction(least)
-        * (1 - 4 * Fraction(checker.costs.error))
+        * (1 - 4 * Fraction(checker.costs.error + checker.costs.input_error))
     )
     require(Fraction(radius) <= allowed, "a partition's radius is above γ times the least")
     return _moves(checker, other)

@@ -1,6 +1,7 @@
 """`rival`: the margin of S is at most the least factor at which another solution ties with it."""
 
 import math
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -9,10 +10,10 @@ import numpy as np
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.checker import CenterChecker, FacilityChecker, MeansChecker, MedianChecker
 from prsolve.check.clustering.costs import Costs
-from prsolve.check.clustering.factors import as_factor
-from prsolve.check.clustering.partition import Partition, rounding_of
+from prsolve.check.clustering.partition import Partition
 from prsolve.check.facts import Facts
-from prsolve.core.numbers import Array, Ratio
+from prsolve.check.rounding import are_decimals, as_factor, outward_factor
+from prsolve.core.numbers import Array, Ratio, Rationals, binary
 
 
 def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
@@ -21,14 +22,14 @@ def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
     return Facts(margin_at_most=max(means_factor(checker.points, checker.labels, rival, True), Fraction(1)))
 
 
-def _integers(points: Array) -> tuple[Array, Fraction]:
+def _integers(points: Array, decimal: bool) -> tuple[Array, Fraction]:
     """Python integers and their unit."""
     if (points == np.rint(points)).all() and np.abs(points).max() < 2**53:
         return points.astype(np.int64).astype(object), Fraction(1)
-    mantissas, exponents = np.frexp(points)
-    least = int(exponents.min())
-    whole = np.ldexp(mantissas, 53).astype(np.int64).astype(object) << (exponents - least).astype(object)
-    return whole, Fraction(2) ** (least - 53)
+    exact = Rationals.of(points) if decimal else binary(points)
+    if decimal and exact.tolerance:
+        exact = Rationals.of_exact(map(Decimal, map(repr, points.ravel().tolist())))
+    return exact.units.astype(object).reshape(points.shape), exact.unit
 
 
 def _pair_sums(points: Array, groups: Array) -> list[int]:
@@ -48,7 +49,7 @@ def touched(labels: Array, rival: Array) -> Array:
 def loss_and_gain(points: Array, labels: Array, rival: Array) -> tuple[Fraction, Fraction]:
     """What the rival pays on the pairs that weigh more in it, and the reverse. Exact."""
     changed = touched(labels, rival)
-    whole, unit = _integers(points[changed])
+    whole, unit = _integers(points[changed], are_decimals(points))
     mine, theirs = (np.unique(each[changed], return_inverse=True)[1] for each in (labels, rival))
     sizes, rival_sizes = np.bincount(mine).tolist(), np.bincount(theirs).tolist()
     gain = sum(map(Fraction, _pair_sums(whole, mine), sizes), Fraction(0))
@@ -62,7 +63,7 @@ def loss_and_gain(points: Array, labels: Array, rival: Array) -> tuple[Fraction,
 
 def means_factor(points: Array, labels: Array, rival: Array, up: bool) -> Ratio:
     loss, gain = loss_and_gain(points, labels, rival)
-    return as_factor(loss / gain, 2, up) if gain else math.inf if loss else Fraction(1)
+    return outward_factor(loss, gain, 2, up)
 
 
 def check_kmedian(checker: MedianChecker, evidence: Fields) -> Facts:
@@ -95,7 +96,7 @@ def median_ratio(partition: Partition, rival: Array, up: bool) -> Ratio:
     held, totals, cost = shared_costs(partition, rival[None], paid[None])[0], partition.totals, paid.sum()
     stretched = totals - held
     if costs.error:
-        slack = rounding_of(costs) * (1 if up else -1)
+        slack = costs.sum_error * (1 if up else -1)
         scale = 2.0**70 / max(cost, totals[partition.centres].sum(), 1e-280)
         stretched = np.maximum(stretched - 3 * slack * totals, 0)
         with np.errstate(over="ignore"):
@@ -139,8 +140,5 @@ def only_paid_by(costs: Costs, assignment: Array, other: Array) -> Any:
 
 def facility_ratio(costs: Costs, assignment: Array, rival: Array) -> Ratio:
     """Loss over gain, rounded up."""
-    loss, gain = (Fraction(only_paid_by(costs, *pair)) for pair in ((rival, assignment), (assignment, rival)))
-    if not gain:
-        return math.inf if loss else Fraction(1)
-    widening = 1 + 4 * Fraction(rounding_of(costs)) if costs.error else 1
-    return as_factor(loss / gain * widening, 1, True, not costs.error)
+    loss, gain = only_paid_by(costs, rival, assignment), only_paid_by(costs, assignment, rival)
+    return outward_factor(loss, gain, 1, True, costs.sum_error if costs.error else 0)

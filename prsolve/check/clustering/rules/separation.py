@@ -12,10 +12,11 @@ from prsolve.check.clustering.factors import factor_of, unmoved
 from prsolve.check.clustering.grid import grid_of, whole
 from prsolve.check.clustering.means_separation import sure_points
 from prsolve.check.clustering.median_separation import without_cluster
-from prsolve.check.clustering.partition import MAX_PAIRS, Partition, rounding_of
+from prsolve.check.clustering.partition import MAX_PAIRS, Partition
 from prsolve.check.clustering.rules.second_cover import crossings
 from prsolve.check.clustering.tree import least_cost
 from prsolve.check.facts import Facts
+from prsolve.check.rounding import spread_of
 from prsolve.core.numbers import Array
 
 MAX_CLUSTER_PAIRS = 300_000_000
@@ -26,7 +27,9 @@ _MAX_FACILITY_ROUNDS = 20
 def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
     factor = factor_of(evidence)
     require(factor >= 1, "the factor is below 1")
-    return unmoved(sure_points(checker.clusters, float(factor)), factor, checker.gamma, not checker.objective)
+    return unmoved(
+        sure_points(checker.clusters, checker.widened(factor)), factor, checker.gamma, not checker.objective
+    )
 
 
 def check_kmedian(checker: MedianChecker, evidence: Fields) -> Facts:
@@ -51,7 +54,9 @@ def _raise_by_trees(checker: MedianChecker, bounds: Array, evidence: Fields) -> 
         least = least_cost(
             without_cluster(grid, checker.partition.labels, cluster), tree, whole(tree, "target")
         )
-        bounds[cluster] = max(bounds[cluster], least / float(scale * step) * (1 - 1e-14))
+        bounds[cluster] = max(
+            bounds[cluster], least / float(scale * step) * (1 - 1e-14 - checker.costs.input_error)
+        )
 
 
 def check_kcenter(checker: CenterChecker, evidence: Fields) -> Facts:
@@ -85,9 +90,11 @@ def anchored_points(partition: Partition, outward: Array, reach: float) -> Array
 
 def reach_of(partition: Partition, factor: Fraction) -> float:
     """At least the factor (on costs) times the partition's radius."""
-    exact = Fraction(partition.paid.max()) * factor
-    if partition.costs.error:
-        exact *= 1 + 4 * Fraction(partition.costs.error)
+    exact = (
+        Fraction(partition.paid.max())
+        * factor
+        * spread_of(partition.costs.error + partition.costs.input_error)
+    )
     return math.inf if exact > 1e308 else float(exact)
 
 
@@ -102,7 +109,7 @@ def check_facility(checker: FacilityChecker, evidence: Fields) -> Facts:
 
 def settled_clients(costs: Costs, assignment: Array, factor: float) -> Array:
     """The clients that keep their facility in every perturbed optimum, by Khumawala's rules with intervals."""
-    slack = 4 * rounding_of(costs)
+    slack = 4 * costs.sum_error
     factor *= 1 + slack
     possible, certain = costs.sites, np.zeros(costs.shape[1], bool)
     sure = np.zeros(costs.shape[0], bool)

@@ -4,10 +4,10 @@ import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.checker import MeansChecker
-from prsolve.check.clustering.factors import EPSILON
 from prsolve.check.clustering.semidefinite import mirrored
 from prsolve.check.definite import is_definite
 from prsolve.check.facts import Facts
+from prsolve.check.rounding import EPSILON
 from prsolve.core.numbers import Array
 
 MAX_DIMENSIONS = 4000

@@ -6,7 +6,7 @@ import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.facts import Facts
-from prsolve.check.maxcut.bound_proof import cut_bound, require_optimal
+from prsolve.check.maxcut.bound_proof import cut_bound
 from prsolve.check.maxcut.checker import MAX_WEIGHT_BITS, MaxCutChecker
 from prsolve.check.maxcut.graph import Graph, grouped, merged
 from prsolve.check.maxcut.leaf import Meter, enumerated
@@ -24,10 +24,7 @@ def check(checker: MaxCutChecker, evidence: Fields) -> Facts:
     )
     require(len(proofs) == len(pieces), "every component with a frustrated edge needs an entry")
     moves = sum(most_moved(gains, rooted, proof, meter) for (gains, _, rooted), proof in zip(pieces, proofs))
-    if "optimal" not in evidence:
-        return Facts(moves_at_most=2 * moves)
-    require_optimal(checker.graph, checker.sides, evidence.part("optimal"), meter)
-    return Facts(moves_at_most=moves)
+    return Facts(moves_from_solution=moves)
 
 
 def open_components(worst: Graph, sides: Array, rooted: bool) -> list[tuple[Graph, Array, bool]]:

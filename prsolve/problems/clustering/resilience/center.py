@@ -18,6 +18,7 @@ from prsolve.check.clustering.public import (
     reach_of,
 )
 from prsolve.check.facts import Facts
+from prsolve.check.rounding import outward_factor
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Evidence, Run
@@ -52,13 +53,8 @@ class CenterMargins(ClusteringMargins[Sited]):
     def ratio_of(self, rival: Solution) -> Ratio:
         costs, radius = self.instance.costs, Fraction(self.precise.paid.max())
         self._rival_radius = min(self._rival_radius, costs.pairs(costs.clients, rival).max())
-        other = Fraction(costs.precise.pairs(costs.clients, rival).max())
-        return (
-            as_factor(other / radius, self.instance.power, True)
-            if radius
-            else math.inf
-            if other
-            else Fraction(1)
+        return outward_factor(
+            costs.precise.pairs(costs.clients, rival).max(), radius, self.instance.power, True
         )
 
     def witness(self, rival: Solution, factor: Ratio) -> Witness:
@@ -105,7 +101,9 @@ class CenterMargins(ClusteringMargins[Sited]):
         """The radius to rule out everything below, for a margin of the factor."""
         radius = Fraction(self.partition.paid.max()) * factor**self.instance.power
         if self.instance.costs.error:
-            return min(float(radius) * (1 + 1e-10) or 1e-300, self._rival_radius)
+            return min(
+                float(radius) * (1 + 1e-10 + 8 * self.instance.input_error) or 1e-300, self._rival_radius
+            )
         return min(float(max(math.floor(radius) + 1 if strict else math.ceil(radius), 1)), self._rival_radius)
 
     def _by_cover(self, factor: Fraction, strict: bool, run: Run, nodes: float) -> Iterator[Finding]:
@@ -123,7 +121,7 @@ class CenterMargins(ClusteringMargins[Sited]):
             ratio = (
                 Fraction(radius)
                 / Fraction(self.partition.paid.max())
-                * (1 - 4 * Fraction(self.instance.costs.error))
+                * (1 - 4 * Fraction(self.instance.costs.error + self.instance.input_error))
             )
             yield Finding(facts=Facts(margin_at_least=as_factor(ratio, self.instance.power, False)))
         elif attempt.centres is not None:
@@ -155,7 +153,11 @@ class CenterMargins(ClusteringMargins[Sited]):
         base = next((item for item in self.outcome.evidence if item["kind"] == "cover"), None)
         if base is None or self.instance.k == 1:
             return
-        exact = gamma**self.instance.power * Fraction(base["radius"][0]) * (1 - 4 * Fraction(costs.error))
+        exact = (
+            gamma**self.instance.power
+            * Fraction(base["radius"][0])
+            * (1 - 4 * Fraction(costs.error + costs.input_error))
+        )
         reach = float(min(exact, Fraction(1e300)))
         reach, other = reach if reach <= exact else math.nextafter(reach, 0), self.solution.copy()
         for part, block in costs.strips(costs.clients, centres):

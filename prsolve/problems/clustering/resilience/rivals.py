@@ -61,7 +61,7 @@ def proximity_of(instance: Sited, solution: Solution) -> Proximity | None:
     if least == math.inf:
         return None
     other, own = map(Fraction, costs.pairs(np.array([point]), np.array([centre, solution[point]])).tolist())
-    ratio = other / own * (1 + 3 * Fraction(costs.error)) if own else Fraction(1)
+    ratio = other / own * (1 + 3 * Fraction(costs.error + costs.input_error)) if own else Fraction(1)
     return Proximity(as_factor(ratio, instance.power, True, not costs.error), point, centre)
 
 

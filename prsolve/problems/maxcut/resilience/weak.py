@@ -123,17 +123,14 @@ class WeakSearch:
         return stretched(self.graph, edges, *self.gamma.as_integer_ratio())
 
     def findings(self, run: Run) -> Iterator[Finding]:
-        found = optimise(
-            self.graph, replace(run.part(schedule.WEAK_OPTIMALITY), start=self.solution), Plan("confirm")
-        )
-        optimal = found.proven <= self.graph.value(self.solution)
-        if optimal:
+        found = optimise(self.graph, replace(run.part(schedule.WEAK_OPTIMALITY), start=self.solution), Plan("confirm"))
+        if found.proven <= self.graph.value(self.solution):
             yield Finding({"kind": "bound", **found.proof})
-        self._bound_moves(self.allowed if optimal else self.allowed // 2, run.part(schedule.MOVE_BOUND))
-        near = {"kind": "near", "components": [each.proof for each in self.components]}
-        yield Finding(near | ({"optimal": found.proof} if optimal else {}))
-        if not optimal and found.bound <= self.graph.value(self.solution):
-            yield Finding(facts=Facts(moves_at_most=sum(each.moves for each in self.components)))
+        # The first aim is enough if S is the only optimum.
+        for aim in (self.allowed, self.allowed // 2):
+            if aim == self.allowed or aim < sum(each.moves for each in self.components) <= self.allowed:
+                self._bound_moves(aim, run.part(schedule.MOVE_BOUND))
+                yield Finding({"kind": "near", "components": [each.proof for each in self.components]})
         if found.bound <= self.graph.value(self.solution):
             yield from self._far_optima(run)
 
