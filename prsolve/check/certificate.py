@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from prsolve.check.checker import Checker, Fields, require
-from prsolve.check.facts import UNDECIDED, Conclusions, Facts, Question
+from prsolve.check.facts import RESILIENT, UNDECIDED, Conclusions, Facts, Question
 from prsolve.check.migration import migrated
 from prsolve.core.errors import Refused
 from prsolve.core.instance import Solution, View
@@ -116,8 +116,8 @@ def check(certificate: Fields, instance: View, checker_type: type[Checker]) -> d
     proven = Conclusions(facts, question_for(instance, checker.objective, gamma, delta))
     require(not proven.contradictory, "its evidence contradicts itself")
     for name in sorted({"objective", *claims.content}, key=str):
-        holds = _follows(name, claims, proven, instance.size) or _is_nearest_root(
-            name, certificate, proven, instance
+        holds = _follows(name, claims, proven, instance.size) or (
+            "migrated" in certificate and _follows_in_version_1(name, claims, proven, instance)
         )
         require(holds, f"the claim {str(name)[:40]!r} is not what the evidence proves")
     return dict(claims.content)
@@ -153,9 +153,15 @@ def _follows(name: str, claims: Fields, proven: Conclusions, size: int) -> bool:
     return False
 
 
-def _is_nearest_root(name: str, certificate: Fields, proven: Conclusions, instance: View) -> bool:
-    """Version 1 wrote an irrational objective or bound as the float next to it."""
+def _follows_in_version_1(name: str, claims: Fields, proven: Conclusions, instance: View) -> bool:
+    """It measured weak resilience from the optimum S alone, and wrote an irrational radius as the nearest float."""
+    if name == "weak":
+        near = (
+            proven.gap <= 0
+            and proven.facts.moves_from_solution <= (proven.question.delta or 0) * instance.size
+        )
+        return near and claims.part(name).text("verdict") == RESILIENT
     value = {"objective": proven.question.objective, "bound": proven.bound}.get(name)
-    if value is None or "migrated" not in certificate or not instance.rounding_in(value):
+    if value is None or not instance.rounding_in(value):
         return False
-    return abs(certificate.part("claims").fraction(name) - value) <= value / 2**52
+    return abs(claims.fraction(name) - value) <= value / 2**52

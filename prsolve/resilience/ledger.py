@@ -91,7 +91,7 @@ class Ledger:
             self._trusted = finding.facts.joined(self._trusted or Facts(), self.instance.maximize)
             self._conclude()
         ratio = min(facts.margin_at_most, facts.threshold_at_most)
-        if finding.witness and (self.witness is None or ratio < self._witness_ratio):
+        if finding.witness and ratio < self._witness_ratio:
             self.witness, self._witness_ratio = finding, ratio
 
     def describe_witness(self) -> Witness | None:

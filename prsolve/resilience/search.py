@@ -176,7 +176,9 @@ class Search:
         self._take(self.margins.core(run.part(schedule.CORE).inner()), lambda: False)
         if self.delta is not None and self.ledger.known.weak == UNDECIDED and not run.budget.expired:
             self._close(run.part(schedule.TIES), self._ties_settled)
-            findings = self.margins.weak(math.floor(self.delta * self.instance.size), run.part(schedule.WEAK_VERDICT).inner())
+            findings = self.margins.weak(
+                math.floor(self.delta * self.instance.size), run.part(schedule.WEAK_VERDICT).inner()
+            )
             self._take(findings, lambda: self.ledger.known.weak != UNDECIDED)
 
     def _close(self, run: Run, until: Callable[[], bool]) -> None:

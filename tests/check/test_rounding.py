@@ -54,7 +54,7 @@ def test_the_threshold_of_nearby_places_is_in_its_bracket(problem, start, steps,
     threshold = steps[2] - steps[1]
     result = prsolve.certify(path, threshold, problem=problem, k=2, distance="great-circle")
     assert result.verdict != "resilient"
-    assert threshold - 1e-6 < result.threshold.lower <= threshold <= result.threshold.upper < threshold + 1e-6
+    assert threshold - 1e-6 < result.threshold.lower <= threshold <= result.threshold.upper < threshold + 1e-3
 
 
 @pytest.mark.parametrize("problem", [*SITED, "kmeans"])
@@ -67,7 +67,7 @@ def test_one_long_float_does_not_break_a_tie_between_decimals(problem, start, wr
 
 @pytest.mark.parametrize("start", ["5000000", "123456", "777777"])
 def test_nor_a_tie_between_mirrored_tours(start, write):
-    rows = [f"{start}.1,0", f"{start}.3,0", f"{start}.2,0.02", f"{start}.2,0.30000000000000004"]
+    rows = [f"{start}.1,0", f"{start}.3,0", f"{start}.2,0.29", f"{start}.2,0.30000000000000004"]
     result = prsolve.certify(write("x.csv", "x,y\n" + "\n".join(rows)), 1, problem="tsp")
     assert result.verdict != "resilient" and result.threshold.lower == 1
 

@@ -192,7 +192,7 @@ def test_weights_beyond_floats_stay_exact():
 @pytest.mark.parametrize("solver", ["lp", "mst-dp", "exact"])
 def test_a_method_that_would_not_fit_says_so(solver, monkeypatch):
     instance = prsolve.read(np.arange(40_000), problem="kmedian", k=20_000)
-    monkeypatch.setattr(memory.psutil, "virtual_memory", lambda: SimpleNamespace(total=2**34))
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=2**34))
     with pytest.raises(prsolve.InputError, match="GB"):
         prsolve.solve(instance, solver=solver)
 

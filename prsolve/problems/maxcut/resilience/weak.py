@@ -123,7 +123,9 @@ class WeakSearch:
         return stretched(self.graph, edges, *self.gamma.as_integer_ratio())
 
     def findings(self, run: Run) -> Iterator[Finding]:
-        found = optimise(self.graph, replace(run.part(schedule.WEAK_OPTIMALITY), start=self.solution), Plan("confirm"))
+        found = optimise(
+            self.graph, replace(run.part(schedule.WEAK_OPTIMALITY), start=self.solution), Plan("confirm")
+        )
         if found.proven <= self.graph.value(self.solution):
             yield Finding({"kind": "bound", **found.proof})
         # The first aim is enough if S is the only optimum.
