@@ -53,7 +53,7 @@ def certify(
     factor = instance.default_gamma if gamma is None else fraction(gamma, "gamma")
     delta = None if weak is None else fraction(weak, "--weak")
     if factor is not None and factor < 1:
-        raise InputError(f"gamma must be at least 1, not {gamma}; weights off by 10% are gamma 1.1")
+        raise InputError(f"gamma must be at least 1, not {gamma}; weights within ±10% are gamma 11/9")
     if delta is not None and (factor is None or not 0 <= delta <= 1):
         raise InputError("--weak needs --gamma, and is a share from 0 to 1")
     audited = None if solution is None else instance.parse_solution(solution)

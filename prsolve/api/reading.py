@@ -1,46 +1,94 @@
 """From a file or a Python object to an instance."""
 
+from collections.abc import Mapping
 from dataclasses import fields, replace
-from typing import Any, cast
+from typing import Any, Unpack, cast
 
-from prsolve.core.data import Data, Reading
-from prsolve.core.errors import InputError, LocatedError, one_of
+from prsolve.core.data import Data, Input, Reading, ReadingOptions
+from prsolve.core.errors import InputError, LocatedError, Question, flag, one_of
 from prsolve.core.instance import Instance, View
 from prsolve.core.plugins import Problem, plugin, plugins, problem_named
 from prsolve.formats.source import CERTAIN, NO, Format, Source
+from prsolve.formats.text.cells import quoted_cells
 
 READING_OPTIONS = tuple(option.name for option in fields(Reading))
-_UNIVERSAL = ("problem", "format", "columns")
+_UNIVERSAL = ("problem", "format", "columns", "encoding", "sheet", "header", "totals", "names")
+_CHOICES = {"header": ("yes", "no"), "totals": ("skip", "keep"), "undirected": ("sum", "once")}
 
 
-def read(source: Any, **options: Any) -> Instance:
-    """Read a file, a NetworkX graph, a SciPy matrix, a NumPy array or a data frame.
+def read(source: Input | Instance, **options: Unpack[ReadingOptions]) -> Instance:
+    """Read an instance once, to solve or certify it many times.
 
-    The options are the command line's: `problem`, `format`, `terminals`, `seeds`, `k`, `columns`,
-    `distance`, `opening_costs`, `maximize`, `hold`, `free_unaries`, `contrast` and `neighbourhood`.
+    Parameters
+    ----------
+    source
+        A file, a NetworkX graph, a SciPy matrix, a NumPy array, a data frame or a model.
+    problem, format
+        Which problem and which file format, where the input leaves them open.
+    encoding
+        The encoding of a text that is not UTF-8, UTF-16 or Windows-1252.
+    sheet
+        The sheet of a workbook that has several.
+    header
+        `"yes"` or `"no"`: whether the first row holds titles.
+    totals
+        `"skip"` or `"keep"`: what to do with a row that looks like totals.
+    columns
+        The coordinates of points, or an edge's two ends and its weight, by title or by number from 1.
+    names
+        The column that names the points, or `"none"` to number them.
+    undirected
+        `"sum"` or `"once"`: how to count an edge that is listed in both directions.
+    terminals, seeds
+        For multiway cut: the vertices to separate, or labels for some vertices or pixels.
+    hold
+        The pairs whose weights are certain, as a file or a list.
+    free_unaries
+        Whether a Potts model's unary costs are uncertain too.
+    contrast, neighbourhood
+        How sharply a picture's weights fall at edges, and how many neighbours a pixel has.
+    k
+        The number of clusters.
+    distance
+        The distance between points, such as `"euclidean"` or `"great-circle"`.
+    opening_costs
+        What opening a facility costs: one number, or one for each site.
+    maximize
+        Whether to maximise a QUBO or an Ising model.
     """
-    return cast(Instance, _read(source, options, for_checker=False))
+    return cast(Instance, _read(source, reading_of(options), for_checker=False))
 
 
-def read_view(source: Any, **options: Any) -> View:
+def read_view(source: Input | Instance | Source, reading: Reading) -> View:
     """What `read` gives, less all that only solvers need."""
-    return _read(source, options, for_checker=True)
+    return _read(source, reading, for_checker=True)
 
 
-def _read(source: Any, options: dict[str, Any], for_checker: bool) -> View:
+def reading_of(options: Mapping[str, Any]) -> Reading:
     if unknown := [name for name in options if name not in READING_OPTIONS]:
         raise InputError(f"unknown option {unknown[0]!r}; a solver's own options go in `options`")
     reading = Reading(**options)
-    if isinstance(source, Instance):
-        if reading.given() not in ({}, {"problem": source.problem}):
+    for option, choices in _CHOICES.items():
+        if options.get(option) not in (None, *choices):
+            raise InputError(f"{flag(option)} must be {one_of(choices)}")
+    if (columns := options.get("columns")) is not None:
+        titles = quoted_cells(columns, ",") if isinstance(columns, str) else map(str, columns)
+        reading = replace(reading, columns=list(titles))
+    return reading
+
+
+def _read(given: Input | Instance | Source, reading: Reading, for_checker: bool) -> View:
+    if isinstance(given, Instance):
+        if reading.given() not in ({}, {"problem": given.problem}):
             raise InputError("an instance has been read already, and takes no reading options")
-        return source
-    if isinstance(reading.columns, str):
-        reading = replace(reading, columns=[title.strip() for title in reading.columns.split(",")])
-    source = source if isinstance(source, Source) else Source(source)
+        return given
+    source = given if isinstance(given, Source) else Source(given, reading)
+    if reading.sheet and not source.is_workbook:
+        raise source.error(None, "--sheet applies to workbooks only")
     problems = _problems_for(reading)
     format_name = reading.format or _format_of(source, reading, problems)
-    data = plugin("formats", format_name).read(source, reading)
+    chosen: Format = plugin("formats", format_name)
+    data = chosen.read(source, reading)
     problem = _problem_of(source, format_name, data, problems)
     reading = replace(reading, problem=problem.name, format=format_name)
     try:
@@ -48,13 +96,10 @@ def _read(source: Any, options: dict[str, Any], for_checker: bool) -> View:
     except InputError as error:
         located = isinstance(error, LocatedError) or not source.is_file
         raise (error if located else source.error(None, str(error))) from None
-    instance.input = {"format": format_name, **instance.input, **data.notes}
+    understood = f"{chosen.holds or data.kind} ({format_name})"
+    instance.input = {"format": format_name, "understood": understood, **instance.input, **data.notes}
     instance.reading = {**reading.given(), **instance.self_contained()}
     return instance
-
-
-def flag(option: str) -> str:
-    return ("-" if len(option) == 1 else "--") + option.replace("_", "-")
 
 
 def _problems_for(reading: Reading) -> list[Problem]:
@@ -86,17 +131,14 @@ def _format_of(source: Source, reading: Reading, problems: list[Problem]) -> str
     if len(best) == 1:
         return best[0]
     if not best:
-        if source.is_file and "\0" in source.text:
-            raise source.error(
-                source.text.count("\n", 0, source.text.index("\0")) + 1, "it holds a NUL character"
-            )
         suitable = [name for name, each in formats.items() if kinds.intersection(each.kinds)]
         raise failure or source.error(None, f"its format is not recognised; try --format {one_of(suitable)}")
     if len({formats[name].kinds for name in best}) > 1 and len({problem.family for problem in problems}) > 1:
         raise _which_problem(
             source, [p for p in problems if any(set(p.accepts) & set(formats[f].kinds) for f in best)]
         )
-    raise source.error(None, f"it can be read in several ways; choose with --format {one_of(best)}")
+    choices = (({"format": name}, f"if it holds {formats[name].holds or name}") for name in best)
+    raise Question(f"{source.name}: it can be read in several ways.", *choices)
 
 
 def _problem_of(source: Source, format_name: str, data: Data, problems: list[Problem]) -> Problem:

@@ -1,67 +1,62 @@
 """`prsolve.verify`. Nothing here imports a solver."""
 
 import os
-from typing import Any
+import re
+from collections.abc import Mapping
+from typing import Unpack
 
-from prsolve.api.reading import READING_OPTIONS, read_view
+from prsolve.api.reading import read_view, reading_of
+from prsolve.api.rereading import question_of, reread
 from prsolve.check import certificate as certificates
-from prsolve.check.checker import Fields, require
-from prsolve.core.data import Reading
-from prsolve.core.errors import InputError, Refused
+from prsolve.check.checker import Fields
+from prsolve.core.data import Input, Path, ReadingOptions
+from prsolve.core.errors import Refused
 from prsolve.core.files import MIB, read_bytes, read_start
-from prsolve.core.instance import Instance, View
+from prsolve.core.instance import Instance
 from prsolve.core.plugins import problem_named
-from prsolve.core.result import Record, Verification
-from prsolve.formats.source import Source
+from prsolve.core.result import Certification, Record, Result, Verification
 
 _ALWAYS_ALLOWED = 12 * MIB
 """A larger certificate is parsed only if its instance is large enough to need it."""
-_OPTION_TYPES: dict[str, Any] = {
-    **dict.fromkeys(("problem", "format", "distance"), str),
-    **dict.fromkeys(("columns", "terminals", "hold"), list),
-    **dict.fromkeys(("k", "neighbourhood", "maximize", "free_unaries"), int),
-    "opening_costs": str | list,
-    "contrast": int | float,
-    "seeds": dict | list,
-}
-"""No option of a certificate may name a file, so that it cannot make `verify` open one."""
 
 
-def verify(source: Any, certificate: Any, **reading: Any) -> Verification:
-    """Check a certificate (a file, or a result's `certificate`) against an instance.
+def verify(
+    source: Input | Instance,
+    certificate: Path | Mapping[str, object] | Result | Certification,
+    **reading: Unpack[ReadingOptions],
+) -> Verification:
+    """Check a certificate against an instance, without any solver.
 
-    The instance is read with the certificate's own reading options, unless others are given here.
+    Parameters
+    ----------
+    source
+        The instance: a file or an object, as for `prsolve.read`.
+    certificate
+        A certificate's file or content, or a result that has one.
+    **reading
+        Options of `prsolve.read`. The instance is read with those that the certificate stores, and a
+        certificate that contradicts one given here is refused.
+
+    Returns
+    -------
+    Verification
+        Whether it is `valid`, the `question` that it answers and its `claims`, or the `reason` for refusing it.
     """
-    given = Reading(**reading).given()
-    instance = read_view(source, **given) if isinstance(source, Instance) else None
+    given = reading_of(reading).given()
+    instance = read_view(source, reading_of(given)) if isinstance(source, Instance) else None
+    content: object = getattr(certificate, "certificate", certificate)
     try:
         if isinstance(certificate, str | os.PathLike):
-            content = read_start(certificate, _ALWAYS_ALLOWED + 1)
-            if len(content) > _ALWAYS_ALLOWED:
-                instance = instance or _reread(source, certificates.instance_part(content), given)
-                content = read_bytes(certificate, _ALWAYS_ALLOWED + instance.certificate_room)
-            certificate = certificates.loads(content)
-        fields = certificates.header(getattr(certificate, "certificate", certificate))
-        instance = instance or _reread(source, fields.part("instance"), given)
+            text = read_start(certificate, _ALWAYS_ALLOWED + 1)
+            if len(text) > _ALWAYS_ALLOWED:
+                old = bool(re.search(rb'"version"\s*:\s*1\b', text[:4096]))
+                instance = instance or reread(source, certificates.instance_part(text), given, old)
+                text = read_bytes(certificate, _ALWAYS_ALLOWED + instance.certificate_room)
+            content = certificates.loads(text)
+        fields = certificates.header(content)
+        old = Fields(content).fraction("version") == 1
+        instance = instance or reread(source, fields.part("instance"), given, old)
         claims = certificates.check(fields, instance, problem_named(instance.problem).load("checker"))
     except Refused as refusal:
         return Verification(False, Record(), str(refusal))
-    return Verification(True, Record(claims), None, Record(instance.input))
-
-
-def _reread(source: Any, described: Fields, given: dict[str, Any]) -> View:
-    source = Source(source)
-    stored = dict(described.part("reading").content)
-    for name, value in stored.items():
-        known = name in READING_OPTIONS and isinstance(value, _OPTION_TYPES[name])
-        require(known, f"its reading option {name[:40]!r} is malformed")
-    if "terminals" in given or "seeds" in given:
-        stored = {name: value for name, value in stored.items() if name not in ("terminals", "seeds")}
-    # The same instance may have been saved in another format since.
-    failures = []
-    for options in (stored, {name: value for name, value in stored.items() if name != "format"}):
-        try:
-            return read_view(source, **{**options, **given})
-        except (InputError, TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
-            failures.append(error)
-    raise Refused(f"the instance cannot be read as it describes ({failures[0]})")
+    return Verification(True, Record(claims), None, Record(instance.input), Record(question_of(instance)))

@@ -31,6 +31,12 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 reading = group(
     click.option("--problem", metavar="P", help="The problem, where the file and the options leave it open."),
     click.option("--format", metavar="F", help="The file's format, where it is ambiguous."),
+    click.option("--encoding", metavar="NAME", help="For text that is not UTF-8, UTF-16 or Windows-1252."),
+    click.option("--sheet", metavar="NAME", help="The sheet, in a workbook that has several."),
+    click.option("--header", metavar="yes|no", help="Whether the first row holds titles."),
+    click.option("--totals", metavar="skip|keep", help="What to do with a row that looks like totals."),
+    click.option("--names", metavar="COLUMN", help="The column that names the points, or `none`."),
+    click.option("--undirected", metavar="sum|once", help="How to count an edge listed in both directions."),
     click.option("--terminals", metavar="A,B,C", help="The vertices to separate."),
     click.option("--seeds", metavar="FILE", help="Rows of vertex,label, or a scribble picture."),
     click.option("-k", type=int, help="The number of clusters."),

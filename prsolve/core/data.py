@@ -114,6 +114,10 @@ class GraphData(Data):
     terminals: Array | None = None
     intervals: tuple[Rationals, Rationals] | None = None
     held: Array | None = None
+    directed: bool = False
+    """Whether the input tells the two directions of an edge apart."""
+    infinite: Array | None = None
+    """The edges that can never be cut. Their entries in `weights` are 0."""
     one_triangle: bool = False
     """The input is a symmetric matrix, of which each off-diagonal entry stands for two."""
 

@@ -34,9 +34,9 @@ class Distance:
         if self.dimensions not in (None, points.shape[1]):
             what = "latitude and longitude" if self.radius else f"{self.dimensions} coordinates"
             raise InputError(f"the distance {self.name} needs {what}, not {points.shape[1]} columns")
-        if self.radius and not self.rounded and (np.abs(points) > (90, 360)).any():
+        if self.radius and (np.abs(points) > (90, 360)).any():
             raise InputError(
-                "great-circle distance needs degrees: a latitude within ±90, then a longitude within ±360"
+                f"{self.name} distance needs degrees: a latitude within ±90, then a longitude within ±360"
             )
 
     def matrix(self, rows: Array, columns: Array) -> Array:

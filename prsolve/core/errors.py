@@ -1,6 +1,7 @@
 """The errors that users and plugins meet."""
 
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Mapping
 
 
 class InputError(ValueError):
@@ -9,6 +10,27 @@ class InputError(ValueError):
 
 class LocatedError(InputError):
     """Its message already names the input at fault."""
+
+
+Choice = tuple[Mapping[str, str], str]
+"""Reading options, and what they do, as in `({"header": "yes"}, "if they are titles")`."""
+
+
+class Question(LocatedError):
+    """Several readings of an input remain. The message shows each, with the options that pick it."""
+
+    def __init__(self, doubt: str, *choices: Choice) -> None:
+        self.answers = [options for options, _ in choices]
+        offers = ", or ".join(f"{_typed(options)} {effect}" for options, effect in choices)
+        super().__init__(f"{doubt} Pass {offers}." if choices else doubt)
+
+
+def flag(option: str) -> str:
+    return ("-" if len(option) == 1 else "--") + option.replace("_", "-")
+
+
+def _typed(options: Mapping[str, str]) -> str:
+    return " ".join(f"{flag(name)} {shlex.quote(value)}" for name, value in options.items())
 
 
 class SolverError(RuntimeError):

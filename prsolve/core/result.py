@@ -172,11 +172,13 @@ class Certification(_Answer):
 
 @dataclass
 class Verification(Keyed):
-    KEYS = ("valid", "claims", "reason", "input")
+    KEYS = ("valid", "claims", "reason", "input", "question")
     valid: bool
     claims: Record
     reason: str | None
     input: Record | None = None
+    question: Record | None = None
+    """The problem, and every option that the instance was read with."""
 
     def __bool__(self) -> bool:
         return self.valid

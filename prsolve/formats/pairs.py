@@ -12,7 +12,7 @@ from prsolve.core.files import PathLike, suffix_of, write_text
 from prsolve.core.names import Names
 from prsolve.core.result import Certification, Result, jsonable
 from prsolve.formats.source import Source
-from prsolve.formats.text.table import csv_text, unguarded
+from prsolve.formats.text.writing import csv_text, unguarded
 
 _LABEL_TITLES = ("label", "terminal", "side", "cluster", "value", "class")
 _NAME_TITLES = ("vertex", "node", "name", "point", "variable", "city", "id")
@@ -32,10 +32,7 @@ def stored_solution(given: Any) -> Any:
     if not isinstance(given, str | os.PathLike) or suffix_of(given) != ".json":
         return given
     source = Source(given)
-    try:
-        content = json.loads(source.text)
-    except (ValueError, RecursionError) as error:
-        raise source.error(getattr(error, "lineno", None), "this is not JSON") from None
+    content = source.json
     content = content.get("solution") if isinstance(content, dict) and "problem" in content else content
     if not isinstance(content, dict | list):
         raise source.error(None, "it holds no solution")

@@ -1,7 +1,10 @@
 """An input, be it a file or a Python object, and the plugin type that reads one."""
 
 import io
+import json
 import os
+import re
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,21 +14,28 @@ import numpy as np
 
 from prsolve.core.data import Data, Reading
 from prsolve.core.errors import InputError, LocatedError
-from prsolve.core.files import read_bytes, suffix_of
+from prsolve.core.files import LARGEST_UNPACKED, read_bytes, suffix_of
 from prsolve.core.numbers import Array
-from prsolve.formats.text.layout import parse_table
+from prsolve.formats.text.cells import WORKBOOK_SUFFIXES, Grid, grid_of_frame, grid_of_text, grid_of_workbook
+from prsolve.formats.text.layout import table_in
 from prsolve.formats.text.table import Table
+from prsolve.formats.text.totals import without_totals
 
 NO, POSSIBLE, LIKELY, CERTAIN = range(4)
 
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_BINARY_STARTS = (b"\x93NUMPY", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"%PDF")
+_JSON_START = re.compile(r"""\s*(\{\s*["}]|\[\s*[\[{"]|\[[-+\d\s.,e]*,[-+\d\s.,e]*(\]\s*)?$)""")
+
 
 class Source:
-    def __init__(self, given: Any) -> None:
+    def __init__(self, given: object, reading: Reading | None = None) -> None:
+        self.reading = reading or Reading()
         self.is_file = isinstance(given, str | os.PathLike)
         self.value: Any = None if self.is_file else given
-        self.name = os.fspath(given) if self.is_file else f"the {type(given).__name__}"
-        self.suffix = suffix_of(given) if self.is_file else ""
-        self.content = read_bytes(given) if self.is_file else b""
+        self.name, self.suffix, self.content = f"the {type(given).__name__}", "", b""
+        if isinstance(given, str | os.PathLike):
+            self.name, self.suffix, self.content = os.fspath(given), suffix_of(given), read_bytes(given)
 
     def error(self, line: int | None, cause: str) -> InputError:
         return LocatedError(f"{self.name}: {cause}" if line is None else f"{self.name}, line {line}: {cause}")
@@ -34,40 +44,101 @@ class Source:
         """Whether the object's class comes from a package, which is then never imported in vain."""
         return any(base.__module__.startswith(package) for base in type(self.value).__mro__)
 
-    @cached_property
-    def head(self) -> str:
-        """The beginning, in lower case, for telling formats apart."""
-        return self.content[:65536].decode("utf-8-sig", "replace").lower()
+    @property
+    def is_workbook(self) -> bool:
+        return self.suffix in WORKBOOK_SUFFIXES
+
+    @property
+    def is_text(self) -> bool:
+        binary = self.is_workbook or self.suffix == ".npy" or self.content.startswith(_BINARY_STARTS)
+        return self.is_file and not binary
+
+    @property
+    def is_json(self) -> bool:
+        return self.is_text and (
+            self.suffix.endswith(("json", "jsonl")) or bool(_JSON_START.match(self.head))
+        )
+
+    @property
+    def is_table(self) -> bool:
+        """Whether it is a file of rows and columns."""
+        return self.is_workbook or (self.is_text and not self.is_json)
 
     @cached_property
     def text(self) -> str:
-        try:
-            return io.TextIOWrapper(io.BytesIO(self.content), encoding="utf-8-sig").read()
-        except UnicodeDecodeError as error:
-            line = self.content.count(b"\n", 0, error.start) + 1
-            raise self.error(line, "this is not UTF-8 text; save the file as UTF-8") from None
+        from charset_normalizer import from_bytes
+
+        if encoding := self.reading.encoding:
+            try:
+                text = self.content.decode(encoding)
+            except (LookupError, ValueError) as error:
+                raise self.error(None, f"it cannot be read with --encoding {encoding} ({error})") from None
+        else:
+            best = from_bytes(self.content, cp_isolation=_USUAL_ENCODINGS, threshold=np.inf).best()
+            if best is None or "\0" in (text := str(best)):
+                raise self.error(None, "this is not UTF-8, UTF-16 or Windows text; name its --encoding")
+        return io.IncrementalNewlineDecoder(None, True).decode(text.removeprefix("\ufeff"), final=True)
+
+    @cached_property
+    def head(self) -> str:
+        """The beginning of a text in lower case, for telling formats apart."""
+        return self.text[:65536].lower() if self.is_text else ""
 
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
     @cached_property
-    def table(self) -> Table:
-        return parse_table(self.lines, self.error)
+    def json(self) -> Any:
+        try:
+            return json.loads(self.text)
+        except (ValueError, RecursionError) as error:
+            raise self.error(getattr(error, "lineno", None), "this is not JSON") from None
 
-    @property
-    def is_text(self) -> bool:
-        return self.is_file and b"\0" not in self.content[:4096] and self.suffix != ".npy"
+    @cached_property
+    def grid(self) -> Grid:
+        """Every cell, whether or not it belongs to the table."""
+        if self.is_from("pandas"):
+            return grid_of_frame(self.value, self.error)
+        if self.is_workbook:
+            self.check_unpacked_size()
+            return grid_of_workbook(self.content, self.reading.sheet, self.error)
+        if not self.is_table:
+            raise self.error(None, f"{'JSON' if self.is_json else 'this'} is not a table of rows and columns")
+        return grid_of_text(self.lines, self.error)
+
+    @cached_property
+    def table(self) -> Table:
+        """The table, without the titles, comments and notes around it."""
+        return table_in(self.grid, "yes" if self.is_from("pandas") else self.reading.header)
+
+    @cached_property
+    def records(self) -> Table:
+        """The table without its rows of totals."""
+        return without_totals(self.table, self.reading.totals)
 
     @cached_property
     def array(self) -> Array | None:
         """The content of a `.npy` file, a NumPy array or a nested list."""
+        value = self.json if self.is_json and re.match(r"[\s\[]*\[\s*[-\d]", self.head) else self.value
+        if np.ma.is_masked(value):
+            cell = ", ".join(map(str, np.argwhere(np.ma.getmaskarray(value))[0]))
+            raise self.error(None, f"the cell [{cell}] is masked; fill it in, or leave its row out")
         try:
             if self.content.startswith(b"\x93NUMPY"):
                 return np.load(io.BytesIO(self.content), allow_pickle=False)
-            return np.asarray(self.value) if isinstance(self.value, np.ndarray | list | tuple) else None
+            return np.asarray(value) if isinstance(value, np.ndarray | list | tuple) else None
         except Exception as error:  # NumPy has no one error for a damaged file
             raise self.error(None, f"not a readable array ({error})") from None
+
+    def check_unpacked_size(self) -> None:
+        """Refuse a zip archive that would fill the memory."""
+        try:
+            members = zipfile.ZipFile(io.BytesIO(self.content)).infolist()
+        except (zipfile.BadZipFile, ValueError, NotImplementedError):
+            return
+        if sum(member.file_size for member in members) > LARGEST_UNPACKED:
+            raise self.error(None, f"it unpacks to more than the limit of {LARGEST_UNPACKED >> 20} MiB")
 
 
 @dataclass(frozen=True)
@@ -79,3 +150,5 @@ class Format:
     read: Callable[[Source, Reading], Data]
     parses_to_sniff: bool = False
     """Whether `sniff` needs `Source.table`. Such formats are asked last, and only if their kind is wanted."""
+    holds: str = ""
+    """What such an input holds, in plain words, for the summary and for a question between formats."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from prsolve.core.files import PathLike, write_text
 from prsolve.core.result import Certification
-from prsolve.formats.text.table import csv_text
+from prsolve.formats.text.writing import csv_text
 
 
 def write_item_table(result: Certification, labels: list[Any], path: PathLike) -> None:

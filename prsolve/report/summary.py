@@ -1,7 +1,10 @@
 """Results in words."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 from prsolve.core.result import Certification, Record, Result, Verification
@@ -99,13 +102,43 @@ def rows_of(result: Result | Certification) -> Rows:
     if isinstance(result, Result):
         effort += "" if result.steps is None else f", {result.steps} steps"
     rows += [("details", details)] if (details := listing(result.details)) else []
-    return [*rows, ("solver", effort), ("input", listing(result.input))]
+    return [*rows, ("solver", effort), *input_rows(result.input)]
+
+
+def input_rows(summary: dict[str, Any]) -> Rows:
+    """How the input was understood, then the counts that this line does not already give."""
+    told = (
+        ("understood", "columns", "ignored", "names_from", "weight_attribute")
+        if "understood" in summary
+        else ()
+    )
+    rest = [("input", listing({key: value for key, value in summary.items() if key not in told}))]
+    return [("read as", summary["understood"]), *rest] if told else rest
+
+
+def readable(claim: Any) -> Any:
+    """A certificate's exact fraction, as a decimal unless it is short."""
+    if isinstance(claim, dict):
+        return {key: readable(value) for key, value in claim.items()}
+    if not isinstance(claim, str) or not re.fullmatch(r"-?\d+/\d+|-?\d{17,}", claim):
+        return claim
+    exact = Fraction(claim)
+    decimal = f"{Decimal(exact.numerator) / exact.denominator:.10g}"
+    return (
+        decimal
+        if Fraction(decimal) == exact
+        else f"{claim} ({decimal})"
+        if len(claim) < 10
+        else f"≈ {decimal}"
+    )
 
 
 def verification_rows(verification: Verification) -> Rows:
-    rows = []
-    for name, claim in verification.claims.items():
+    options = (verification.question or {}).items()
+    question = "; ".join(f"{name.replace('_', ' ')}: {value}" for name, value in options)
+    rows = [("question", question)] if question else []
+    for name, claim in readable(verification.claims).items():
         if name == "core":
             claim = {part: len(items) for part, items in claim.items()}
         rows.append((name, listing(claim) if isinstance(claim, dict) else "yes" if claim is True else claim))
-    return [*rows, ("input", listing(verification.input))] if verification.input else rows
+    return [*rows, *input_rows(verification.input)] if verification.input else rows

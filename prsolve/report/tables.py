@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import click
 
 from prsolve.core.files import PathLike, write_text
-from prsolve.formats.text.table import csv_text
+from prsolve.formats.text.writing import csv_text
 from prsolve.report.summary import number
 from prsolve.report.terminal import printable
 

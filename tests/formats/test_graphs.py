@@ -128,7 +128,7 @@ def test_a_first_row_of_counts_as_wide_as_an_edge(write):
     counted = prsolve.read(write("pmed", "4 5 2\n" + rows("{} {} {}\n")), terminals="1,4")
     assert edges_of(counted) == EXPECTED
     either = write("either.txt", "3 2 5\n1 2 4\n1 3 1\n")
-    with pytest.raises(InputError, match="--format edgelist or gset"):
+    with pytest.raises(InputError, match="--format edgelist .* --format gset"):
         prsolve.read(either, terminals="1,2")
     assert len(prsolve.read(either, terminals="1,2", format="edgelist").tails) == 3
 
@@ -168,7 +168,7 @@ def test_weights_are_exact(weights, objective, write):
         ("g.txt", "1 2 3\n2 3\n3 4 1\n", "line 2: this row has 2 values"),
         ("g.txt", "1\t2\t1,500\n2\t3\t2,250\n", "line 1: '1,500' could mean 1.500 or 1500"),
         ("g.csv", "1;2;850\n2;3;1.200\n", "line 2: '1.200' could mean 1,200 or 1200"),
-        ("g.csv", "from,to,far\n1,2,3 km\n2,3,4 km\n", "line 2: the weight '3 km' is not a number"),
+        ("g.csv", "from,to,far\n1,2,3 km\n2,3,4 m\n", "line 3: '4 m' and '3 km' differ in their unit"),
         ("g.csv", "a,b,x,y\n1,2,3,4\n2,3,4,5\n", "--columns"),
         ("g", "4 3\n1 2 1\n2 3 1\n", "line 1: the header promises 3 edges, but the file has 2"),
         ("g", "3 2\n0 2 1\n2 3 1\n", "line 2: vertex 0 is not"),
@@ -182,7 +182,7 @@ def test_weights_are_exact(weights, objective, write):
         ("g.graph", "3 2\n2\n1 3\n1\n", "not listed alike"),
         ("g.mtx", "%%MatrixMarket matrix array real general\n1 1\n1\n", "line 1: only real coordinate"),
         ("g.graphml", "<graphml><graph>", "not valid GraphML"),
-        ("g.csv", "1,2,3\n".encode("utf-16"), "not UTF-8"),
+        ("g.csv", b"1,2,\x81\x8d\x00\n", "--encoding"),
         ("g.csv", "", "holds no data"),
         ("g.txt.gz", b"not packed", "Not a gzipped file"),
         ("bomb.txt.gz", gzip.compress(bytes(20 * 2**20)), "larger than the limit"),

@@ -52,7 +52,7 @@ def test_arrays_and_frames(tmp_path):
 
 
 def test_latitude_comes_first_on_a_sphere(write):
-    path = write("p.csv", "city,lon,lat,people\nQuito,-78.5,0,2\nPole,0,90,0\n")
+    path = write("p.csv", "city,lon,lat,altitude\nQuito,-78.5,0,2\nPole,0,90,0\n")
     result = prsolve.solve(path, problem="kcenter", k=1, distance="haversine")
     assert result.objective == pytest.approx(6371.0088 * np.pi / 2)
 
@@ -74,8 +74,8 @@ def test_opening_costs_from_a_column_or_an_option(write):
         ("9 3\n1 2 3\n4 5 6\n", "line 1: the header promises 9 points"),
         ("202 2\n" + "0.5 1.5\n2.5 3.5\n" * 20, "line 1: this row promises 202 points"),
         ("1 1\n1 1\n1.0 1\n", "k is 2, but there are only 1 distinct points"),
-        ("name,x\na,1\nb,2\nTotal,3\n", "line 4: this row holds totals"),
-        ("t,a,b,c,note\na,0,1,2,u\nb,1,0,3,u\nc,2,3,0,u\n", "no square matrix"),
+        ("name,x\na,1\nb,2\nTotal,7\n", "line 4: is the row .* data, or totals"),
+        ("t,a,b,c,size\na,0,1,2,5\nb,1,0,3,6\nc,2,3,0,9\n", "no square matrix"),
         ("@attribute x real\n@data\n1\n?\n", "line 4"),
         ([[1, 2], [np.inf, 3], [4, 4]], "row 1: inf is not a finite number"),
         (np.arange(25).reshape(5, 5), "--format"),

@@ -7,7 +7,7 @@ import numpy as np
 from prsolve.check.clustering.view import MeansView, SitedView
 from prsolve.core.data import MatrixData, PointData, Reading
 from prsolve.core.distances import check_range, distance_named
-from prsolve.core.errors import InputError
+from prsolve.core.errors import InputError, Question
 from prsolve.core.numbers import Array, Rationals, fraction
 
 
@@ -30,6 +30,16 @@ def _cluster_count(k: Any, rows: Array) -> int:
 
 
 def build_means(data: PointData, reading: Reading) -> MeansView:
+    if reading.distance is None and data.distance == "great-circle":
+        raise Question(
+            "k-means averages coordinates in a plane, but these are latitudes and longitudes.",
+            ({"problem": "kmeans-discrete"}, "to use great-circle distances to centres among the points"),
+            ({"distance": "euclidean"}, "to take degrees for a plane"),
+        )
+    if distance_named(reading.distance or "euclidean").name != "euclidean":
+        raise InputError(
+            "kmeans takes only the euclidean distance; for another, use --problem kmeans-discrete"
+        )
     points = np.ascontiguousarray(data.coordinates, np.float64)
     check_range(points, 2)
     k = _cluster_count(reading.k, points)
@@ -57,8 +67,12 @@ def _checked_entries(data: MatrixData, problem: str, notes: dict[str, Any]) -> t
     entries = data.entries
     values = entries.floats() if entries.tolerance else entries.units
     if problem != "facility":
-        if values.shape[0] != values.shape[1]:
-            raise InputError(f"{problem} needs a square matrix, not {values.shape[0]} by {values.shape[1]}")
+        square, diagonal = values.shape[0] == values.shape[1], values.diagonal()
+        one_way = square and bool((values != values.T).any())
+        own_sites = data.column_names is not None and (one_way or diagonal.any())
+        if not square or own_sites or (one_way and (diagonal != diagonal[0]).any()):
+            cause = f"its rows are clients and its columns are other sites, which {problem} does not support"
+            raise InputError(f"{cause}; --problem facility does")
         if values.diagonal().any():
             entries = Rationals.reduced(
                 np.where(np.eye(len(values), dtype=bool), 0, entries.units), entries.unit

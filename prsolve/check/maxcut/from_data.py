@@ -16,13 +16,17 @@ from prsolve.formats.energy.qubo import QuadraticData
 def build(graph: GraphData, reading: Reading) -> MaxCutView:
     if not len(graph.names):
         raise InputError("there are no vertices or variables")
+    if graph.infinite is not None:
+        raise graph.fault(int(graph.infinite.argmax()), "the weight is infinite or missing")
     if graph.intervals is not None or (graph.held is not None and graph.held.any()):
         raise InputError("weight intervals and held weights apply to multiway cut only")
-    return _from_terms(graph, reading) if reading.problem in ("qubo", "ising") else _from_edges(graph)
+    return (
+        _from_terms(graph, reading) if reading.problem in ("qubo", "ising") else _from_edges(graph, reading)
+    )
 
 
-def _from_edges(graph: GraphData) -> MaxCutView:
-    simple = simplify(graph)
+def _from_edges(graph: GraphData, reading: Reading) -> MaxCutView:
+    simple = simplify(graph, reading.undirected)
     weights = simple.add_up(graph.weights)
     kept = weights.units != 0
     summary = {"vertices": len(graph.names), "edges": int(kept.sum()), **simple.notes}

@@ -6,22 +6,31 @@ from typing import Any
 import numpy as np
 
 from prsolve.check.multiway.view import FREE, MultiwayView
-from prsolve.core.data import GraphData
+from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.graph import components, simplify
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals, joined
-from prsolve.formats.graphs.edgelist import with_header
+from prsolve.formats.roles.edges import with_header
 from prsolve.formats.source import Source
 
 
-def assemble(graph: GraphData, labels: list[Any], pinned: Array, hold: Any = None) -> MultiwayView:
+def assemble(
+    graph: GraphData, labels: list[Any], pinned: Array, reading: Reading | None = None
+) -> MultiwayView:
     """`pinned` may run past the names, to cover a Potts model's added vertices."""
     if len(labels) < 2:
         found = f"only {labels[0]}" if labels else "none"
         raise InputError(f"multiway cut needs at least two terminals or seed labels, and there is {found}")
     listed = _listed_values(graph)
-    simple = simplify(replace(graph, names=Names(range(len(pinned)))))
+    hold, leaders = reading.hold if reading else None, None
+    simple = simplify(graph, reading.undirected if reading else None)
+    if graph.infinite is not None:
+        leaders, pinned = _contracted(graph, graph.infinite, labels, pinned)
+        ends = np.sort([leaders[graph.tails], leaders[graph.heads]], axis=0)
+        counted = np.isin(np.arange(len(graph.tails)), simple.rows)
+        simple = simplify(replace(graph, tails=ends[0], heads=np.where(counted, ends[1], ends[0])), "sum")
+        simple.notes.clear()
     weights, *interval = (simple.add_up(values) for values in listed)
     marked = graph.held if graph.held is not None else np.zeros(len(graph.tails), bool)
     held_rows = simple.add_up(Rationals(marked.astype(np.int64))).units
@@ -46,7 +55,8 @@ def assemble(graph: GraphData, labels: list[Any], pinned: Array, hold: Any = Non
     weights, low, high = (Rationals.reduced(each.units[edges], each.unit) for each in (weights, low, high))
     notes = {
         "zero_weights_ignored": int((~present).sum()),
-        "vertices_without_terminal": int((~reached).sum()),
+        "vertices_without_terminal": int((~reached if leaders is None else ~reached[leaders]).sum()),
+        "vertices_merged_along_infinite_weights": 0 if leaders is None else len(leaders) - len(set(leaders)),
         "weights_held": int(held[edges].sum()),
         "seeds": int((pinned != FREE).sum()) if (pinned != FREE).sum() > len(labels) else 0,
     }
@@ -54,6 +64,7 @@ def assemble(graph: GraphData, labels: list[Any], pinned: Array, hold: Any = Non
     return MultiwayView(
         names=graph.names,
         kept=np.flatnonzero(reached[: len(graph.names)]),
+        leaders=leaders,
         labels=labels,
         pinned=pinned[reached],
         tails=number[simple.tails[edges]],
@@ -73,6 +84,17 @@ def assemble(graph: GraphData, labels: list[Any], pinned: Array, hold: Any = Non
         },
         resolved_options=resolved,
     )
+
+
+def _contracted(graph: GraphData, infinite: Array, labels: list[Any], pinned: Array) -> tuple[Array, Array]:
+    """The vertex that stands for each group joined by infinite weights, and the groups' pinned labels."""
+    leaders = components(len(pinned), graph.tails[infinite], graph.heads[infinite])
+    seeds, merged = np.flatnonzero(pinned != FREE), np.full(len(pinned), FREE)
+    merged[leaders[seeds]] = pinned[seeds]
+    if (clashes := seeds[merged[leaders[seeds]] != pinned[seeds]]).size:
+        one, other = labels[pinned[clashes[0]]], labels[merged[leaders[clashes[0]]]]
+        raise InputError(f"no cut separates {one} from {other}: a path of infinite weights joins them")
+    return leaders, merged
 
 
 def check_not_negative(graph: GraphData) -> None:

@@ -1,6 +1,7 @@
 """From graphs, Potts models and pictures to multiway cut instances."""
 
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from prsolve.core.data import Data, GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.formats.pairs import read_pairs
-from prsolve.formats.text.table import split_cells
+from prsolve.formats.text.cells import quoted_cells
 
 _OPTIONS_BY_KIND = {
     "terminals": ("graph",),
@@ -28,7 +29,7 @@ def build(data: Data, reading: Reading) -> MultiwayView:
             raise InputError(f"--{option.replace('_', '-')} does not apply to a {data.kind} input")
     if isinstance(data, GraphData):
         labels, pinned, resolved = _terminals(data, reading)
-        instance = assemble(data, labels, pinned, reading.hold)
+        instance = assemble(data, labels, pinned, reading)
         instance.resolved_options.update(resolved)
         return instance
     return potts.build(data, reading) if data.kind == "potts" else pictures.build(data, reading)
@@ -43,6 +44,11 @@ def _terminals(graph: GraphData, reading: Reading) -> tuple[list[Any], Array, di
         for row, label in enumerate(pairs.labels):
             if label is None or label == "":
                 raise pairs.fault(row, "the seed's label is empty")
+        composed: dict[str, str] = {}
+        pairs.labels[:] = [
+            composed.setdefault(normalize("NFC", each), each) if isinstance(each, str) else each
+            for each in pairs.labels
+        ]
         spellings: dict[str, str] = {}
         for row, text in enumerate(map(str, pairs.labels)):
             if len(text) > 1 and (first := spellings.setdefault(text.casefold(), text)) != text:
@@ -55,7 +61,7 @@ def _terminals(graph: GraphData, reading: Reading) -> tuple[list[Any], Array, di
     terminals, resolved = graph.terminals, {}
     if reading.terminals is not None:
         listed = (
-            split_cells(reading.terminals, ",") if isinstance(reading.terminals, str) else reading.terminals
+            quoted_cells(reading.terminals, ",") if isinstance(reading.terminals, str) else reading.terminals
         )
         terminals = graph.names.positions(listed, "the terminal")
         resolved = {"terminals": list(map(str, graph.names.at(terminals)))}

@@ -33,6 +33,9 @@ def build(data: Any, reading: Reading) -> MultiwayView:
     if neighbourhood not in choices or not 0 <= contrast < math.inf:
         raise InputError(f"--neighbourhood must be {one_of(map(str, choices))}, and --contrast at least 0")
     tails, heads, squared_lengths = grid_edges(shape, choices[neighbourhood])
+    if "masked" in scribbles:
+        inside = ~(np.isin(tails, scribbles["masked"]) | np.isin(heads, scribbles["masked"]))
+        tails, heads, squared_lengths = tails[inside], heads[inside], squared_lengths[inside]
     weights = _weights(pixels.reshape(-1, pixels.shape[-1]), tails, heads, contrast) / np.sqrt(
         squared_lengths
     )
@@ -44,7 +47,7 @@ def build(data: Any, reading: Reading) -> MultiwayView:
     graph = GraphData(
         names=GridNames(shape), tails=tails, heads=heads, weights=Rationals(units, Fraction(1, _WEIGHT_SCALE))
     )
-    instance = assemble(graph, labels, pinned, reading.hold)
+    instance = assemble(graph, labels, pinned, reading)
     colours = [list(bytes.fromhex(label[1:])) if label.startswith("#") else [int(label)] for label in labels]
     instance.shape, instance.picture, instance.tolerance = (
         shape,

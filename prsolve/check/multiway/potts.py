@@ -27,7 +27,7 @@ def build(data: Any, reading: Reading) -> MultiwayView:
         weights=Rationals(np.concatenate([weights.units, savings.units]), weights.unit),
         held=np.r_[np.zeros(len(weights), bool), np.full(len(savings), not reading.free_unaries)],
     )
-    instance = assemble(graph, list(range(k)), np.r_[np.full(size, FREE), np.arange(k)], reading.hold)
+    instance = assemble(graph, list(range(k)), np.r_[np.full(size, FREE), np.arange(k)], reading)
     instance.offset = int(dearest.sum()) * data.unary.unit - savings.total()
     instance.shape = data.shape
     instance.tolerance = max(instance.tolerance, data.tolerance)

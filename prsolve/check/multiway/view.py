@@ -46,6 +46,8 @@ class MultiwayView(View):
     resolved_options: dict[str, Any] = field(default_factory=dict)
     picture: Picture | None = None
     """The `Picture`, if the vertices are pixels."""
+    leaders: Array | None = None
+    """For each of the user's vertices, the one that stands for it, where infinite weights join some."""
 
     def __post_init__(self) -> None:
         self.tolerance = self.weights.tolerance
@@ -81,3 +83,5 @@ class MultiwayView(View):
         yield from (self.pinned, self.tails, self.heads, self.weights, np.flatnonzero(self.held))
         if self.has_intervals:
             yield from (self.low, self.high)
+        if self.leaders is not None:
+            yield self.leaders

@@ -1,6 +1,5 @@
 """From points and matrices to TSP instances."""
 
-import re
 from fractions import Fraction
 from typing import Any
 
@@ -12,7 +11,7 @@ from prsolve.core.distances import Distance, distance_named
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals, decimal_text, magnitude
-from prsolve.formats.geometry.matrix import BinaryFloats
+from prsolve.formats.geometry.matrix import BinaryFloats, values_of
 
 SMALLEST_COORDINATE = 1e-130
 """Below this, the square of a difference could underflow."""
@@ -23,17 +22,12 @@ def build(data: Data, reading: Reading) -> TspView:
     if data.opening_costs is not None:
         raise InputError("a tour has no use for opening costs")
     if isinstance(data, PointData):
-        distance = reading.distance or data.distance or _usual_distance(data)
+        distance = reading.distance or data.distance or "euclidean"
         return from_points(data.coordinates, distance, data.names, data.fixed_edges)
     if reading.distance is not None:
         raise InputError("--distance applies to points, and this is a matrix")
     _check_matrix(data)
     return from_matrix(data.entries, data.names, data.fixed_edges)
-
-
-def _usual_distance(data: PointData) -> str:
-    titles = " ".join(data.notes.get("columns", ())).lower()
-    return "great-circle" if re.fullmatch("lat(itude)? (lon|lng|long|longitude)", titles) else "euclidean"
 
 
 def from_points(
@@ -71,7 +65,7 @@ def _scaled(coordinates: Array, rule: Distance) -> tuple[Array, Fraction, bool, 
 
 def from_matrix(entries: Rationals, names: Names | None = None, fixed: Array | None = None) -> TspView:
     """From symmetric distances that are not negative. The diagonal is ignored."""
-    values = _values(entries).copy()
+    values = values_of(entries).copy()
     np.fill_diagonal(values, 0)
     floating = isinstance(entries, BinaryFloats)
     matrix = BinaryFloats(values) if floating else Rationals.reduced(values, entries.unit)
@@ -85,12 +79,8 @@ def from_matrix(entries: Rationals, names: Names | None = None, fixed: Array | N
     )
 
 
-def _values(entries: Rationals) -> Array:
-    return entries.floats() if isinstance(entries, BinaryFloats) else entries.units
-
-
 def _check_matrix(data: MatrixData) -> None:
-    units, names = _values(data.entries), data.names
+    units, names = values_of(data.entries), data.names
     if units.shape[0] != units.shape[1]:
         raise InputError(f"a distance matrix is square, but this one is {len(units)} by {units.shape[1]}")
     if data.column_names is not None and data.column_names.texts() != names.texts():

@@ -2,8 +2,10 @@
 
 import io
 import os
+import re
 import warnings
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,8 @@ from prsolve.formats.source import CERTAIN, NO, Format, Source
 
 PICTURE_SUFFIXES = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".pgm", ".ppm")
 _DECODERS = ("PNG", "TIFF", "JPEG", "BMP", "GIF", "WEBP", "PPM")
+_BITS_PER_SAMPLE, _ORIENTATION, _PLANAR = 258, 274, 284
+_PNG_BIT_DEPTH = 24
 
 
 @dataclass(kw_only=True)
@@ -29,7 +33,7 @@ def is_picture(source: Source) -> bool:
 
 
 def read_picture(source: Source) -> PictureData:
-    """Grey pictures keep their depth; all others become RGBA. The pages of a TIFF become a volume."""
+    """Pictures keep their depth, and all but grey ones become RGB or RGBA. The pages of a TIFF become a volume."""
     if not is_picture(source):
         array = source.array
         if array is None or not 2 <= array.ndim <= 4 or array.dtype.kind not in "biuf" or not array.size:
@@ -48,14 +52,36 @@ def read_picture(source: Source) -> PictureData:
         if image.width * image.height * pages > MOST_ITEMS:
             raise ValueError(f"it has more than the limit of {MOST_ITEMS} pixels")
         grey = len(image.getbands()) == 1 and image.mode != "P" and not image.has_transparency_data
+        if source.is_file and not grey and _is_deep(image, source.content):
+            return PictureData(pixels=_deep_pixels(image, source.content, pages), coloured=True)
         frames = (ImageOps.exif_transpose(ImageSequence.Iterator(image)[page]) for page in range(pages))
         pixels = np.stack([np.asarray(frame if grey else frame.convert("RGBA")) for frame in frames])
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+    except (OSError, ValueError, RuntimeError, SyntaxError, Image.DecompressionBombError) as error:
         cause = "its kind is unknown" if isinstance(error, Image.UnidentifiedImageError) else error
         raise source.error(None, f"not a readable picture: {cause}") from None
     if not np.isfinite(pixels).all():
         raise source.error(None, "a pixel is NaN or infinite")
     return PictureData(pixels=pixels if pages > 1 else pixels[0], coloured=not grey)
+
+
+def _is_deep(image: Any, content: bytes) -> bool:
+    """Whether a channel has more than the 8 bits that Pillow keeps of a colour."""
+    if image.format == "TIFF":
+        return bool(np.max(image.tag_v2.get(_BITS_PER_SAMPLE, 8)) > 8)
+    if image.format == "PPM":
+        return int(re.sub(rb"#.*", b"", content[:1000]).split()[3]) > 255
+    return image.format == "PNG" and content[_PNG_BIT_DEPTH] > 8
+
+
+def _deep_pixels(image: Any, content: bytes, pages: int) -> Array:
+    from imagecodecs import png_decode, tiff_decode
+
+    if image.format == "PPM" or image.getexif().get(_ORIENTATION, 1) != 1:
+        raise ValueError("save a picture of more than 8 bits a channel as an upright PNG or TIFF")
+    pixels = png_decode(content) if image.format == "PNG" else tiff_decode(content, None if pages > 1 else 0)
+    if image.format == "TIFF" and image.tag_v2.get(_PLANAR) == 2:
+        pixels = np.moveaxis(pixels, -3, -1)
+    return pixels[..., [0, 0, 0, 1]] if pixels.shape[-1] == 2 else pixels
 
 
 def _sniff(source: Source, reading: Reading) -> int:

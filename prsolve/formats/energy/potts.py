@@ -1,7 +1,6 @@
 """Potts models from NumPy: a `Potts`, or a mapping or `.npz` file with `unary`, `edges` and `weights`."""
 
 import io
-import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,7 +11,6 @@ from numpy.typing import ArrayLike
 
 from prsolve.core.data import Data, GraphData, Reading
 from prsolve.core.errors import InputError
-from prsolve.core.files import LARGEST_UNPACKED
 from prsolve.core.graph import grid_edges
 from prsolve.core.names import GridNames, Names
 from prsolve.core.numbers import Rationals
@@ -48,12 +46,8 @@ def _sniff(source: Source, reading: Reading) -> int:
 def _arrays(source: Source) -> Any:
     if not source.is_file:
         return source.value._asdict() if isinstance(source.value, Potts) else source.value
+    source.check_unpacked_size()
     try:
-        if (
-            sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(source.content)).infolist())
-            > LARGEST_UNPACKED
-        ):
-            raise ValueError("it unpacks to more than the limit")
         return dict(np.load(io.BytesIO(source.content), allow_pickle=False))
     except Exception as error:  # NumPy has no one error for a damaged file
         raise source.error(None, f"not a readable .npz file ({error})") from None

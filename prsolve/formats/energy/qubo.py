@@ -4,7 +4,7 @@ Arrays and sparse matrices need no format of their own, since a model can be bui
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any, cast
@@ -15,12 +15,14 @@ from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import fraction
-from prsolve.formats.graphs.adjacency import ADJACENCY
+from prsolve.formats.geometry.matrix_layout import layout_of
+from prsolve.formats.graphs.adjacency import entries_as_edges
 from prsolve.formats.graphs.edgelist import EDGELIST, GSET
-from prsolve.formats.graphs.numbered import check_count, declared, exact_weights, numbered_graph
+from prsolve.formats.graphs.numbered import check_count, declared, numbered_graph
 from prsolve.formats.source import CERTAIN, NO, Format, Source
 from prsolve.formats.text.numerals import is_count
 from prsolve.formats.text.table import Table
+from prsolve.formats.text.values import exact_values
 
 _PROBLEM_OF = {"binary": "qubo", "spin": "ising"}
 _ROW_TITLES = (("i", "j"), ("u", "v"), ("source", "target"), ("row", "col"), ("row", "column"))
@@ -58,7 +60,7 @@ def _sniff(source: Source, reading: Reading) -> int:
         return (
             CERTAIN if is_model or (asked and (in_tuple or is_matrix or isinstance(value, Mapping))) else NO
         )
-    is_table = source.is_text and source.suffix not in (".graph", ".metis")
+    is_table = source.is_table and source.suffix not in (".graph", ".metis")
     return CERTAIN if _VARTYPE.search(source.head) or (asked and is_table) else NO
 
 
@@ -85,13 +87,12 @@ def _read(source: Source, reading: Reading) -> QuadraticData:
     if not source.is_file:
         return _read_object(source, reading)
     table, vartype = source.table, _VARTYPE.search(source.head)
-    if table.header and table.width == len(table) + 1 and table.header[1:] == table.texts(0):
-        graph = _read_matrix(table, range(1, table.width))
+    if (layout := layout_of(source)).titled_alike and not layout.triangle:
+        graph = _read_matrix(layout.table, layout.entries)
     elif not vartype and _could_be_matrix(table):
         if _could_be_rows(table) and not reading.format:
-            raise source.error(
-                None, "is it a matrix or rows of `i j q`? Choose with --format qubo or edgelist"
-            )
+            choices = ({"format": "qubo"}, "for a matrix"), ({"format": "edgelist"}, "for rows")
+            raise table.ask(None, "is it a matrix, or rows of `i j q`?", *choices)
         graph = _read_matrix(table, range(table.width))
     elif table.width != 3 and not reading.columns and not table.header:
         raise source.error(table.line_numbers[0], "expected rows of `i j q`, or a square matrix")
@@ -111,7 +112,7 @@ def _read(source: Source, reading: Reading) -> QuadraticData:
     )
 
 
-def _read_matrix(table: Table, used: range) -> GraphData:
+def _read_matrix(table: Table, used: Sequence[int]) -> GraphData:
     entries = table.exact(used, "coefficient")
     rows, columns = np.nonzero(entries.units)
     titled = table.header and len(set(table.titles(used))) == len(used)
@@ -129,6 +130,7 @@ def _read_object(source: Source, reading: Reading) -> QuadraticData:
     elif source.is_from("pandas"):
         quadratic = value.stack().to_dict()
     elif isinstance(value, Mapping):
+        value = _with_pair_keys(source, value)
         linear = {key: bias for key, bias in value.items() if not _is_pair(key) and key != ()}
         quadratic, offset = {key: bias for key, bias in value.items() if _is_pair(key)}, value.get((), 0)
     elif isinstance(value, tuple) and len(value) in (2, 3) and isinstance(value[1], Mapping):
@@ -136,7 +138,7 @@ def _read_object(source: Source, reading: Reading) -> QuadraticData:
     elif isinstance(value, tuple) and len(value) == 2 and isinstance(value[0], Mapping):
         quadratic, offset = value
     elif source.array is not None or source.is_from("scipy.sparse"):
-        return as_quadratic(cast(GraphData, ADJACENCY.read(source, reading)))
+        return as_quadratic(entries_as_edges(source))
     else:
         raise source.error(None, "expected a binary quadratic model, {(i, j): q}, (Q, offset) or (h, J)")
     singles = linear.items() if hasattr(linear, "items") else enumerate(np.ravel(linear).tolist())
@@ -144,6 +146,22 @@ def _read_object(source: Source, reading: Reading) -> QuadraticData:
     if not all(_is_pair(key) for key, _ in terms):
         raise source.error(None, "a coupling's key must be a pair of variables")
     return _from_terms(source, terms, made_for, fraction(offset, "the offset"))
+
+
+def _with_pair_keys(source: Source, terms: Mapping[Any, Any]) -> dict[Any, Any]:
+    """Polynomials spell x₀ as `(0,)` and may use sets. A key of three variables is a cubic term."""
+    spelled = {}
+    for key, bias in terms.items():
+        term = tuple(key) if isinstance(key, frozenset) else key
+        if isinstance(term, tuple) and len(term) > 2:
+            raise source.error(
+                None, f"the term {key} has {len(term)} variables, so the model is not quadratic"
+            )
+        term = term[0] if isinstance(term, tuple) and len(term) == 1 else term
+        if term in spelled:
+            raise source.error(None, f"the term {key} is given twice")
+        spelled[term] = bias
+    return spelled
 
 
 def _from_terms(source: Source, terms: list[Any], made_for: str | None, offset: Fraction) -> QuadraticData:
@@ -158,7 +176,7 @@ def _from_terms(source: Source, terms: list[Any], made_for: str | None, offset: 
     def fault(row: int, cause: str) -> InputError:
         return source.error(None, f"term {terms[row][0]}: {cause}")
 
-    weights = exact_weights([bias for _, bias in terms], fault)
+    weights = exact_values([bias for _, bias in terms], fault)
     return QuadraticData(
         names=Names(variables),
         tails=ends[::2],

@@ -1,5 +1,7 @@
 """Scribble pictures: which pixels carry which label, without the fringes of anti-aliased strokes."""
 
+import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,12 +19,12 @@ _ALIKE = 0.16
 """In a picture with fringes, colours this close (as shares of the brightest) are one label."""
 
 Scribbles = dict[str, Any]
-"""`shape`, and `pixels`: each label's flat positions. Certificates hold this as it is."""
+"""`shape`; `pixels`, each label's flat positions; and any `masked` ones. Certificates hold this as it is."""
 
 
 def read_scribbles(given: Any, picture: PictureData) -> Scribbles:
     source = Source(given)
-    scribbles = dict(given) if isinstance(given, Mapping) else _from_picture(source, picture)
+    scribbles = _checked(source, given) if isinstance(given, Mapping) else _from_picture(source, picture)
     pixels, shape = picture.pixels, tuple(scribbles.get("shape", ()))
     fitting = {True: [pixels.shape[:-1]], False: [pixels.shape], None: [pixels.shape, pixels.shape[:-1]]}
     if shape not in fitting[picture.coloured] or not 2 <= len(shape) <= 3:
@@ -32,13 +34,28 @@ def read_scribbles(given: Any, picture: PictureData) -> Scribbles:
     return scribbles
 
 
+def _checked(source: Source, given: Mapping[str, Any]) -> Scribbles:
+    shape, pixels = given.get("shape"), given.get("pixels")
+    lists = [shape, given.get("masked", []), *(pixels.values() if isinstance(pixels, Mapping) else [None])]
+    if all(isinstance(each, list) and set(map(type, each)) <= {int} for each in lists):
+        inside = all(0 <= min(each) <= max(each) < math.prod(given["shape"]) for each in lists[1:] if each)
+        if inside and all(re.fullmatch(r"#[0-9a-f]{6}|[0-9]{1,18}", str(label)) for label in given["pixels"]):
+            return dict(given)
+    raise source.error(None, "scribbles need a `shape`, and `pixels` with the positions of each label")
+
+
 def _from_picture(source: Source, picture: PictureData) -> Scribbles:
     drawn = read_picture(source)
     values, coloured = drawn.pixels, drawn.coloured
     if coloured is None:
         coloured = values.ndim > 2 and values.shape[-1] in (3, 4) and values.ndim >= picture.pixels.ndim
-    if not is_picture(source) and not coloured and ((values < 0) | (values != np.floor(values))).any():
-        raise source.error(None, "an array of seeds holds whole numbers: 0 for no label, and labels from 1")
+    if not is_picture(source) and not coloured and ((values < -1) | (values != np.floor(values))).any():
+        raise source.error(
+            None, "an array of seeds holds whole numbers: labels from 1, 0 for none, -1 for masked"
+        )
+    masked, values = np.flatnonzero(values == -1), np.maximum(values, 0)
+    if values.dtype == np.uint16 and coloured and values[..., :3].max() > 255:
+        values = values >> 8
     if values.dtype.kind == "f" and coloured and values.max() <= 1:
         values = np.rint(values * 255)
     shape = values.shape[:-1] if coloured else values.shape
@@ -62,6 +79,7 @@ def _from_picture(source: Source, picture: PictureData) -> Scribbles:
     return {
         "shape": list(shape),
         "pixels": {spell(code): positions[codes == code].tolist() for code in labels},
+        **({"masked": masked.tolist()} if len(masked) else {}),
     }
 
 

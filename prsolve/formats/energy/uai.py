@@ -45,9 +45,14 @@ class _Tokens:
             raise self.error(f"this table should have {count} entries")
         words = self.take(count)
         try:
-            return np.array([2 * round(-math.log(float(word)) * _SCALE / 2) for word in words], object)
+            logarithms = (
+                map(float, words) if self.source.suffix == ".lg" else map(math.log, map(float, words))
+            )
+            return np.array([2 * round(-logarithm * _SCALE / 2) for logarithm in logarithms], object)
         except (ValueError, OverflowError):
-            raise self.error("every potential must be a finite number above 0") from None
+            raise self.error(
+                "every potential must be a finite number above 0, or its logarithm in an .LG file"
+            ) from None
 
 
 def _read(source: Source, reading: Reading) -> PottsData:

@@ -5,10 +5,29 @@ import re
 from prsolve.core.data import PointData, Reading
 from prsolve.formats.geometry.points import points_of
 from prsolve.formats.source import CERTAIN, NO, Format, Source
+from prsolve.formats.text.cells import JOINER
 from prsolve.formats.text.table import Table
 
-_ATTRIBUTE = re.compile(r"""@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
-_QUOTED = re.compile(r"'((?:[^'\\]|\\.)*)'")
+_ATTRIBUTE = re.compile(
+    r"""@attribute\s+('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s{]+)\s*(.*)""", re.IGNORECASE
+)
+_CELL = re.compile(
+    r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|\{[^}]*\}|[^\s,%]+(?: +[^\s,%{]+)*(?= *,)|[^\s,%]+"""
+)
+
+
+def _unquoted(cell: str) -> str:
+    return re.sub(r"\\(.)", r"\1", cell[1:-1]) if cell[0] in "'\"" else cell
+
+
+def _cells(source: Source, number: int, line: str, width: int) -> str:
+    """A row may end in a comment, and in its weight between braces."""
+    cells = [cell for cell in _CELL.findall(line) if cell[0] != "%"]
+    if cells[-1][0] == "{" and not re.fullmatch(r"\{\s*1(\.0*)?\s*\}", cells.pop()):
+        raise source.error(number, "this row has an instance weight, and point weights are not supported")
+    if len(cells) != width:
+        raise source.error(number, f"this row has {len(cells)} values, but there are {width} attributes")
+    return JOINER.join(map(_unquoted, cells))
 
 
 def _sniff(source: Source, reading: Reading) -> int:
@@ -17,26 +36,26 @@ def _sniff(source: Source, reading: Reading) -> int:
 
 
 def _read(source: Source, reading: Reading) -> PointData:
-    titles, numeric, lines, numbers, in_data = [], [], [], [], False
+    titles: list[str] = []
+    numeric, lines, numbers, in_data = [], [], [], False
     for number, line in enumerate(map(str.strip, source.lines), 1):
         if not line or line.startswith("%"):
             continue
         if in_data and line.startswith("{"):
             raise source.error(number, "sparse ARFF rows are not read; save the data in dense form")
         if in_data:
-            lines.append(_QUOTED.sub(r'"\1"', line) if "'" in line else line)
+            plain = line.count(",") == len(titles) - 1 and not re.search("['\"%{]", line)
+            lines.append(line.replace(",", JOINER) if plain else _cells(source, number, line, len(titles)))
             numbers.append(number)
         elif attribute := _ATTRIBUTE.match(line):
-            titles.append(attribute[1].strip("'\""))
+            titles.append(_unquoted(attribute[1]))
             numeric.append(attribute[2].lower().startswith(("numeric", "real", "integer")))
         else:
             in_data = line.lower().startswith("@data")
     if not titles or not lines:
         raise source.error(None, "expected @attribute lines, then @data and a row for each point")
-    separator = "," if "," in lines[0] else None
-    return points_of(
-        Table(lines, numbers, source.error, separator, range(len(titles)), titles), reading, numeric
-    )
+    table = Table(lines, numbers, source.error, JOINER, range(len(titles)), titles)
+    return points_of(table, reading, [column for column, declared in enumerate(numeric) if declared])[0]
 
 
 ARFF = Format(("points",), _sniff, _read)

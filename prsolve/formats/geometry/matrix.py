@@ -12,11 +12,18 @@ from prsolve.core.data import MatrixData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals
-from prsolve.formats.geometry.points import OPENING_TITLES, numeric_array, title_key
+from prsolve.formats.geometry.matrix_layout import layout_of, may_hold_sites, with_zero_diagonal
+from prsolve.formats.geometry.points import numeric_array
+from prsolve.formats.geometry.shapes import condensed_size, is_metric, mirrored, square_of
 from prsolve.formats.graphs.numbered import check_count
+from prsolve.formats.roles.points import has_coordinate_titles
+from prsolve.formats.roles.summary import account_of
+from prsolve.formats.roles.titles import is_opening_title
 from prsolve.formats.source import LIKELY, NO, POSSIBLE, Format, Source
-from prsolve.formats.text.numerals import is_number
-from prsolve.formats.text.table import Table, split_cells, unguarded
+from prsolve.formats.text.writing import unguarded
+
+Fault = Callable[[int, str], InputError]
+Labels = Sequence[Any] | None
 
 
 class BinaryFloats(Rationals):
@@ -41,68 +48,33 @@ class BinaryFloats(Rationals):
         return self.__dict__["values"]
 
 
-def _numbers(source: Source, array: Array) -> Rationals:
+def values_of(entries: Rationals) -> Array:
+    """Numbers that compare as the entries do, without making large integers of floats."""
+    return entries.floats() if isinstance(entries, BinaryFloats) else entries.units
+
+
+def with_values(entries: Rationals, values: Array) -> Rationals:
+    """The inverse of `values_of`, for rearranged entries."""
+    return BinaryFloats(values) if isinstance(entries, BinaryFloats) else replace(entries, units=values)
+
+
+def exact_entries(source: Source, rows: Any) -> Rationals:
+    array = np.asarray(rows)
     if array.dtype.kind in "biu":
         return Rationals.of(array)
-    if array.dtype.kind == "f" and len(set(array.shape)) == 1 and not np.isfinite(array.diagonal()).all():
-        array = np.where(np.eye(len(array), dtype=bool), 0, array)
+    if array.dtype.kind == "f" and array.ndim == 2 and len(set(array.shape)) == 1:
+        absent = np.isnan(array)
+        if absent.any() and (absent ^ absent.T)[np.triu_indices(len(array), 1)].all():
+            array = np.where(absent, array.T, array)
+        if not np.isfinite(array.diagonal()).all():
+            array = np.where(np.eye(len(array), dtype=bool), 0, array)
     values = numeric_array(source, array)
     sample = values.reshape(-1)[:: max(1, values.size // 97)].tolist()
     long = any(float(f"{value:.15g}") != value and value % 1 for value in sample)
     return BinaryFloats(values) if long else Rationals.of(values)
 
 
-def _is_opening(name: object) -> bool:
-    return title_key(name) in OPENING_TITLES
-
-
-def _layout(table: Table) -> tuple[Table, bool]:
-    """The table with its header recognised, and whether its first column holds names."""
-    if table.header is None and len(table) > 1:
-        first = table.row(0)
-        crossed = len(table) == table.width and first[1] == table.row(1)[0]
-        numbered = [list(map(str, range(start, start + table.width))) for start in (0, 1)]
-        if (crossed and not is_number(first[0]) and first[1:] == table.texts(0)[1:]) or (
-            len(table) == table.width + 1 > 4 and first in numbered
-        ):
-            table = table.with_first_row_as("header")
-    if aligned := _aligned(table):
-        return aligned, True
-    ends = [table.row(row)[0] for row in (0, -1)]
-    titled = table.header is not None and (not table.header[0] or table.header[1:2] == ends[:1])
-    return table, titled or _is_opening(ends[0]) or not is_number(ends[1])
-
-
-def _aligned(table: Table) -> Table | None:
-    """If one column holds the titles of all the others: that one first, then the rest in the rows' order."""
-    if table.header is None or len(table) != table.width - 1:
-        return None
-    for fold in (str, str.casefold):
-        titles = {fold(title): column for column, title in enumerate(table.header)}
-        for named, cell in enumerate(table.row(0)):
-            if titles.get(fold(cell), named) != named:
-                names = table.texts(named)
-                order = [named, *(titles.get(fold(name), named) for name in names)]
-                if len(set(order)) == table.width:
-                    columns = [table.columns[column] for column in order]
-                    return replace(table, columns=columns, header=[table.header[named], *names])
-    return None
-
-
-def _without_odd_diagonal(table: Table, shift: int) -> Table:
-    """A diagonal of dashes, blanks or infinities means zeros."""
-    if len(table) != table.width - shift or is_number(table.row(0)[shift]):
-        return table
-    lines = []
-    for row, line in enumerate(table.lines):
-        cells = split_cells(line, table.separator)
-        column = table.columns[row + shift]
-        cells[column : column + 1] = ["0"]
-        lines.append((table.separator or " ").join(f'"{cell}"' for cell in cells))
-    return replace(table, lines=lines)
-
-
-def _named(values: Sequence[Any], from_file: bool, fault: Callable[[int, str], InputError]) -> Names:
+def _named(values: Sequence[Any], from_file: bool, fault: Fault) -> Names:
     seen = set()
     for row, name in enumerate(map(str, values)):
         if name in seen:
@@ -111,70 +83,128 @@ def _named(values: Sequence[Any], from_file: bool, fault: Callable[[int, str], I
     return Names(values, from_file=from_file)
 
 
-def _assemble(
-    source: Source,
-    entries: Rationals,
-    rows: list[Any] | None,
-    columns: list[Any] | None,
-    shape: tuple[int, ...],
-    fault: Callable[[int, str], InputError],
+def assembled(
+    source: Source, entries: Rationals, rows: Labels, columns: Labels, fault: Fault | None = None
 ) -> MatrixData:
     """A row named `opening_cost` makes it a facility location input."""
-    first, opening, kept = int(source.is_text), None, np.arange(shape[0])
-    if rows and (found := [row for row, name in enumerate(rows) if _is_opening(name)]):
+    shape = values_of(entries).shape
+    first, opening, kept = int(source.is_table), None, np.arange(shape[0])
+    if rows and (found := [row for row, name in enumerate(rows) if is_opening_title(name)]):
         kept = np.delete(kept, found[0])
-        opening, entries, rows = entries[found[0]], entries[kept], [rows[row] for row in kept]
+        opening, entries, rows = entries[found[0]], entries[kept], [rows[row] for row in kept.tolist()]
 
     def located(row: int, cause: str) -> InputError:
-        return fault(int(kept[row]), cause)
+        return fault(int(kept[row]), cause) if fault else source.error(None, f"row {kept[row]}: {cause}")
 
     square = opening is None and shape[0] == shape[1]
-    if square and rows and columns and rows != columns and set(rows) == set(columns):
-        position = {name: column for column, name in enumerate(columns)}
-        entries, columns = entries[:, [position[name] for name in rows]], rows
+    if square and rows and columns and rows != columns and set(map(str, rows)) == set(map(str, columns)):
+        position = {str(name): column for column, name in enumerate(columns)}
+        order = [position[str(name)] for name in rows]
+        entries, columns = with_values(entries, values_of(entries)[:, order]), rows
     rows = rows or (columns if square else None)
     numbered = [
         Names(range(first, first + count), from_file=source.is_file) for count in (len(kept), shape[1])
     ]
     names = _named(rows, source.is_file, located) if rows else numbered[0]
-    column_names = (
-        _named(columns, source.is_file, lambda _, c: source.error(None, c)) if columns else numbered[1]
+    sites = (
+        _named(columns, source.is_file, lambda _, cause: source.error(None, cause))
+        if columns
+        else numbered[1]
+    )
+    alike = square and (not columns or columns == rows)
+    opening_words = (
+        f"a matrix between {len(kept)} places"
+        if alike
+        else f"a matrix from {len(kept)} clients (rows) to {shape[1]} sites (columns)"
     )
     return MatrixData(
         names=names,
         entries=entries,
-        column_names=None if square and (not columns or columns == rows) else column_names,
+        column_names=None if alike else sites,
         opening_costs=opening,
         made_for=None if opening is None else "facility",
         fault=located,
+        notes={"understood": opening_words + ("" if opening is None else ", and a row of opening costs")},
     )
+
+
+def completed(data: MatrixData, reading: Reading) -> MatrixData:
+    """Distances between places, with a triangle mirrored. Similarities, which look like them, are refused."""
+    values = values_of(data.entries)
+    if data.column_names is not None or reading.problem == "facility" or reading.opening_costs is not None:
+        return data
+    if len(values) > 2 and (values.diagonal() == values.max()).all() and values.min() < values.max():
+        if (top := data.entries.floats()[0, 0]) in (1, 100):
+            cause = f"each place has {top:g}, the greatest entry, with itself: these are similarities"
+            raise data.fault(0, f"{cause}. Give distances, such as {top:g} minus each entry")
+    values, change = mirrored(values, rounding=reading.problem == "tsp")
+    if change:
+        data.entries = with_values(data.entries, values)
+        data.notes["understood"] += f"; {change}"
+    return data
+
+
+def _vector(source: Source) -> Array | None:
+    """A single row or column of numbers, if it is as long as a condensed matrix."""
+    vector = source.array
+    if source.is_table and 1 in (len(table := source.table), table.width) and table.is_all_numbers:
+        vector = table.floats(range(table.width)).ravel()
+    fits = (
+        vector is not None and vector.ndim == 1 and vector.dtype.kind in "iuf" and condensed_size(len(vector))
+    )
+    return vector if fits else None
+
+
+def matrix_in(source: Source) -> MatrixData:
+    """As written, whatever its entries mean."""
+    if (vector := _vector(source)) is not None:
+        data = assembled(
+            source, exact_entries(source, square_of(vector, condensed_size(len(vector)) or 0)), None, None
+        )
+        data.notes["understood"] += ", from a condensed vector"
+        return data
+    if not source.is_table:
+        return _from_array(source)
+    layout = layout_of(source)
+    if layout.table.counts:
+        check_count(source, layout.table.counts_line, layout.table.counts[0], len(layout.table), "rows")
+    if not layout.entries:
+        raise layout.table.fault(0, "a matrix needs a column of numbers")
+    table, named = with_zero_diagonal(layout).table, [] if layout.name is None else [layout.name]
+    entries = table.exact(layout.entries, "entry")
+    table.check_one_unit(layout.entries)
+    rows = list(map(unguarded, table.texts(named[0]))) if named else None
+    columns = table.header and [unguarded(table.header[column]) for column in layout.entries]
+    data = assembled(source, entries, rows, rows if layout.titled_alike else columns, table.fault)
+    opening = data.notes["understood"] + ", from one triangle" * layout.triangle
+    data.notes = account_of(table, opening, {"": [*named, *layout.entries]})
+    return data
+
+
+def _from_array(source: Source) -> MatrixData:
+    frame = source.value if source.is_from("pandas") else None
+    if frame is not None and frame.ndim == 2 and frame.shape[1] > 1 and _names_in_first_column(frame):
+        frame = frame.set_index(frame.columns[0])
+    array = source.array if frame is None else frame.to_numpy()
+    if array is None or array.ndim != 2 or not array.size:
+        raise source.error(None, "a matrix must be a non-empty array with two axes")
+    axes = [None, None] if frame is None else [labels.tolist() for labels in frame.axes]
+    if frame is not None and type(frame.index).__name__ == "RangeIndex" and len(set(array.shape)) == 1:
+        axes[0] = None
+    return assembled(source, exact_entries(source, array), axes[0], axes[1])
+
+
+def _names_in_first_column(frame: Any) -> bool:
+    """As `read_csv` gives a matrix without `index_col`."""
+    first = frame.iloc[:, 0]
+    crossed = len(frame) == frame.shape[1] - 1 and set(map(str, first)) == set(map(str, frame.columns[1:]))
+    return crossed or (len(first) > 0 and isinstance(first.iloc[0], str))
 
 
 def _read(source: Source, reading: Reading) -> MatrixData:
     if reading.columns:
         raise InputError("--columns does not apply to a matrix")
-
-    def fault(row: int, cause: str) -> InputError:
-        return source.error(None, f"row {row}: {cause}")
-
-    frame = source.value if source.is_from("pandas") else None
-    if (array := source.array if frame is None else frame.to_numpy()) is not None:
-        if array.ndim != 2 or not array.size:
-            raise source.error(None, "a matrix must be a non-empty array with two axes")
-        axes = [None, None] if frame is None else [labels.tolist() for labels in frame.axes]
-        if frame is not None and type(frame.index).__name__ == "RangeIndex" and len(set(array.shape)) == 1:
-            axes[0] = None
-        return _assemble(source, _numbers(source, array), axes[0], axes[1], array.shape, fault)
-    table, has_names = _layout(source.table)
-    if table.counts:
-        check_count(source, table.counts_line, table.counts[0], len(table), "rows")
-    if table.width <= has_names:
-        raise table.fault(0, "a matrix needs a column of numbers")
-    table = _without_odd_diagonal(table, has_names)
-    entries = table.exact(range(has_names, table.width), "entry")
-    rows = [unguarded(cell) for cell in table.texts(0)] if has_names else None
-    columns = table.header and [unguarded(cell) for cell in table.header[has_names:]]
-    return _assemble(source, entries, rows, columns, entries.units.shape, table.fault)
+    return completed(matrix_in(source), reading)
 
 
 def _likelihood(diagonal: list[Any], titled_alike: bool) -> int:
@@ -184,40 +214,55 @@ def _likelihood(diagonal: list[Any], titled_alike: bool) -> int:
     return POSSIBLE if len(diagonal) > 3 or (len(diagonal) == 2 and not any(diagonal)) else NO
 
 
-def _text_likelihood(source: Source) -> int:
-    table, has_names = _layout(source.table)
-    if has_names and any(_is_opening(table.row(row)[0]) for row in (0, -1)):
+def table_likelihood(source: Source, with_sites: bool = False) -> int:
+    layout = layout_of(source)
+    table = layout.table
+    if layout.name is not None and any(is_opening_title(table.row(row)[layout.name]) for row in (0, -1)):
         return LIKELY
-    if len(table) != table.width - has_names:
+    if not layout.titled_alike and has_coordinate_titles(table):
         return NO
-    rows = [table.row(row) for row in range(min(len(table), 20))]
-    diagonal = [cells[row + has_names] for row, cells in enumerate(rows)]
-    titled_alike = bool(has_names and table.header and set(table.header[1:]) == set(table.texts(0)))
-    return _likelihood([is_number(cell) and cell.strip("0.,-+eE") for cell in diagonal], titled_alike)
+    of_sites = POSSIBLE if with_sites and may_hold_sites(layout) else NO
+    if not layout.is_square:
+        return of_sites
+    diagonal = [table.row(row)[column] for row, column in enumerate(layout.entries[:20])]
+    filled = [any(map("123456789".__contains__, cell.lower().partition("e")[0])) for cell in diagonal]
+    return max(of_sites, _likelihood(filled, layout.titled_alike))
 
 
-def _array_likelihood(source: Source) -> int:
+def array_likelihood(source: Source, with_sites: bool = False) -> int:
     frame = source.value if source.is_from("pandas") and source.value.ndim == 2 else None
-    if frame is not None and len(frame) and any(_is_opening(frame.index[row]) for row in (0, -1)):
-        return LIKELY
+    if frame is not None and frame.size:
+        if _names_in_first_column(frame):
+            frame = frame.set_index(frame.columns[0])
+        if any(is_opening_title(frame.index[row]) for row in (0, -1)):
+            return LIKELY
+        if with_sites and len(set(frame.shape)) > 1 and frame.shape[1] and isinstance(frame.index[0], str):
+            top = Source(frame.head(20).rename_axis(frame.index.name or "name"))
+            return POSSIBLE if may_hold_sites(layout_of(top)) else NO
     table = source.array if frame is None else frame
     if table is None or table.ndim != 2 or table.shape[0] != table.shape[1]:
         return NO
     array = np.asarray(table)
     if array.dtype.kind not in "iuf":
         return NO
-    titled_alike = (
-        frame is not None and frame.index.dtype.kind == "O" and set(frame.index) == set(frame.columns)
-    )
-    return _likelihood((np.isfinite(array.diagonal()) & (array.diagonal() != 0)).tolist(), titled_alike)
+    alike = frame is not None and frame.index.dtype.kind == "O" and set(frame.index) == set(frame.columns)
+    return _likelihood((np.isfinite(array.diagonal()) & (array.diagonal() != 0)).tolist(), alike)
 
 
 def _sniff(source: Source, reading: Reading) -> int:
     if reading.columns or reading.distance:
         return NO
-    likelihood = _text_likelihood(source) if source.is_text else _array_likelihood(source)
+    touring = reading.problem == "tsp"
+    if (vector := _vector(source)) is not None:
+        metric = len(vector) > 3 and is_metric(vector, condensed_size(len(vector)) or 0)
+        return metric + touring if vector.min() >= 0 else NO
+    if source.is_table:
+        return table_likelihood(source, with_sites=not touring)
     # With no hint at the problem, a square array may as well be a graph.
-    return likelihood if source.is_text or reading.problem or reading.k else min(likelihood, POSSIBLE)
+    likelihood = array_likelihood(source, with_sites=not touring)
+    return likelihood if reading.problem or reading.k else min(likelihood, POSSIBLE)
 
 
-MATRIX = Format(("matrix",), _sniff, _read, parses_to_sniff=True)
+MATRIX = Format(
+    ("matrix",), _sniff, _read, parses_to_sniff=True, holds="distances or costs, from each row to each column"
+)

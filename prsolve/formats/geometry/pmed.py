@@ -22,7 +22,7 @@ def _counted(source: Source) -> Table | None:
 
 
 def _sniff(source: Source, reading: Reading) -> int:
-    if not source.is_text or not (table := _counted(source)) or not table.counts:
+    if not source.is_table or not (table := _counted(source)) or not table.counts:
         return NO
     size, edges, k = table.counts
     try:

@@ -1,37 +1,31 @@
-"""Points, a row each: text, CSV, .npy, NumPy arrays and data frames."""
+"""Points, a row each: tables, .npy, NumPy arrays and data frames."""
 
+import re
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from prsolve.core.data import PointData, Reading
-from prsolve.core.distances import distance_named
-from prsolve.core.errors import InputError, one_of
 from prsolve.core.names import Names
-from prsolve.core.numbers import LARGEST_EXPONENT, Array, Rationals, in_range
+from prsolve.core.numbers import LARGEST_EXPONENT, Array, in_range
 from prsolve.formats.graphs.numbered import check_count
+from prsolve.formats.roles import titles as known
+from prsolve.formats.roles.edges import titled_ends
+from prsolve.formats.roles.points import PointRoles, point_roles, titled_coordinates
+from prsolve.formats.roles.summary import account_of
 from prsolve.formats.source import LIKELY, NO, POSSIBLE, Format, Source
-from prsolve.formats.text.numerals import is_count, is_number
-from prsolve.formats.text.table import Table, split_cells, unguarded
+from prsolve.formats.text.cells import split
+from prsolve.formats.text.numerals import in_degrees, is_count, is_number
+from prsolve.formats.text.table import Table
+from prsolve.formats.text.totals import totals_question
+from prsolve.formats.text.values import value_table
+from prsolve.formats.text.writing import unguarded
 
-OPENING_TITLES = ("opening_cost", "opening_costs", "opening", "open_cost", "fixed_cost", "setup_cost")
-_NAME_TITLES = (
-    *("name", "city", "point", "id", "node", "index", "idx", "no", "nr", "number", "row", "sample"),
-    *("", "#", "unnamed:_0"),
-)
-_CLASS_TITLES = ("class", "label", "target", "cluster", "species", "group", "category", "variety")
-_TOTAL_TITLES = ("total", "totals", "sum", "grand_total")
-_LATITUDES, _LONGITUDES = ("lat", "latitude"), ("lon", "lng", "long", "longitude")
 _CHECKED_AT_ONCE = 2**16
-
-
-def title_key(title: object) -> str:
-    return str(title).strip().lstrip("#").strip().casefold().replace(" ", "_").replace("-", "_")
-
-
-def _is_name_title(key: str) -> bool:
-    return key in _NAME_TITLES or key.endswith("_id")
+_NUMERAL = r"([-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?)"
+_PACKED_POINT = re.compile(
+    rf"(?i)(?:SRID=\d+;)?(point ?)?[(\[]? ?{_NUMERAL}(?(1) |(?:, |; ?|,(?=\S*\.))){_NUMERAL} ?[)\]]?"
+)
 
 
 def numeric_array(source: Source, array: Array) -> Array:
@@ -50,174 +44,218 @@ def numeric_array(source: Source, array: Array) -> Array:
         if not (usable := in_range(sizes)).all():
             position = start + int(usable.argmin())
             limits = f"a finite number within 1e-{LARGEST_EXPONENT} to 1e{LARGEST_EXPONENT}"
-            raise source.error(None, f"row {position // values.shape[1]}: {flat[position]} is not {limits}")
+            raise source.error(None, f"row {position // values[0].size}: {flat[position]} is not {limits}")
     return values
 
 
-def _on_a_sphere(reading: Reading) -> bool:
-    return reading.distance is not None and distance_named(reading.distance).radius is not None
-
-
-def _roles(titles: list[str], numeric: list[bool], reading: Reading) -> tuple[list[int], int | None]:
-    """The columns that are coordinates unless the user says otherwise, and the one of opening costs."""
-    keys = [title_key(title) for title in titles]
-    costs = (*OPENING_TITLES, "cost") if reading.problem == "facility" else OPENING_TITLES
-    opening = next((keys.index(key) for key in costs if key in keys), None)
-    place = [column for names in (_LATITUDES, _LONGITUDES) for column, key in enumerate(keys) if key in names]
-    if len(place) == 2 and (reading.problem == "tsp" or _on_a_sphere(reading)):
-        return place, opening
-    coordinates = [
-        column
-        for column, key in enumerate(keys)
-        if numeric[column] and column != opening and not _is_name_title(key) and key not in _CLASS_TITLES
-    ]
-    return coordinates, opening
-
-
-def _notes(titles: list[str], used: list[int], others: set[int | None]) -> dict[str, Any]:
-    ignored = [title for column, title in enumerate(titles) if column not in {*used, *others}]
-    return {"columns": [titles[column] for column in used], **({"ignored": ignored} if ignored else {})}
-
-
 def _body(source: Source, reading: Reading) -> Table:
-    """The table without a first row of counts or of numbered titles, which look like a point."""
-    table = source.table
+    """The table without a first row of counts or of numbers as titles, which look like a point."""
+    table = source.records
     if table.counts:
         check_count(source, table.counts_line, table.counts[0], len(table), "points")
         if len(table.counts) > 1:
             check_count(source, table.counts_line, table.counts[1], table.width, "columns")
         return table
-    if table.header or len(table) < 2:
+    if table.header or len(table) < 2 or reading.header:
         return table
-    first = split_cells(table.lines[0], table.separator)
-    if first == [str(len(table) - 1), str(table.width)]:
-        return replace(table, lines=table.lines[1:], line_numbers=table.line_numbers[1:])
-    if first == ["", *map(str, range(table.width - 1))]:
-        return table.with_first_row_as("header")
-    if len(table) > 20 and all(map(is_count, first)) and reading.format is None:
-        whole = any(is_count(table.row(row)[-1]) for row in range(1, 21))
-        if not whole and first[1:] == [str(table.width)]:
-            cause = f"this row promises {first[0]} points, but the file has {len(table) - 1}"
-            raise table.fault(0, f"{cause}; if it is a point, pass --format points")
-        if not whole and table.width > 2 and first == list(map(str, range(table.width))):
-            return table.with_first_row_as("header")
+    first, rest = split(table.lines[0], table.separator), table.with_first_row_as("header")
+    if first == [str(len(rest)), str(table.width)]:
+        return table.with_first_row_as("counts")
+    numbers = [int(cell) for cell in first if is_count(cell)]
+    if len(numbers) < max(2, sum(map(is_number, first))):
+        return table
+    whole = any(map(is_count, rest.sample(table.width - 1)))
+    if len(table) > 20 and not whole and first[1:] == [str(table.width)] and reading.format is None:
+        doubt = f"this row promises {first[0]} points, but the file has {len(rest)}."
+        raise table.ask(table.line_numbers[0], doubt, ({"format": "points"}, "if it is a point"))
+    steps = set(np.diff(numbers).tolist())
+    numbering, years = (
+        steps == {1} and numbers[0] < 2,
+        len(steps) == 1 and 1900 <= min(numbers) <= max(numbers) <= 2100,
+    )
+    if (numbering or years) and (not first[0] or (not whole and len(table) > 20 and table.width > 2)):
+        return rest
+    named = not is_count(first[0]) and known.is_known_title(first[0])
+    if (numbering or years) and (
+        (not whole and len(rest) > 3) or (named and years) or first[0].lower() == "name"
+    ):
+        choices = ({"header": "yes"}, "if they are titles"), ({"header": "no"}, "if they are a point")
+        raise table.ask(table.line_numbers[0], f"are {', '.join(first[:4])} titles, or a point?", *choices)
     return table
 
 
-def _counts_rows(table: Table) -> bool:
-    """Whether an untitled first column numbers the rows."""
-    if table.header or table.width < 3 or len(table) < 4 or table.row(0)[0] not in ("0", "1"):
-        return False
-    first = int(table.row(0)[0])
-    if table.row(len(table) - 1)[0] != str(first + len(table) - 1):
-        return False
-    return table.texts(0) == list(map(str, range(first, first + len(table))))
+def _unpacked(table: Table, reading: Reading) -> Table:
+    """A column of `POINT (x y)` or of `lat, lon` becomes two."""
+    columns = [] if table.is_all_numbers or titled_coordinates(table, reading) else range(table.width)
+    for column in columns:
+        if table.sample(column) and all(map(_PACKED_POINT.fullmatch, table.sample(column))):
+            found = [_PACKED_POINT.fullmatch(cell) for cell in table.texts(column)]
+            if None in found:
+                raise table.fault(found.index(None), "this row has no position")
+            pairs = [each.groups()[1:] for each in found if each]
+            title = table.titles([column])[0]
+            order = [match[0].lower() for match in re.finditer("(?i)lat|lon|lng", title)]
+            axes = order if len(order) == 2 else ["x", "y"]
+            degrees = np.abs(np.array(pairs, float)).max() <= 180
+            if axes == ["x", "y"] and degrees and not reading.distance:
+                choices = (
+                    ({"distance": "great-circle"}, "for degrees"),
+                    ({"distance": "euclidean"}, "for a plane"),
+                )
+                raise table.ask(
+                    None, f"does {title!r} hold degrees on the globe, or positions in a plane?", *choices
+                )
+            if found[0] and found[0][1] and reading.distance == "great-circle":
+                axes = ["lon", "lat"]
+            rows = (
+                [*(cells := table.row(row))[:column], *pairs[row], *cells[column + 1 :]]
+                for row in range(len(table))
+            )
+            titles = table.header or [""] * table.width
+            return table.with_cells(rows, [*titles[:column], *axes, *titles[column + 1 :]])
+    return table
 
 
-def _numeric_columns(table: Table) -> list[bool]:
-    rows = [table.row(row) for row in range(0, len(table), max(1, len(table) // 50))]
-    filled = ([cell for cell in cells if cell] for cells in zip(*rows))
-    return [bool(cells) and 2 * sum(map(is_number, cells)) >= len(cells) for cells in filled]
-
-
-def _refuse_other_tables(table: Table, coordinates: Array, names: list[str], reading: Reading) -> None:
-    """A row of totals, or a matrix with a row or column too many, would pass for points."""
-    if (
-        title_key(names[-1]) in _TOTAL_TITLES
-        and np.isclose(coordinates[:-1].sum(axis=0), coordinates[-1]).any()
+def _coordinates(table: Table, roles: PointRoles) -> Array:
+    if roles.geographic and not all(
+        is_number(cell) for each in roles.coordinates for cell in table.texts(each)
     ):
-        raise table.fault(len(table) - 1, "this row holds totals, not a point; delete it")
-    alike = len(set(table.header or ()).intersection(names[: table.width + 1]))
-    if alike > max(2, len(names) / 2) and not reading.columns:
-        cause = "its rows and columns have the same names, but it is no square matrix"
-        raise table.error(table.header_line, f"{cause}; for points, choose the coordinates with --columns")
+        sides = zip(roles.coordinates, ("NS", "EW"))
+        cells = ([in_degrees(cell, *letters) for cell in table.texts(column)] for column, letters in sides)
+        return table.with_cells(zip(*cells), None).floats([0, 1], "coordinate")
+    coordinates = table.floats(roles.coordinates, "coordinate")
+    if roles.geographic and any("rad" in known.unit_in(title) for title in table.titles(roles.coordinates)):
+        return np.degrees(coordinates)
+    return coordinates
 
 
-def points_of(table: Table, reading: Reading, numeric: list[bool] | None = None) -> PointData:
-    """Coordinates from the numeric columns that are no id and no class, and names from one that is unique."""
+def _refuse_other_tables(table: Table, coordinates: Array, roles: PointRoles, reading: Reading) -> None:
+    """Totals without a label, or a matrix with a row or column too many, would pass for points."""
+    if not reading.totals and table.lines and len(table) > 3 and not table.counts:
+        last, others = coordinates[-1], coordinates[:-1]
+        gap = any(not cell and table.row(0)[at] for at, cell in enumerate(table.row(len(table) - 1)))
+        stands_out = len(table) > 5 and len(last) > 1 and (last > 1.5 * others.max(axis=0)).all()
+        if (gap or stands_out) and last.all() and np.allclose(others.sum(axis=0), last, rtol=1e-6, atol=0):
+            raise totals_question(table, len(table) - 1)
+    if roles.name is not None and table.header and not reading.columns:
+        names = table.texts(roles.name)
+        if len(set(table.titles(roles.coordinates)).intersection(names[: table.width + 1])) > max(
+            2, len(names) / 2
+        ):
+            cause = "its rows and columns have the same names, but it is no square matrix"
+            raise table.error(
+                table.header_line, f"{cause}; for points, choose the coordinates with --columns"
+            )
+
+
+def points_of(
+    table: Table, reading: Reading, numeric: list[int] | None = None
+) -> tuple[PointData, PointRoles]:
     if not len(table):
         raise table.error(None, "it holds no points")
-    titles, numeric = table.titles(), numeric or _numeric_columns(table)
-    keys = table.header or (["id", *titles[1:]] if _counts_rows(table) else titles)
-    used, opening = _roles(keys, numeric, reading)
-    used = table.select(reading.columns) if reading.columns else used
-    if not used:
-        raise table.fault(0, "no column holds coordinates; choose them with --columns")
-    coordinates = table.floats(used, "coordinate")
-    names, named = Names(range(1, len(table) + 1), from_file=True), None
-    spare = [column for column in range(table.width) if column not in (*used, opening)]
-    for column in sorted(spare, key=numeric.__getitem__):
-        key = title_key(keys[column])
-        if key not in _CLASS_TITLES and (_is_name_title(key) or not numeric[column]):
-            texts = [unguarded(cell) for cell in table.texts(column)]
-            if len({*texts, ""}) > len(texts):
-                _refuse_other_tables(table, coordinates, texts, reading)
-                names, named = Names(texts, from_file=True), column
-                break
-    costs = None if opening is None else table.exact([opening], "opening cost")[:, 0]
-    notes = _notes(titles, used, {named, opening})
-    if named is not None:
-        notes["names_from"] = titles[named]
-    if table.skipped:
-        notes["title_rows_skipped"] = len(table.skipped)
-    return PointData(
-        names=names, coordinates=coordinates, opening_costs=costs, notes=notes, fault=table.fault
+    if numeric is None:
+        table = _unpacked(table, reading)
+        numeric = list(filter(table.is_numeric, range(table.width)))
+    roles = point_roles(table, reading, numeric)
+    coordinates = _coordinates(table, roles)
+    if (
+        titled_coordinates(table, replace(reading, distance=None))
+        if table.units and not reading.columns
+        else False
+    ):
+        table.check_one_unit(roles.coordinates)
+    _refuse_other_tables(table, coordinates, roles, reading)
+    if roles.weight is not None and reading.problem != "tsp":
+        doubt = f"{table.titles([roles.weight])[0]!r} seems to weigh the points, and point weights are not supported."
+        raise table.ask(
+            table.header_line, doubt, ({"columns": table.listed(roles.coordinates)}, "to ignore it")
+        )
+    named, opening = ([] if each is None else [each] for each in (roles.name, roles.opening))
+    places = {"with coordinates": roles.coordinates}
+    if roles.geographic:
+        places = {"at latitude": roles.coordinates[:1], "longitude": roles.coordinates[1:]}
+    costs = table.exact(opening, "opening cost")[:, 0] if opening else None
+    notes = account_of(table, f"{len(table)} points", {"named by": named, **places, "opening cost": opening})
+    notes["columns"] = table.titles(roles.coordinates)
+    names = Names(range(1, len(table) + 1), from_file=True)
+    if named:
+        names = Names(list(map(unguarded, table.texts(named[0]))), from_file=True)
+        notes["names_from"] = table.titles(named)[0]
+    distance = "great-circle" if roles.geographic else None
+    points = PointData(
+        names=names,
+        coordinates=coordinates,
+        distance=distance,
+        opening_costs=costs,
+        notes=notes,
+        fault=table.fault,
     )
+    return points, roles
 
 
-def _selected(titles: list[str], wanted: list[str]) -> list[int]:
-    chosen = []
-    for title in map(str, wanted):
-        if title not in titles and not (is_count(title) and 1 <= int(title) <= len(titles)):
-            raise InputError(f"no column {title!r}: choose {one_of(titles)}")
-        chosen.append(titles.index(title) if title in titles else int(title) - 1)
-    return chosen
+def frame_table(source: Source) -> Table:
+    frame = source.value.to_frame() if source.value.ndim == 1 else source.value
+    columns = [frame.iloc[:, column].to_numpy() for column in range(frame.shape[1])]
+    titles = [f"{title}" for title in frame.columns]
+    return value_table(
+        titles,
+        columns,
+        len(frame),
+        lambda row, cause: source.error(None, cause if row is None else f"row {row}: {cause}"),
+    )
 
 
 def _read_frame(source: Source, reading: Reading) -> PointData:
-    frame = source.value.to_frame() if source.value.ndim == 1 else source.value
-    titles, numeric = list(map(str, frame.columns)), [dtype.kind in "iuf" for dtype in frame.dtypes]
-    used, opening = _roles(titles, numeric, reading)
-    used = _selected(titles, reading.columns) if reading.columns else used
-    if not used or not len(frame):
-        raise source.error(None, "it holds no coordinates")
-    labels = frame.index
-    if type(labels).__name__ == "RangeIndex":
-        spare = (frame.iloc[:, column] for column in range(len(titles)) if column not in used)
-        labels = next((c for c in spare if _is_name_title(title_key(c.name)) and c.is_unique), labels)
-    return PointData(
-        names=Names(labels.to_numpy() if labels.is_unique else range(len(frame))),
-        coordinates=numeric_array(source, frame.iloc[:, used].to_numpy()),
-        opening_costs=None if opening is None else Rationals.of(frame.iloc[:, opening].to_numpy()),
-        notes=_notes(titles, used, {opening}),
-    )
+    """A frame's own index names the points, unless it merely counts them."""
+    table, index = frame_table(source), source.value.index
+    points, roles = points_of(table, reading)
+    if (
+        roles.name is not None
+        and (type(index).__name__ == "RangeIndex" or reading.names)
+        and table.width == source.value.shape[-1]
+    ):
+        points.names = Names(source.value.iloc[:, roles.name].to_numpy())
+    else:
+        points.names = Names(index.to_numpy() if index.is_unique else range(len(index)))
+    return points
 
 
 def _read(source: Source, reading: Reading) -> PointData:
     if source.is_from("pandas"):
         return _read_frame(source, reading)
     if (array := source.array) is None:
-        return points_of(_body(source, reading), reading)
+        return points_of(_body(source, reading), reading)[0]
     if array.ndim not in (1, 2) or not array.size:
         raise source.error(None, "points must be a non-empty array with a row for each")
     array, notes = array.reshape(len(array), -1), {}
     if reading.columns:
-        titles = [str(column + 1) for column in range(array.shape[1])]
-        used = _selected(titles, reading.columns)
-        array, notes = array[:, used], _notes(titles, used, set())
+        table = Table([], (), source.error, columns=range(array.shape[1]))
+        used = table.select(reading.columns)
+        notes = account_of(table, f"{len(array)} points", {"with coordinates": used})
+        array, notes["columns"] = array[:, used], table.titles(used)
     names = Names(range(len(array)), from_file=source.is_file)
     return PointData(names=names, coordinates=numeric_array(source, array), notes=notes)
 
 
 def _sniff(source: Source, reading: Reading) -> int:
-    if source.is_from("pandas"):
-        return POSSIBLE
     if source.array is not None:
         return POSSIBLE if source.array.ndim in (1, 2) else NO
-    if not source.is_text:
+    if not (source.is_table or source.is_from("pandas")):
         return NO
-    table = source.table
-    return LIKELY if table.counts == [len(table), table.width] else POSSIBLE
+    table = frame_table(source) if source.is_from("pandas") else source.table
+    placed = not titled_ends(table) and not reading.columns and titled_coordinates(table, Reading())
+    square = len(table) in (table.width, table.width - 1)
+    return (
+        LIKELY
+        if table.counts == [len(table), table.width] or (placed and not square and reading.problem)
+        else POSSIBLE
+    )
 
 
-POINTS = Format(("points",), _sniff, _read, parses_to_sniff=True)
+POINTS = Format(
+    ("points",),
+    _sniff,
+    _read,
+    parses_to_sniff=True,
+    holds="a point in each row, whose numbers are its coordinates",
+)

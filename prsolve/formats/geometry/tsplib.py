@@ -19,6 +19,13 @@ _KEYWORD_LINE = re.compile(r"\n[ \t]*(?!(?:nan|inf|infinity)\s)([A-Za-z_]+)[ \t]
 _SIGNATURE = re.compile(
     r"^[ \t]*(edge_weight_type[ \t]*[: ]|(node_coord|edge_weight|tour)_section[ \t:]*$)", re.MULTILINE
 )
+_SECTIONS = (
+    "NODE_COORD_SECTION",
+    "EDGE_WEIGHT_SECTION",
+    "FIXED_EDGES_SECTION",
+    "DISPLAY_DATA_SECTION",
+    "COMMENT",
+)
 _TRIANGLES = {
     **dict.fromkeys(("UPPER_ROW", "LOWER_COL"), (np.triu_indices, 1)),
     **dict.fromkeys(("LOWER_ROW", "UPPER_COL"), (np.tril_indices, -1)),
@@ -63,7 +70,7 @@ def entries_of(source: Source) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     line = preamble.count("\n") + 1
     for word, value, body in zip(parts[::3], parts[1::3], parts[2::3]):
-        keyword = word.upper()
+        keyword = "FIXED_EDGES_SECTION" if word.upper() == "FIXED_EDGES" else word.upper()
         if keyword == "EOF":
             break
         if keyword in entries and (keyword.endswith("_SECTION") or keyword == "DIMENSION"):
@@ -96,6 +103,9 @@ def _read(source: Source, reading: Reading) -> PointData | MatrixData:
         data = _points(source, entries, weight_type, reading)
     if "FIXED_EDGES_SECTION" in entries:
         data.fixed_edges = _fixed_edges(source, entries["FIXED_EDGES_SECTION"], data.names)
+    for keyword, entry in entries.items():
+        if keyword not in _SECTIONS and re.match(r"\s*[-+]?\d", entry.body):
+            raise source.error(entry.line, f"the numbers under {keyword[:40]} would be left unread")
     data.made_for = "tsp"
     return data
 

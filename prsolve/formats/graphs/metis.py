@@ -38,7 +38,7 @@ def _read(source: Source, reading: Reading) -> GraphData:
     while len(rows) > size and not rows[-1][1].strip():
         rows.pop()
     check_count(source, line, size, len(rows), "vertex lines")
-    vertex_weights = declared(source, line, words[3] if words[3:] else 1, "vertex weights")
+    vertex_weights = max(1, declared(source, line, words[3] if words[3:] else 1, "vertex weights"))
     leading, stride = (code[0] == "1") + (code[1] == "1") * vertex_weights, 1 + (code[2] == "1")
     lists = [text.split()[leading:] for _, text in rows]
     degrees, odd = np.divmod(np.array(list(map(len, lists)), np.int64), stride)

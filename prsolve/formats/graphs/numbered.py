@@ -1,14 +1,12 @@
 """What the graph formats share."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from prsolve.core.data import MOST_ITEMS, GraphData
-from prsolve.core.errors import InputError
 from prsolve.core.names import Names
-from prsolve.core.numbers import Rationals, fraction
+from prsolve.core.numbers import Rationals
 from prsolve.formats.source import Source
 from prsolve.formats.text.numerals import is_count
 from prsolve.formats.text.table import Table, fixed_table
@@ -57,20 +55,3 @@ def split_tagged(
         elif line:
             others.append((number, line.lower().split()))
     return fixed_table(lines, numbers, source.error, widths), others
-
-
-def exact_weights(values: list[Any], fault: Callable[[int, str], InputError]) -> Rationals:
-    array = np.array(values, dtype=object)
-    if set(map(type, values)) <= {int, float, np.float64, np.int64} and all(
-        abs(each) < 2**53 for each in values
-    ):
-        array = array.astype(np.float64)
-    try:
-        return Rationals.of(array)
-    except InputError as error:
-        for row, value in enumerate(values):
-            try:
-                fraction(value, "the weight")
-            except InputError as cause:
-                raise fault(row, str(cause)) from None
-        raise error

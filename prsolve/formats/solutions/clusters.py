@@ -17,7 +17,8 @@ from prsolve.core.result import jsonable
 from prsolve.formats.geometry.points import numeric_array
 from prsolve.formats.pairs import read_pairs, stored_solution
 from prsolve.formats.source import Source
-from prsolve.formats.text.table import Table, csv_text, unguarded
+from prsolve.formats.text.table import Table
+from prsolve.formats.text.writing import csv_text, unguarded
 
 _LABEL_TITLES = ("label", "labels", "cluster", "class", "facility")
 

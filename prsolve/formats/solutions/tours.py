@@ -14,7 +14,8 @@ from prsolve.core.result import jsonable
 from prsolve.formats.geometry.tsplib import entries_of
 from prsolve.formats.pairs import stored_solution
 from prsolve.formats.source import Source
-from prsolve.formats.text.table import csv_text, split_cells, unguarded
+from prsolve.formats.text.cells import quoted_cells
+from prsolve.formats.text.writing import csv_text, unguarded
 
 Fault = Callable[[int, str], InputError]
 
@@ -61,7 +62,7 @@ def _listed_in_text(source: Source, names: Names) -> tuple[list[Any], Fault]:
     for number, line in enumerate(source.lines, 1):
         separator = next((mark for mark in "\t;," if mark in line), None)
         whole = names.find(unguarded(line.strip())) is not None
-        row = [unguarded(cell) for cell in ([line.strip()] if whole else split_cells(line, separator))]
+        row = [unguarded(cell) for cell in ([line.strip()] if whole else quoted_cells(line, separator))]
         titles = [cell.lower() if names.find(cell) is None else "" for cell in row]
         if column is None and "city" in titles:
             column, cells = titles.index("city"), []  # anything above the header is a title

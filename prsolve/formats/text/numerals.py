@@ -17,20 +17,94 @@ _GROUPED = {
     ",": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
     ".": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
-NOT_FINITE = {"nan", "inf", "-inf", "+inf", "infinity", "-infinity", "na", "n/a", "#n/a", "null", "none", "?"}
+_MISSING = {
+    *("", "nan", "inf", "-inf", "+inf", "infinity", "-infinity", "∞", "na", "n/a", "#n/a", "<na>", "null"),
+    *("none", "?", "-", "--", "–", "—", "#value!", "#div/0!", "#ref!"),
+}
+_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|(?:EUR|USD|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|INR|CNY|Fr\.|kr\.?)\s)"
+_UNIT = re.compile(
+    rf"(?i){_CURRENCY}|[%‰]|°[cf]?|deg(rees?)?|[kcm]?m[²2]?|mi(les?)?|ft|in|[km]?g|t|lbs?|[km]?wh?|m?l"
+    r"|m?s|secs?|mins?|minutes|h|hrs?|hours|days?|eur|usd|gbp|chf|kr|zł|[kmg]b(ps)?"
+)
+_AMOUNT = re.compile(
+    rf"([-+−]?)(?:({_CURRENCY})\s*)?"
+    r"([-+−]?[.,]?\d(?:[\d.,' \u00a0\u202f]*\d)?\.?(?:[eE][-+]?\d+)?)(\s*)([^\d\s.,:/-][^\s:]*)?"
+)
+_DEGREES = re.compile(
+    r"([NSEW]?)\s*([-+−]?)(\d+(?:[.,]\d+)?)\s*(?:[°º]\s*"
+    r"""(?:(\d+(?:[.,]\d+)?)\s*['′’]\s*(?:(\d+(?:[.,]\d+)?)\s*(?:["″”]|'')\s*)?)?)?([NSEW]?)"""
+)
+TRUTH = {"true": "1", "false": "0"}
+
+Fault = Callable[[int, str], InputError]
 
 
 def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
+def is_missing(cell: str) -> bool:
+    return cell.lower() in _MISSING
+
+
+def is_unit(cell: str) -> bool:
+    return _UNIT.fullmatch(cell) is not None
+
+
+def is_amount(cell: str) -> bool:
+    """A number, bare or with a well-known unit or currency, or an angle."""
+    if is_number(cell):
+        return True
+    parts = _AMOUNT.fullmatch(cell)
+    angle = _DEGREES.fullmatch(cell)
+    return bool(
+        parts and (not parts[5] or is_unit(parts[5])) or angle and not (angle[1] and cell[1:].isdigit())
+    )
+
+
+def unit_of(cell: str) -> str | None:
+    """The unit or currency around a number, well known or not; None if the cell holds no number."""
+    parts = _AMOUNT.fullmatch(cell)
+    if not parts or (parts[5] and not parts[4] and not is_unit(parts[5])):
+        return None
+    return ((parts[2] or "").strip() + (parts[5] or "")).lower()
+
+
+def without_unit(cells: list[str], fault: Fault) -> tuple[list[str], str]:
+    """The bare numerals, and the unit that they share. A zero needs none, and TRUE and FALSE are 1 and 0."""
+    if all(cell.lower() in TRUTH for cell in cells):
+        return [TRUTH[cell.lower()] for cell in cells], ""
+    bare, first = list(cells), None
+    for position, cell in enumerate(cells):
+        if (unit := unit_of(cell)) is None or (parts := _AMOUNT.fullmatch(cell)) is None:
+            continue
+        bare[position] = parts[1] + parts[3]
+        if unit or parts[3].strip("0.,"):
+            first = first or (cell, unit)
+            if unit != first[1]:
+                raise fault(position, f"{cell!r} and {first[0]!r} differ in their unit; use one throughout")
+    return bare, first[1] if first else ""
+
+
+def in_degrees(cell: str, positive: str, negative: str) -> str:
+    """`52.5° N` or `52°30'N` as a numeral, given the letters of the two hemispheres; other cells stay."""
+    parts = _DEGREES.fullmatch(cell)
+    if not parts or (side := parts[1] + parts[6]) not in ("", positive, negative) or (side and parts[2]):
+        return cell
+    degrees, minutes, seconds = (
+        float(part.replace(",", ".")) if part else 0.0 for part in parts.groups()[2:5]
+    )
+    if max(minutes, seconds) >= 60:
+        return cell
+    sign = "-" if side == negative or parts[2] in ("-", "−") else ""
+    return sign + (repr(degrees + minutes / 60 + seconds / 3600) if parts[4] else parts[3].replace(",", "."))
+
+
 def is_count(cell: str) -> bool:
     return cell.isascii() and cell.isdigit() and len(cell) < 19
 
 
-def with_points(
-    cells: list[str], commas_are_decimal: bool, fault: Callable[[int, str], InputError]
-) -> list[str]:
+def with_points(cells: list[str], commas_are_decimal: bool, fault: Fault) -> list[str]:
     """The cells with decimal points and without grouping. All of them together say what a comma means."""
     cells = [cell.replace("−", "-") for cell in cells]
     cells = [re.sub(r"[^-+\d.,]", "", cell) if _SPACED.fullmatch(cell) else cell for cell in cells]
@@ -51,7 +125,7 @@ def with_points(
     return [cell.replace(grouping, "").replace(",", ".") for cell in cells]
 
 
-def check_points(cells: list[str], fault: Callable[[int, str], InputError]) -> None:
+def check_points(cells: list[str], fault: Fault) -> None:
     """Where decimal commas are the custom, `1.200` beside `850` may well mean 1200."""
     dotted = (cell for cell in cells if "." in cell)
     if all(map(_GROUPED["."].fullmatch, dotted)) and len({"." in cell for cell in cells}) == 2:

@@ -1,48 +1,37 @@
-"""Rows and columns of text, as programs and spreadsheets save them."""
+"""The rows and columns of a table, and the numbers and names in them."""
 
-import csv
-import io
 import re
-from collections.abc import Callable, Iterable, Sequence
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, repeat
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
-from prsolve.core.errors import InputError, one_of
+from prsolve.core.errors import Choice, InputError, Question, one_of
 from prsolve.core.names import Names
 from prsolve.core.numbers import LARGEST_EXPONENT, Array, Rationals, in_range, magnitude
+from prsolve.formats.text.cells import JOINER, Error, question, split
 from prsolve.formats.text.numerals import (
     LONGEST_NUMERAL,
+    TRUTH,
     check_points,
     exact_numbers,
+    is_amount,
     is_count,
-    is_number,
+    is_missing,
+    unit_of,
     with_points,
+    without_unit,
 )
 
-Error = Callable[[int | None, str], InputError]
-
+_SAMPLE = 50
 _DIGIT_CLASSES = bytes(
     ord("1") if byte in b"123456789" else byte if byte in b"0.+" else 32 for byte in range(256)
 )
 _ONES = bytes.maketrans(b"0.", b"11")
-
-
-def split_cells(line: str, separator: str | None) -> list[str]:
-    """None separates at white space."""
-    if '"' not in line:
-        return line.split() if separator is None else [cell.strip() for cell in line.split(separator)]
-    text = line if separator else line.replace("\t", " ").strip()
-    try:
-        return [
-            cell.strip()
-            for cell in next(csv.reader([text], delimiter=separator or " ", skipinitialspace=True))
-        ]
-    except csv.Error:
-        return [line]
 
 
 @dataclass(frozen=True)
@@ -60,11 +49,14 @@ class Table:
     counts: list[int] | None = None
     """A row of whole numbers above the body, narrower than it."""
     counts_line: int | None = None
-    skipped: list[str] = field(default_factory=list)
-    """Titles above the header."""
+    skipped: Mapping[int, str] = field(default_factory=dict)
+    """What each line that is no row of the table was taken for."""
+    decimal_commas: bool = False
+    units: dict[int, str] = field(default_factory=dict)
+    """The unit or currency of each column that has been parsed and has one."""
 
     def __len__(self) -> int:
-        return len(self.lines)
+        return len(self.line_numbers)
 
     @property
     def width(self) -> int:
@@ -73,8 +65,28 @@ class Table:
     def fault(self, row: int, cause: str) -> InputError:
         return self.error(self.line_numbers[row], cause)
 
+    def ask(self, line: int | None, doubt: str, *choices: Choice) -> Question:
+        return question(self.error, line, doubt, *choices)
+
+    def rows(self, rows: Sequence[int]) -> Self:
+        lines, numbers = [self.lines[row] for row in rows], [self.line_numbers[row] for row in rows]
+        return replace(self, lines=lines, line_numbers=numbers)
+
+    def without(self, skipped: Mapping[int, str]) -> Self:
+        """Without some lines, given with what each was taken for."""
+        if not skipped:
+            return self
+        kept = self.rows([row for row, line in enumerate(self.line_numbers) if line not in skipped])
+        return replace(kept, skipped={**self.skipped, **skipped})
+
+    def with_cells(self, rows: Iterable[Iterable[str]], header: list[str] | None) -> "Table":
+        """The same lines with other cells."""
+        lines = list(map(JOINER.join, rows))
+        columns = range(lines[0].count(JOINER) + 1)
+        return replace(self, lines=lines, separator=JOINER, columns=columns, header=header)
+
     def row(self, row: int) -> list[str]:
-        cells = split_cells(self.lines[row], self.separator)
+        cells = split(self.lines[row], self.separator)
         return [cells[column] if column < len(cells) else "" for column in self.columns]
 
     def with_first_row_as(self, role: Literal["header", "counts"]) -> "Table":
@@ -93,10 +105,11 @@ class Table:
         return next((header.index(title.casefold()) for title in titles if title.casefold() in header), None)
 
     def select(self, wanted: Iterable[str]) -> list[int]:
-        """The columns that `--columns` names, by title or by number from 1."""
+        """The columns that an option names, by title or by number from 1."""
         chosen = []
         for title in map(str, wanted):
-            if (column := self.find(title)) is None:
+            column = self.header.index(title) if self.header and title in self.header else self.find(title)
+            if column is None:
                 if not (is_count(title) and 1 <= int(title) <= self.width):
                     raise self.error(None, f"no column {title!r}: choose {one_of(self.titles())}")
                 column = int(title) - 1
@@ -107,20 +120,39 @@ class Table:
         header = self.header or [""] * self.width
         return [header[each] or str(each + 1) for each in (range(self.width) if columns is None else columns)]
 
+    def listed(self, columns: Iterable[int]) -> str:
+        """The value of an option that selects these columns."""
+        titles = self.titles()
+        plain = [titles.count(title) == 1 and "," not in title for title in titles]
+        return ",".join(titles[column] if plain[column] else str(column + 1) for column in columns)
+
+    def sample(self, column: int) -> list[str]:
+        """Cells from all over the column, without the missing ones."""
+        return [cells[column] for cells in self._sample if not is_missing(cells[column])]
+
     def is_numeric(self, column: int) -> bool:
-        """Whether most of a sample of the column is numbers."""
-        cells = [self.row(row)[column] for row in range(0, len(self), max(1, len(self) // 50))]
-        return 2 * sum(map(is_number, cells)) > len(cells)
+        """Whether it is meant to hold numbers: most cells do, or all share a unit, or say TRUE or FALSE."""
+        cells = self.sample(column)
+        units = set(map(unit_of, cells))
+        alike = all(cell.lower() in TRUTH for cell in cells) or (len(units) == 1 and None not in units)
+        return bool(cells) and (alike or 2 * sum(map(is_amount, cells)) >= len(cells))
+
+    @property
+    def is_all_numbers(self) -> bool:
+        return self._matrix is not None
 
     def texts(self, column: int) -> list[str]:
         return list(self._cells[self.columns[column]]) if self.lines else []
 
     def floats(self, columns: Sequence[int], what: str = "value") -> Array:
         """Finite numbers, a row per row."""
-        if self._matrix is not None and self.separator != ";":
+        if self._matrix is not None and not self.decimal_commas:
             values = self._matrix[:, [self.columns[column] for column in columns]]
         else:
             values = self._parsed(columns, what)[1]
+        return self._checked(values, columns, what)
+
+    def _checked(self, values: Array, columns: Sequence[int], what: str) -> Array:
         if not (usable := in_range(values)).all():
             row, position = np.argwhere(~usable)[0]
             limit = f"is outside 1e-{LARGEST_EXPONENT} to 1e{LARGEST_EXPONENT}"
@@ -162,7 +194,7 @@ class Table:
                 return Names(np.flatnonzero(present), from_file=True), (np.cumsum(present) - 1)[numbers]
             distinct, positions = np.unique(numbers, return_inverse=True)
             return Names(distinct, from_file=True), positions.reshape(numbers.shape)
-        cells = list(chain.from_iterable(zip(*map(self.texts, columns))))
+        cells = _spelled_alike(list(chain.from_iterable(zip(*map(self.texts, columns)))), len(columns))
         firsts: dict[str, int] = {}
         found = np.fromiter(map(firsts.setdefault, cells, range(len(cells))), np.int64, len(cells))
         if "" in firsts:
@@ -195,6 +227,11 @@ class Table:
             return None
 
     @cached_property
+    def _sample(self) -> list[list[str]]:
+        rows = max(5, _SAMPLE // (1 + self.width // 100))
+        return [self.row(row) for row in range(0, len(self), max(1, len(self) // rows))]
+
+    @cached_property
     def _matrix(self) -> Array | None:
         matrix = self._loaded(np.float64) if self.lines else None
         return matrix if matrix is not None and matrix.shape == (len(self), self.width) else None
@@ -217,8 +254,6 @@ class Table:
 
     def _split_at_once(self, span: int) -> list[str] | None:
         text = (self.separator or " ").join(self.lines)
-        if '"' in text:
-            return None
         if self.separator is None:
             return text.split() if set(map(len, map(str.split, self.lines))) == {span} else None
         if set(map(str.count, self.lines, repeat(self.separator))) != {span - 1}:
@@ -228,7 +263,7 @@ class Table:
     def _split_by_rows(self, span: int) -> list[str]:
         flat: list[str] = []
         for row, line in enumerate(self.lines):
-            cells = split_cells(line, self.separator)
+            cells = split(line, self.separator)
             if self.separator == "\t" and len(cells) != span == len(line.split()):
                 cells = line.split()
             if len(cells) != span:
@@ -240,17 +275,33 @@ class Table:
             flat += cells
         return flat
 
+    def _numerals(self, column: int) -> list[str]:
+        cells = self.texts(column)
+        if re.search(r"[^-+.,\deE' ]", "".join(cells)):
+            cells, unit = without_unit(cells, self.fault)
+            self.units.update({column: unit} if unit else {})
+        return cells
+
+    def check_one_unit(self, columns: Iterable[int]) -> None:
+        """For parsed columns whose numbers are compared with each other."""
+        found = {self.units[column]: column for column in columns if column in self.units}
+        if len(found) > 1:
+            (one, first), (other, second), *_ = found.items()
+            titles = self.titles([first, second])
+            raise self.error(None, f"{titles[0]} is in {one}, but {titles[1]} in {other}; use one unit")
+
     def _parsed(self, columns: Sequence[int], what: str) -> tuple[list[str], Array]:
         """The columns' numerals by rows, and their values. Together they say what commas and points mean."""
-        written = cells = list(chain.from_iterable(zip(*map(self.texts, columns))))
+        written = list(chain.from_iterable(zip(*map(self.texts, columns))))
+        cells = list(chain.from_iterable(zip(*map(self._numerals, columns))))
         joined = "".join(cells)
 
         def fault(position: int, cause: str) -> InputError:
             return self.fault(position // len(columns), cause)
 
         if not joined.isascii() or any(mark in joined for mark in ",' "):
-            cells = with_points(cells, self.separator == ";", fault)
-        if self.separator == ";" and "," not in joined:
+            cells = with_points(cells, self.decimal_commas, fault)
+        if self.decimal_commas and "," not in joined:
             check_points(cells, fault)
         try:
             if "_" not in joined:
@@ -260,6 +311,19 @@ class Table:
         position = next(position for position, cell in enumerate(cells) if not _is_float(cell))
         cell = written[position]
         raise fault(position, f"the {what} {cell!r} is not a number" if cell else f"the {what} is empty")
+
+
+def _spelled_alike(cells: list[str], width: int) -> list[str]:
+    """One spelling for names that look the same, and for whole numbers that one column has as floats."""
+    if not "".join(cells).isascii():
+        firsts: dict[str, str] = {}
+        cells = [firsts.setdefault(unicodedata.normalize("NFC", cell), cell) for cell in cells]
+    columns = [cells[column::width] for column in range(width)]
+    if any(all(map(is_count, column)) for column in columns):
+        for at, column in enumerate(columns):
+            if all(cell.endswith(".0") and is_count(cell[:-2]) for cell in column):
+                cells[at::width] = [cell[:-2] for cell in column]
+    return cells
 
 
 def _is_float(cell: str) -> bool:
@@ -280,25 +344,3 @@ def fixed_table(lines: list[str], line_numbers: Sequence[int], error: Error, wid
     if width not in widths:
         raise error(line_numbers[0], f"expected {one_of(map(str, widths))} values here, not {width}")
     return Table(lines, line_numbers, error, None, range(width))
-
-
-def csv_text(header: Sequence[str] | None, rows: Iterable[Iterable[object]], *, guarded: bool = True) -> str:
-    """CSV. When guarded, a cell that a spreadsheet would run as a formula gets a leading apostrophe."""
-    buffer = io.StringIO()
-    writer = csv.writer(buffer, lineterminator="\n")
-    writer.writerows([header] if header else [])
-    writer.writerows((map(_guarded, row) for row in rows) if guarded else rows)
-    return buffer.getvalue()
-
-
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
-
-
-def _guarded(cell: object) -> object:
-    risky = isinstance(cell, str) and _FORMULA.match(cell) and not is_number(cell)
-    return f"'{cell}" if risky else cell
-
-
-def unguarded(cell: str) -> str:
-    """The inverse of the guard that `csv_text` applies."""
-    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell

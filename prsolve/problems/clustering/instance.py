@@ -13,7 +13,7 @@ from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals
 from prsolve.core.result import Record
 from prsolve.formats.solutions.clusters import cluster_numbers, nearest_labels, read_labels, write_labels
-from prsolve.formats.text.table import csv_text
+from prsolve.formats.text.writing import csv_text
 
 SITED = ("kmeans-discrete", "kmedian", "kcenter", "facility")
 

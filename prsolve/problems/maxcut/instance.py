@@ -11,7 +11,7 @@ from prsolve.core.files import PathLike, suffix_of, write_text
 from prsolve.core.instance import Instance, Solution
 from prsolve.core.numbers import Array, Rationals, decimal_text, joined, narrowed
 from prsolve.formats.solutions.sides import read_sides, write_sides
-from prsolve.formats.text.table import csv_text
+from prsolve.formats.text.writing import csv_text
 
 
 class MaxCut(MaxCutView, Instance):

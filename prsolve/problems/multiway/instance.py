@@ -42,7 +42,7 @@ class MultiwayCut(MultiwayView, Instance):
         """A value per item as an array over all the user's vertices, in their shape."""
         full = np.full(len(self.names), fill, values.dtype)
         full[self.kept] = values[: self.size]
-        return full.reshape(self.shape)
+        return (full if self.leaders is None else full[self.leaders]).reshape(self.shape)
 
     def describe(self, solution: Solution) -> dict[Any, Any]:
         return labels_by_name(self.spread(solution, -1), self.names, self.labels)
@@ -73,8 +73,11 @@ class MultiwayCut(MultiwayView, Instance):
 
     def write(self, path: PathLike) -> None:
         terminals = np.flatnonzero(self.pinned != FREE)
-        if len(terminals) != self.k or self.held.any() or self.has_intervals or len(self.pinned) > self.size:
-            raise InputError("SteinLib files cannot hold seeds, held weights, intervals or Potts models")
+        plain = not (self.held.any() or self.has_intervals) and self.leaders is None
+        if len(terminals) != self.k or not plain or len(self.pinned) > self.size:
+            raise InputError(
+                "SteinLib files cannot hold seeds, held or infinite weights, intervals or Potts models"
+            )
         terminals = self.kept[terminals[np.argsort(self.pinned[terminals])]]
         ends = self.kept[self.tails], self.kept[self.heads]
         write_text(path, steinlib_text(len(self.names), *ends, self.weights, terminals))

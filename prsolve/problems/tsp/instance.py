@@ -12,7 +12,7 @@ from prsolve.core.instance import Instance, Solution
 from prsolve.core.numbers import Array
 from prsolve.formats.geometry.tsplib import matrix_text, points_text
 from prsolve.formats.solutions.tours import read_tour, write_tour
-from prsolve.formats.text.table import csv_text
+from prsolve.formats.text.writing import csv_text
 
 
 class Tsp(TspView, Instance):

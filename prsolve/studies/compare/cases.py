@@ -14,7 +14,7 @@ from prsolve.core.instance import Instance
 from prsolve.core.numbers import fraction, plain
 from prsolve.formats.source import Source
 from prsolve.formats.text.numerals import is_number
-from prsolve.formats.text.table import unguarded
+from prsolve.formats.text.writing import unguarded
 from prsolve.studies.runner.files import files_in, is_path, text_of
 
 NAME_TITLES = ("instance", "file", "name")

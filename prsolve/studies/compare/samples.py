@@ -12,7 +12,7 @@ from prsolve.core.errors import InputError
 from prsolve.core.instance import Instance
 from prsolve.core.numbers import fraction, plain
 from prsolve.formats.source import Source
-from prsolve.formats.text.table import unguarded
+from prsolve.formats.text.writing import unguarded
 from prsolve.studies.compare.cases import closeness
 from prsolve.studies.runner.files import files_in, is_path, text_of
 from prsolve.studies.runner.journal import Fields, failure

@@ -14,11 +14,11 @@ from itertools import product
 from typing import Unpack
 
 from prsolve.api.generating import families, generate
-from prsolve.api.reading import flag, read
+from prsolve.api.reading import read
 from prsolve.api.running import check_limits
 from prsolve.core.budget import DEFAULT_TIME_LIMIT
 from prsolve.core.data import Input, Reading, ReadingOptions
-from prsolve.core.errors import InputError, one_of
+from prsolve.core.errors import InputError, flag, one_of
 from prsolve.core.files import PathLike, paths_in
 from prsolve.core.instance import Instance
 from prsolve.core.numbers import fraction

@@ -1,0 +1,105 @@
+"""Distances in long form: a row of `from, to, distance` for each pair."""
+
+import numpy as np
+
+from prsolve.core.data import MatrixData, Reading
+from prsolve.core.errors import InputError
+from prsolve.core.names import Names
+from prsolve.core.numbers import Array, Rationals
+from prsolve.formats.geometry.matrix import completed
+from prsolve.formats.roles.edges import edge_roles, titled_ends
+from prsolve.formats.roles.points import has_coordinate_titles
+from prsolve.formats.roles.summary import account_of
+from prsolve.formats.source import LIKELY, NO, POSSIBLE, Format, Source
+from prsolve.formats.text.numerals import is_count
+from prsolve.formats.text.table import Table
+
+_MOST_PLACES = 20_000
+
+
+def _sniff(source: Source, reading: Reading) -> int:
+    frame = source.is_from("pandas") and (source.value.ndim == 2 or source.value.index.nlevels == 2)
+    if reading.distance or not (source.is_table or (frame and _has_two_ends(source))):
+        return NO
+    table = source.table
+    if table.width < 3 or table.counts:
+        return NO
+    if titled_ends(table) and not has_coordinate_titles(table):
+        chosen = table.select(reading.columns)[:2] if reading.columns else None
+        return LIKELY if chosen is None or tuple(chosen) in titled_ends(table) else NO
+    if table.width != 3 or not table.is_numeric(2) or has_coordinate_titles(table):
+        return NO
+    if not table.is_numeric(0) and not table.is_numeric(1):
+        return LIKELY if set(table.texts(0)) & set(table.texts(1)) else NO
+    return POSSIBLE if _numbers_pairs(table) else NO
+
+
+def _has_two_ends(source: Source) -> bool:
+    """Spares a large frame of points its conversion to text."""
+    frame = source.value
+    if frame.ndim == 1 or (frame.shape[1] == 3 and len(frame) < 10**5):
+        return True
+    return bool(titled_ends(Source(frame.head(20)).table))
+
+
+def _numbers_pairs(table: Table) -> bool:
+    """Whether two columns of whole numbers list distinct pairs of all the numbers from 0 or 1 up."""
+    if len(table) < 5 or not all(is_count(cell) for column in (0, 1) for cell in table.sample(column)):
+        return False
+    try:
+        ends, lengths = table.floats([0, 1]), table.floats([2])[:, 0]
+    except InputError:
+        return False
+    places = np.unique(ends)
+    numbered = places[0] < 2 and len(places) == places[-1] - places[0] + 1 <= len(table)
+    return bool(
+        numbered and not lengths[ends[:, 0] == ends[:, 1]].any() and len(np.unique(ends, axis=0)) == len(ends)
+    )
+
+
+def _read(source: Source, reading: Reading) -> MatrixData:
+    table = source.records
+    roles = edge_roles(table, reading)
+    if roles.weight is None:
+        raise source.error(table.header_line, "no column holds the distances")
+    lengths = table.exact([roles.weight], "distance")[:, 0]
+    names, ends = table.names(roles.ends, "place")
+    sites = None
+    if not np.intersect1d(ends[:, 0], ends[:, 1]).size:  # clients and sites
+        (names, rows), (sites, columns) = (table.names([end], "place") for end in roles.ends)
+        ends = np.c_[rows, columns]
+    heads = sites or names
+    if max(len(names), len(heads)) > _MOST_PLACES:
+        raise source.error(None, f"it names more than the limit of {_MOST_PLACES} places")
+    listed = np.full((len(names), len(heads)), -1)
+    listed[tuple(ends.T)] = np.arange(len(table))
+    if (differing := lengths.units[listed[tuple(ends.T)]] != lengths.units).any():
+        tail, head = ends[row := int(differing.argmax())]
+        raise table.fault(
+            row, f"the way from {names[tail]} to {heads[head]} is listed again with another length"
+        )
+    units = _filled_in(
+        table, listed if sites else np.where(listed < 0, listed.T, listed), lengths, names, sites
+    )
+    used = {"between": roles.ends, "given by": [roles.weight]}
+    data = MatrixData(
+        names=names,
+        column_names=sites,
+        entries=Rationals.reduced(units, lengths.unit),
+        notes=account_of(table, f"{len(table)} distances", used),
+        fault=lambda row, cause: table.fault(int(listed[row].max(initial=0)), cause),
+    )
+    return completed(data, reading)
+
+
+def _filled_in(table: Table, listed: Array, lengths: Rationals, names: Names, sites: Names | None) -> Array:
+    absent = (listed < 0) & (sites is not None or ~np.eye(len(names), dtype=bool))
+    if absent.any():
+        tail, head = np.argwhere(absent)[0]
+        raise table.error(None, f"it gives no distance between {names[tail]} and {(sites or names)[head]}")
+    return np.where(listed < 0, 0, lengths.units[listed])
+
+
+PAIRS = Format(
+    ("matrix",), _sniff, _read, parses_to_sniff=True, holds="two places and their distance in each row"
+)
