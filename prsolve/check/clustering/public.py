@@ -46,4 +46,4 @@ from prsolve.check.clustering.rules.spectral import scatter_of, spectral_bound
 from prsolve.check.clustering.semidefinite import cut_matrix, least_value
 from prsolve.check.clustering.tree import CLOSED, FREE, MAX_WORK, OPEN, relax, work_of
 from prsolve.check.clustering.view import MeansView, SitedView
-from prsolve.check.rounding import as_factor
+from prsolve.check.rounding import as_factor, outward_factor

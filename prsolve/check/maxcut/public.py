@@ -1,5 +1,6 @@
 """All that solvers may import from this package."""
 
+from prsolve.check.definite import LARGEST_DENSE
 from prsolve.check.maxcut.from_data import build
 from prsolve.check.maxcut.graph import (
     MAX_ENUMERATED,

@@ -15,10 +15,10 @@ from prsolve.check.clustering.public import (
     best_other,
     crossings,
     is_small,
+    outward_factor,
     reach_of,
 )
 from prsolve.check.facts import Facts
-from prsolve.check.rounding import outward_factor
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Evidence, Run

@@ -7,8 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from prsolve.check.definite import LARGEST_DENSE
-from prsolve.check.maxcut.public import Graph
+from prsolve.check.maxcut.public import LARGEST_DENSE, Graph
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
