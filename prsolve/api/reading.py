@@ -36,7 +36,8 @@ def read(source: Input | Instance, **options: Unpack[ReadingOptions]) -> Instanc
     columns
         The coordinates of points, or an edge's two ends and its weight, by title or by number from 1.
     names
-        The column that names the points, or `"none"` to number them.
+        The column that names the points, or `"none"` to number them. For a graph, `"exact"` keeps apart
+        names that differ only in letter case.
     undirected
         `"sum"` or `"once"`: how to count an edge that is listed in both directions.
     terminals, seeds
@@ -98,6 +99,8 @@ def _read(given: Input | Instance | Source, reading: Reading, for_checker: bool)
         raise (error if located else source.error(None, str(error))) from None
     understood = f"{chosen.holds or data.kind} ({format_name})"
     instance.input = {"format": format_name, "understood": understood, **instance.input, **data.notes}
+    if source.is_workbook:
+        instance.input["understood"] = f"sheet {source.grid.sheet!r}: {instance.input['understood']}"
     instance.reading = {**reading.given(), **instance.self_contained()}
     return instance
 

@@ -35,7 +35,7 @@ reading = group(
     click.option("--sheet", metavar="NAME", help="The sheet, in a workbook that has several."),
     click.option("--header", metavar="yes|no", help="Whether the first row holds titles."),
     click.option("--totals", metavar="skip|keep", help="What to do with a row that looks like totals."),
-    click.option("--names", metavar="COLUMN", help="The column that names the points, or `none`."),
+    click.option("--names", metavar="COLUMN", help="The column that names the points, `none` or `exact`."),
     click.option("--undirected", metavar="sum|once", help="How to count an edge listed in both directions."),
     click.option("--terminals", metavar="A,B,C", help="The vertices to separate."),
     click.option("--seeds", metavar="FILE", help="Rows of vertex,label, or a scribble picture."),

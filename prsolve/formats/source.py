@@ -6,7 +6,7 @@ import os
 import re
 import zipfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +18,7 @@ from prsolve.core.files import LARGEST_UNPACKED, read_bytes, suffix_of
 from prsolve.core.numbers import Array
 from prsolve.formats.text.cells import WORKBOOK_SUFFIXES, Grid, grid_of_frame, grid_of_text, grid_of_workbook
 from prsolve.formats.text.layout import table_in
-from prsolve.formats.text.table import Table
+from prsolve.formats.text.table import EXACT_NAMES, Table
 from prsolve.formats.text.totals import without_totals
 
 NO, POSSIBLE, LIKELY, CERTAIN = range(4)
@@ -74,9 +74,14 @@ class Source:
             except (LookupError, ValueError) as error:
                 raise self.error(None, f"it cannot be read with --encoding {encoding} ({error})") from None
         else:
-            best = from_bytes(self.content, cp_isolation=_USUAL_ENCODINGS, threshold=np.inf).best()
-            if best is None or "\0" in (text := str(best)):
+            matches = from_bytes(self.content, cp_isolation=_USUAL_ENCODINGS, threshold=np.inf)
+            if not matches:
                 raise self.error(None, "this is not UTF-8, UTF-16 or Windows text; name its --encoding")
+            # Almost any bytes pass for cp1252, so its score says little.
+            text = str(min(matches, key=lambda match: match.encoding == "cp1252"))
+        if "\0" in text:
+            line = text.count("\n", 0, text.index("\0")) + 1
+            raise self.error(line, "it holds a NUL character; remove it, or name the file's --encoding")
         return io.IncrementalNewlineDecoder(None, True).decode(text.removeprefix("\ufeff"), final=True)
 
     @cached_property
@@ -110,7 +115,8 @@ class Source:
     @cached_property
     def table(self) -> Table:
         """The table, without the titles, comments and notes around it."""
-        return table_in(self.grid, "yes" if self.is_from("pandas") else self.reading.header)
+        table = table_in(self.grid, "yes" if self.is_from("pandas") else self.reading.header)
+        return replace(table, exact_names=not self.is_file or self.reading.names == EXACT_NAMES)
 
     @cached_property
     def records(self) -> Table:

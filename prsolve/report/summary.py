@@ -100,7 +100,7 @@ def rows_of(result: Result | Certification) -> Rows:
         rows.append(("relaxation", _relaxation(result.relaxation)))
     effort = f"{result.solver}, {result.seconds:.3g} s" + (", interrupted" if result.interrupted else "")
     if isinstance(result, Result):
-        effort += "" if result.steps is None else f", {result.steps} steps"
+        effort += "" if result.steps is None else f", {result.steps} step{'s' * (result.steps != 1)}"
     rows += [("details", details)] if (details := listing(result.details)) else []
     return [*rows, ("solver", effort), *input_rows(result.input)]
 

@@ -9,10 +9,11 @@ from prsolve.check.multiway import pictures, potts
 from prsolve.check.multiway.assembling import assemble
 from prsolve.check.multiway.view import FREE, MultiwayView
 from prsolve.core.data import Data, GraphData, Reading
-from prsolve.core.errors import InputError
+from prsolve.core.errors import InputError, Question
 from prsolve.core.numbers import Array
 from prsolve.formats.pairs import read_pairs
 from prsolve.formats.text.cells import quoted_cells
+from prsolve.formats.text.table import EXACT_NAMES, look_alikes
 
 _OPTIONS_BY_KIND = {
     "terminals": ("graph",),
@@ -49,10 +50,11 @@ def _terminals(graph: GraphData, reading: Reading) -> tuple[list[Any], Array, di
             composed.setdefault(normalize("NFC", each), each) if isinstance(each, str) else each
             for each in pairs.labels
         ]
-        spellings: dict[str, str] = {}
-        for row, text in enumerate(map(str, pairs.labels)):
-            if len(text) > 1 and (first := spellings.setdefault(text.casefold(), text)) != text:
-                raise pairs.fault(row, f"the labels {first!r} and {text!r} differ only in letter case")
+        texts = list(map(str, pairs.labels))
+        if reading.names != EXACT_NAMES and (twins := look_alikes(list(dict.fromkeys(texts)), shortest=2)):
+            doubt = f"the labels {twins[0]!r} and {twins[1]!r} differ only in letter case or punctuation."
+            choice = {"names": EXACT_NAMES}, "if they are different"
+            raise Question(str(pairs.fault(texts.index(twins[1]), doubt)), choice)
         by_text = dict(sorted({str(label): label for label in pairs.labels}.items()))
         number = dict(zip(by_text, range(len(by_text))))
         pinned[pairs.positions] = [number[str(label)] for label in pairs.labels]

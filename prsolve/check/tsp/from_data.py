@@ -84,7 +84,10 @@ def _check_matrix(data: MatrixData) -> None:
     if units.shape[0] != units.shape[1]:
         raise InputError(f"a distance matrix is square, but this one is {len(units)} by {units.shape[1]}")
     if data.column_names is not None and data.column_names.texts() != names.texts():
-        raise InputError("the rows and the columns must name the same cities, in the same order")
+        row, column = next(
+            pair for pair in zip(names.texts(), data.column_names.texts()) if len(set(pair)) > 1
+        )
+        raise InputError(f"the rows and the columns must name the same cities, but {row!r} faces {column!r}")
     if (negative := np.argwhere((units < 0) & ~np.eye(len(units), dtype=bool))).size:
         row, column = negative[0]
         raise data.fault(row, f"the distance from {names[row]} to {names[column]} is negative")

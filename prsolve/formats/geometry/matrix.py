@@ -13,12 +13,12 @@ from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals
 from prsolve.formats.geometry.matrix_layout import layout_of, may_hold_sites, with_zero_diagonal
-from prsolve.formats.geometry.points import numeric_array
+from prsolve.formats.geometry.points import frame_table, numeric_array
 from prsolve.formats.geometry.shapes import condensed_size, is_metric, mirrored, square_of
 from prsolve.formats.graphs.numbered import check_count
 from prsolve.formats.roles.points import has_coordinate_titles
 from prsolve.formats.roles.summary import account_of
-from prsolve.formats.roles.titles import is_opening_title
+from prsolve.formats.roles.titles import CLIENT, is_opening_title, words_of
 from prsolve.formats.source import LIKELY, NO, POSSIBLE, Format, Source
 from prsolve.formats.text.writing import unguarded
 
@@ -133,8 +133,9 @@ def completed(data: MatrixData, reading: Reading) -> MatrixData:
     values = values_of(data.entries)
     if data.column_names is not None or reading.problem == "facility" or reading.opening_costs is not None:
         return data
-    if len(values) > 2 and (values.diagonal() == values.max()).all() and values.min() < values.max():
-        if (top := data.entries.floats()[0, 0]) in (1, 100):
+    if len(values) > 2 and values.diagonal().all() and values.min() < values.max():
+        floats = data.entries.floats()
+        if (top := round(floats.max(), 6)) in (1, 100) and np.allclose(floats.diagonal(), top):
             cause = f"each place has {top:g}, the greatest entry, with itself: these are similarities"
             raise data.fault(0, f"{cause}. Give distances, such as {top:g} minus each entry")
     values, change = mirrored(values, rounding=reading.problem == "tsp")
@@ -198,7 +199,8 @@ def _names_in_first_column(frame: Any) -> bool:
     """As `read_csv` gives a matrix without `index_col`."""
     first = frame.iloc[:, 0]
     crossed = len(frame) == frame.shape[1] - 1 and set(map(str, first)) == set(map(str, frame.columns[1:]))
-    return crossed or (len(first) > 0 and isinstance(first.iloc[0], str))
+    clients = type(frame.index).__name__ == "RangeIndex" and set(words_of(str(first.name))) <= CLIENT | {"id"}
+    return crossed or clients or (len(first) > 0 and isinstance(first.iloc[0], str))
 
 
 def _read(source: Source, reading: Reading) -> MatrixData:
@@ -232,13 +234,16 @@ def table_likelihood(source: Source, with_sites: bool = False) -> int:
 def array_likelihood(source: Source, with_sites: bool = False) -> int:
     frame = source.value if source.is_from("pandas") and source.value.ndim == 2 else None
     if frame is not None and frame.size:
+        if has_coordinate_titles(frame_table(source)) and set(frame.index) != set(frame.columns):
+            return NO
         if _names_in_first_column(frame):
             frame = frame.set_index(frame.columns[0])
         if any(is_opening_title(frame.index[row]) for row in (0, -1)):
             return LIKELY
-        if with_sites and len(set(frame.shape)) > 1 and frame.shape[1] and isinstance(frame.index[0], str):
-            top = Source(frame.head(20).rename_axis(frame.index.name or "name"))
-            return POSSIBLE if may_hold_sites(layout_of(top)) else NO
+        if with_sites and len(set(frame.shape)) > 1 and frame.shape[1] > 1:
+            top = frame.iloc[:9, :30]
+            top = top.rename_axis(top.index.name or "name") if isinstance(top.index[0], str) else top
+            return POSSIBLE if may_hold_sites(layout_of(Source(top))) else NO
     table = source.array if frame is None else frame
     if table is None or table.ndim != 2 or table.shape[0] != table.shape[1]:
         return NO

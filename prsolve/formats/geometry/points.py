@@ -11,13 +11,13 @@ from prsolve.core.numbers import LARGEST_EXPONENT, Array, in_range
 from prsolve.formats.graphs.numbered import check_count
 from prsolve.formats.roles import titles as known
 from prsolve.formats.roles.edges import titled_ends
-from prsolve.formats.roles.points import PointRoles, point_roles, titled_coordinates
+from prsolve.formats.roles.points import PointRoles, has_coordinate_titles, point_roles, titled_coordinates
 from prsolve.formats.roles.summary import account_of
 from prsolve.formats.source import LIKELY, NO, POSSIBLE, Format, Source
 from prsolve.formats.text.cells import split
-from prsolve.formats.text.numerals import in_degrees, is_count, is_number
+from prsolve.formats.text.numerals import in_degrees, is_count, is_grouped, is_number
 from prsolve.formats.text.table import Table
-from prsolve.formats.text.totals import totals_question
+from prsolve.formats.text.totals import is_totals_label, totals_question
 from prsolve.formats.text.values import value_table
 from prsolve.formats.text.writing import unguarded
 
@@ -88,7 +88,8 @@ def _unpacked(table: Table, reading: Reading) -> Table:
     """A column of `POINT (x y)` or of `lat, lon` becomes two."""
     columns = [] if table.is_all_numbers or titled_coordinates(table, reading) else range(table.width)
     for column in columns:
-        if table.sample(column) and all(map(_PACKED_POINT.fullmatch, table.sample(column))):
+        cells = table.sample(column)
+        if all(map(_PACKED_POINT.fullmatch, cells)) and not all(map(is_grouped, cells)):
             found = [_PACKED_POINT.fullmatch(cell) for cell in table.texts(column)]
             if None in found:
                 raise table.fault(found.index(None), "this row has no position")
@@ -131,10 +132,11 @@ def _coordinates(table: Table, roles: PointRoles) -> Array:
 
 def _refuse_other_tables(table: Table, coordinates: Array, roles: PointRoles, reading: Reading) -> None:
     """Totals without a label, or a matrix with a row or column too many, would pass for points."""
-    if not reading.totals and table.lines and len(table) > 3 and not table.counts:
+    if not reading.totals and len(table) > 3 and not table.counts:
         last, others = coordinates[-1], coordinates[:-1]
         gap = any(not cell and table.row(0)[at] for at, cell in enumerate(table.row(len(table) - 1)))
-        stands_out = len(table) > 5 and len(last) > 1 and (last > 1.5 * others.max(axis=0)).all()
+        telling = len(table) > 5 or (table.header is not None and others.min() > 0)
+        stands_out = telling and len(last) > 1 and (last > 1.25 * others.max(axis=0)).all()
         if (gap or stands_out) and last.all() and np.allclose(others.sum(axis=0), last, rtol=1e-6, atol=0):
             raise totals_question(table, len(table) - 1)
     if roles.name is not None and table.header and not reading.columns:
@@ -156,6 +158,11 @@ def points_of(
     if numeric is None:
         table = _unpacked(table, reading)
         numeric = list(filter(table.is_numeric, range(table.width)))
+    if not reading.columns and not reading.format and titled_ends(table) and not has_coordinate_titles(table):
+        ends = " and ".join(table.titles(titled_ends(table)[0]))
+        doubt = f"{ends} seem to be the ends of edges, and not coordinates."
+        if any(map(table.is_numeric, titled_ends(table)[0])):
+            raise table.ask(table.header_line, doubt, ({"format": "points"}, "if each row is a point"))
     roles = point_roles(table, reading, numeric)
     coordinates = _coordinates(table, roles)
     if (
@@ -207,7 +214,13 @@ def frame_table(source: Source) -> Table:
 
 def _read_frame(source: Source, reading: Reading) -> PointData:
     """A frame's own index names the points, unless it merely counts them."""
+    if reading.totals == "skip":
+        source = Source(source.value.iloc[:-1])
     table, index = frame_table(source), source.value.index
+    if not reading.totals and len(table) > 2:
+        last = [str(index[-1]), *table.row(len(table) - 1)]
+        if any(map(is_totals_label, set(last) - {str(index[-2]), *table.row(len(table) - 2)})):
+            raise totals_question(table, len(table) - 1)
     points, roles = points_of(table, reading)
     if (
         roles.name is not None

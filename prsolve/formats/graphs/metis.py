@@ -24,6 +24,8 @@ def _sniff(source: Source, reading: Reading) -> int:
     if len(first) > 3 or not int(first[0]) <= source.content.count(b"\n") <= int(first[0]) + 50:
         return NO
     body = [line.split() for _, line in _rows(source)[1:]]
+    if any(body[int(first[0]) :]):
+        return NO
     per_edge = 4 if first[2:] and first[2].endswith("1") else 2
     ragged = len({len(words) for words in body[: int(first[0])]}) > 1
     return NO if sum(map(len, body)) != per_edge * int(first[1]) else CERTAIN if ragged else LIKELY

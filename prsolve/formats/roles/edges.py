@@ -23,6 +23,7 @@ _YES, _NO = (
     {"1", "1.0", "true", "yes", "y", "x", "ja", "wahr"},
     {"0", "0.0", "false", "no", "n", "nein", "falsch", ""},
 )
+_EDGE_LABELS = (("edge",), ("link",), ("arc",), ("road",), ("segment",))
 _NOT_A_VERTEX = known.TIME | known.LATITUDE | known.LONGITUDE | known.MEASURE | {"x", "y", "z", "type"}
 
 
@@ -134,6 +135,8 @@ def _ends(table: Table, free: list[int]) -> list[int]:
         free = [
             each for each in free if not has_word(header[each], known.EDGE_WEIGHT | known.NOTE | known.TIME)
         ]
+        if len(free) > 2:
+            free = [each for each in free if words_of(header[each]) not in _EDGE_LABELS]
         if len(free) > 2:
             free = [
                 each for each in free if not (is_identifier_title(header[each]) and _is_distinct(table, each))

@@ -35,7 +35,7 @@ def point_roles(table: Table, reading: Reading, numeric: list[int]) -> PointRole
         costs = [at for at, title in enumerate(titles) if words_of(title) == ("cost",)]
     free = [column for column in range(table.width) if column not in costs]
     if reading.columns:
-        roles = _chosen(table, table.select(reading.columns))
+        roles = _chosen(table, table.select(reading.columns), reading)
     elif roles_by_title := titled_coordinates(table, reading):
         spare = [each for each in numeric if each in free and each not in roles_by_title.coordinates]
         roles = replace(
@@ -58,10 +58,11 @@ def _on_a_sphere(reading: Reading) -> bool:
     return reading.distance is not None and distance_named(reading.distance).radius is not None
 
 
-def _chosen(table: Table, columns: list[int]) -> PointRoles:
+def _chosen(table: Table, columns: list[int], reading: Reading) -> PointRoles:
     """Titles say which is the latitude, in whatever order the two were named."""
     places = [pair for pair in _places(table) if set(pair) == set(columns)]
-    return PointRoles(list(places[0]), geographic=True) if places else PointRoles(columns)
+    planar = reading.distance and not _on_a_sphere(reading)
+    return PointRoles(list(places[0]), geographic=True) if places and not planar else PointRoles(columns)
 
 
 def _places(table: Table) -> list[tuple[int, int]]:
@@ -243,6 +244,8 @@ def _may_be_label(table: Table, column: int, used: list[int]) -> bool:
     numbering = (steps == 1).all() or (len(used) > 2 and len(set(np.diff(values))) == 1)
     others_differ = not any(_whole_numbers(table, each) for each in used if each != column)
     long_or_rising = values.min() >= 1000 or (len(table) > 7 and (np.diff(values) > 0).all())
+    if words and column == used[0] and values.min() > max(10_000, 100 * np.abs(table.floats(used[1:])).max()):
+        return True
     run_together = bool(words) and words[-1].endswith(("id", "no", "nr"))
     return bool(
         numbering

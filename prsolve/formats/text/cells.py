@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from prsolve.core.errors import Choice, InputError, Question, one_of
@@ -30,6 +30,7 @@ class Grid:
     error: Error
     decimal_commas: bool = False
     """Whether the file comes from where decimal commas are the custom."""
+    sheet: str | None = None
 
 
 def split(line: str, separator: str | None) -> list[str]:
@@ -69,10 +70,17 @@ def grid_of_workbook(content: bytes, sheet: str | None, error: Error) -> Grid:
     if not sheets:
         raise error(None, f"it has no sheet {sheet!r}: choose {one_of(book.sheet_names or ['none'])}")
     filled = {name: rows for name, rows in sheets.items() if rows}
+    filled = {name: rows for name, rows in filled.items() if not _holds_only_notes(rows)} or filled
     if len(filled) > 1:
         choices = (({"sheet": name}, f"({len(rows)} rows)") for name, rows in filled.items())
         raise question(error, None, "which sheet holds the input?", *choices)
-    return grid_of_rows((map(_as_text, row) for rows in filled.values() for row in rows), error)
+    grid = grid_of_rows((map(_as_text, row) for rows in filled.values() for row in rows), error)
+    return replace(grid, sheet="".join(filled))
+
+
+def _holds_only_notes(rows: list[list[Any]]) -> bool:
+    words = all(isinstance(cell, str) for row in rows for cell in row)
+    return words and all(sum(map(bool, row)) < 2 for row in rows)
 
 
 def _as_text(value: object) -> str:

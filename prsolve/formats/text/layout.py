@@ -56,6 +56,8 @@ def table_in(grid: Grid, header: str | None = None) -> Table:
     numbers = [number for number in numbers if number not in comments] if comments else numbers
     if not numbers:
         raise grid.error(None, "it holds no data")
+    if len(numbers) == 1 and header != "no" and sum(map(is_known_title, rows[0])) > 1 and not shape.numeric:
+        raise grid.error(numbers[0], "there is a header, but no row below it")
     lines = [grid.lines[number - 1] for number in numbers]
     table = Table(lines, numbers, grid.error, grid.separator, decimal_commas=grid.decimal_commas)
     table = _without_footnotes(_without_preamble(table, shape, header), shape)
@@ -90,12 +92,14 @@ def _without_preamble(table: Table, shape: _Shape, header: str | None) -> Table:
     first = 0
     for line, number in zip(table.lines[: min(len(table) - 1, _LONGEST_PREAMBLE)], table.line_numbers):
         cells = trimmed(written := split(line, table.separator))
+        if table.separator is None and len(spaced := re.split(r"\s{2,}|\t", line.strip())) == shape.width:
+            cells = written = spaced  # aligned titles may hold single spaces
         kind = _kind_of(cells, shape, table.separator)
         if header and table.header is None and kind in ("header", "data"):
             kind = "header" if header == "yes" else "data"
         if kind == "counts" and not table.counts and not table.header:
             table = replace(table, counts=[int(cell) for cell in cells if cell], counts_line=number)
-        elif kind in ("header", "title") and table.header and _holds_units(cells):
+        elif table.header and not any(shape.amounts(cells)) and _holds_units(cells):
             skipped[number] = "units"
         elif kind == "header" and (table.header is None or _is_better_header(table, cells, number, header)):
             skipped.update({table.header_line: "a title"} if table.header_line else {})
@@ -122,7 +126,7 @@ def _counts_from_one(table: Table, row: int) -> bool:
 
 
 def _holds_units(cells: list[str]) -> bool:
-    return all(not cell or cell[0] in "([" or is_unit(cell) for cell in cells)
+    return all(cell in ("", "-") or cell[0] in "([" or is_unit(cell) for cell in cells)
 
 
 def _is_better_header(table: Table, cells: list[str], line: int, header: str | None) -> bool:

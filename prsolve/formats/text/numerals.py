@@ -43,6 +43,11 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
+def is_grouped(cell: str) -> bool:
+    """Whether its commas could separate thousands."""
+    return _GROUPED[","].fullmatch(cell) is not None
+
+
 def is_missing(cell: str) -> bool:
     return cell.lower() in _MISSING
 

@@ -27,6 +27,9 @@ from prsolve.formats.text.numerals import (
     without_unit,
 )
 
+EXACT_NAMES = "exact"
+"""For `--names`: names that differ only slightly are different."""
+
 _SAMPLE = 50
 _DIGIT_CLASSES = bytes(
     ord("1") if byte in b"123456789" else byte if byte in b"0.+" else 32 for byte in range(256)
@@ -52,6 +55,7 @@ class Table:
     skipped: Mapping[int, str] = field(default_factory=dict)
     """What each line that is no row of the table was taken for."""
     decimal_commas: bool = False
+    exact_names: bool = True
     units: dict[int, str] = field(default_factory=dict)
     """The unit or currency of each column that has been parsed and has one."""
 
@@ -200,6 +204,10 @@ class Table:
         if "" in firsts:
             raise self.fault(firsts[""] // len(columns), f"a {what} is empty")
         ordered = list(firsts)
+        if not self.exact_names and (twins := look_alikes(ordered)):
+            doubt = f"{twins[1]!r} is almost {twins[0]!r}. If they are the same, spell them alike."
+            line = self.line_numbers[firsts[twins[1]] // len(columns)]
+            raise self.ask(line, doubt, ({"names": EXACT_NAMES}, "if they are different"))
         if all(is_count(name) and str(int(name)) == name for name in ordered):
             ordered.sort(key=int)
             firsts = {name: firsts[name] for name in ordered}
@@ -311,6 +319,16 @@ class Table:
         position = next(position for position, cell in enumerate(cells) if not _is_float(cell))
         cell = written[position]
         raise fault(position, f"the {what} {cell!r} is not a number" if cell else f"the {what} is empty")
+
+
+def look_alikes(names: list[str], shortest: int = 3) -> tuple[str, str] | None:
+    """Two of these distinct names that differ only in letter case, letter width or a final full stop."""
+    firsts: dict[str, str] = {}
+    for name in names:
+        plain = (name if name.isascii() else unicodedata.normalize("NFKC", name)).casefold().rstrip(".")
+        if len(plain) >= shortest and (first := firsts.setdefault(plain, name)) != name:
+            return first, name
+    return None
 
 
 def _spelled_alike(cells: list[str], width: int) -> list[str]:
