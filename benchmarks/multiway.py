@@ -16,6 +16,7 @@ import prsolve
 from benchmarks.harness import Setting, benchmark, geometric_mean, header, row, target, timed
 from benchmarks.pictures import astronaut_grid, save_astronaut
 from prsolve.core.budget import Budget
+from prsolve.core.uncertainty import Uncertainty
 from prsolve.modeling.highs import Highs
 from prsolve.problems.multiway.arrays import Frame, Network
 from prsolve.problems.multiway.models import formulate
@@ -147,7 +148,7 @@ def cores(setting: Setting) -> None:
 
         def stable_set(instance=instance, solution=result.raw_solution):
             frame = Frame(instance)
-            stable_part(frame, solution, Box(frame, Fraction(11, 10)), Budget())
+            stable_part(frame, solution, Box(frame, Uncertainty(Fraction(11, 10))), Budget())
 
         costs.append(
             timed(stable_set, setting.cap).seconds / timed(partial(_proves, instance, 30), 30).seconds

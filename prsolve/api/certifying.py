@@ -2,32 +2,47 @@
 
 import math
 from collections.abc import Mapping
+from concurrent.futures import Executor
 from fractions import Fraction
-from typing import Any
+from typing import Unpack
+
+import numpy as np
 
 from prsolve.api.reading import read
 from prsolve.api.running import Progress, check_plottable, common_fields, session, write_extras
 from prsolve.check.facts import RESILIENT, UNDECIDED, Conclusions
 from prsolve.core.budget import DEFAULT_TIME_LIMIT
+from prsolve.core.data import Input, ReadingOptions
 from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, check_writable
+from prsolve.core.instance import Instance
 from prsolve.core.numbers import fraction, plain, ratio_text
-from prsolve.core.result import Certification, Record
+from prsolve.core.plugins import Problem
+from prsolve.core.result import Certification, Record, Sample
+from prsolve.core.uncertainty import Number, Uncertainty
 from prsolve.report.item_table import write_item_table
+from prsolve.resilience.cores import Cores
+from prsolve.resilience.draws import Plan
 from prsolve.resilience.ledger import Ledger
+from prsolve.resilience.margins import Margins, NoMargins
 from prsolve.resilience.search import Search
 
 
 def certify(
-    source: Any,
-    gamma: Any = None,
+    source: Input | Instance,
+    gamma: Number | None = None,
     *,
-    weak: Any = None,
-    solution: Any = None,
+    error: str | None = None,
+    error_abs: Number | None = None,
+    weak: Number | None = None,
+    solution: Input | None = None,
+    draws: int | None = None,
+    sigma: float | None = None,
+    scheduler: str | Executor | None = None,
     margins: bool = False,
     solver: str = "auto",
     backend: str | None = None,
-    options: Mapping[str, Any] | None = None,
+    options: Mapping[str, object] | None = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
     max_steps: int | None = None,
     seed: int = 0,
@@ -35,29 +50,54 @@ def certify(
     output: PathLike | None = None,
     certificate: PathLike | None = None,
     plot: PathLike | None = None,
+    html: PathLike | None = None,
     progress: Progress | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadingOptions],
 ) -> Certification:
-    """Bracket the threshold γ*, and with `gamma` give a verdict and the stable core.
+    """Say how much the solution can lose when the weights are off, and which of its decisions are safe.
 
-    `weak` is the share of items that may move; `solution` is one to audit. `margins` asks for each item's
-    own threshold, as `output` and `plot` do when there is no `gamma`.
+    Parameters
+    ----------
+    gamma, error, error_abs
+        One of: the factor by which each weight may grow in size, the share by which it may be off (`"5%"`), or the
+        amount by which it may be off. With none, and no ranges in the input, only the threshold γ* is bracketed.
+    weak
+        Also ask whether more than this share of the labels can change at once.
+    solution
+        A solution of your own to judge, in place of the best one found.
+    draws
+        How often to solve again under random weights within the ranges. By default up to 100 draws are made if
+        items stay undecided; 0 makes none.
+    sigma
+        Draw Gaussian noise of this standard deviation on the coordinates instead.
+    scheduler
+        A Dask address or an executor for the draws. By default they use this machine's cores.
+    margins
+        Find each vertex's or point's own threshold, as `output` and `plot` do when there is no uncertainty.
+    output, certificate, plot, html
+        Where to write a row per item, the proof, a picture, and a page with all of the answer.
+
+    The other parameters are those of `solve`.
     """
+    uncertainty, plan = Uncertainty.asked(gamma, error, error_abs), Plan(draws, sigma, scheduler, seed)
     check_writable(
-        output, certificate, plot, inputs=(source, solution, reading.get("seeds"), reading.get("hold"))
+        output, certificate, plot, html, inputs=(source, solution, reading.get("seeds"), reading.get("hold"))
     )
     instance = read(source, **reading)
     check_plottable(instance, plot)
     if output is not None:
         instance.check_output(output, per_item=True)
-    factor = instance.default_gamma if gamma is None else fraction(gamma, "gamma")
+    if uncertainty is None and instance.default_gamma is not None:
+        uncertainty = Uncertainty(instance.default_gamma)
     delta = None if weak is None else fraction(weak, "--weak")
-    if factor is not None and factor < 1:
-        raise InputError(f"gamma must be at least 1, not {gamma}; weights within ±10% are gamma 11/9")
-    if delta is not None and (factor is None or not 0 <= delta <= 1):
-        raise InputError("--weak needs --gamma, and is a share from 0 to 1")
+    if delta is not None and (uncertainty is None or not 0 <= delta <= 1):
+        raise InputError("--weak needs --gamma, --error or --error-abs, and is a share from 0 to 1")
+    if sigma is not None:
+        instance.displaced(sigma, np.random.default_rng(0))
+    elif draws and uncertainty is None:
+        raise InputError("--draws needs something to draw: give --gamma, --error, --error-abs or --sigma")
     audited = None if solution is None else instance.parse_solution(solution)
-    margins = margins or (factor is None and (output is not None or plot is not None))
+    margins = margins or (uncertainty is None and not plan.asked and (output is not None or plot is not None))
     with session(
         instance,
         solver=solver,
@@ -71,15 +111,20 @@ def certify(
         progress=progress,
     ) as current:
         exact = current.solver.kind == "exact"
+        problem = current.problem
+        cores = Cores if problem.cores is None else problem.load("cores")
+        margins_type = _margins_type(problem, instance)
         search = Search(
-            instance, current.problem.load("margins"), factor, delta, current.solve, exact, audited
+            instance, margins_type, cores, uncertainty, delta, current.solve, exact, audited, plan
         )
         search.run(current.run, with_item_margins=margins)
-    ledger, known = search.ledger, search.ledger.known
+    ledger, known, tally = search.ledger, search.ledger.known, search.draws
     witness = None if known.verdict == RESILIENT else ledger.describe_witness()
     result = Certification(
         **common_fields(current, ledger),
-        gamma=None if factor is None else plain(factor),
+        uncertainty=uncertainty,
+        regret=_regret(ledger),
+        stopped=search.stopped,
         verdict=known.verdict,
         proof=_proof(ledger),
         threshold=_threshold(known),
@@ -90,14 +135,51 @@ def certify(
         witness=Record(witness) if witness else None,
         raw_rival=ledger.witness.rival if ledger.witness else None,
         audit=None if audited is None else _audit(search),
-        stable=known.stable,
-        fragile=known.fragile,
+        items=ledger.items,
+        statuses=None
+        if known.stable is None
+        else known.stable.astype(np.int8) - (~known.undecided & ~known.stable),
+        core_proof=_core_proof(ledger),
+        alternatives=ledger.alternatives,
+        sample=None if tally is None else Sample(tally.kept, np.array(tally.regrets), tally.proven, sigma),
         margins=search.item_margins,
     )
     if output is not None and not instance.write_map(result.raw_solution, result.item_values(), output):
         write_item_table(result, search.margins.labels(), output)
     write_extras(result, certificate, plot)
+    if html is not None:
+        from prsolve.report.certification_page import write_page
+
+        write_page(result, html, source, certificate)
     return result
+
+
+def _margins_type(problem: Problem, instance: Instance) -> type[Margins]:
+    if not instance.has_threshold or (problem.margins is None and problem.cores is not None):
+        return NoMargins
+    return problem.load("margins")
+
+
+def _regret(ledger: Ledger) -> Record | None:
+    """The bracket's ends are rounded outward, unless they meet."""
+    known = ledger.known
+    if known.verdict is None:
+        return None
+    lower, upper, share = known.regret_lower, known.regret_upper, known.regret_share
+    return Record(
+        lower=plain(lower, None if lower == upper else -math.inf),
+        upper=plain(upper, None if lower == upper else math.inf),
+        share=None if share is None else plain(share, math.inf),
+        proof=None
+        if upper == math.inf
+        else ledger.proof_of(lambda each: (each.regret_lower, each.regret_upper)),
+    )
+
+
+def _core_proof(ledger: Ledger) -> str | None:
+    if ledger.known.stable is None:
+        return None
+    return ledger.proof_of(lambda each: each.stable is not None and int(each.stable.sum()))
 
 
 def _proof(ledger: Ledger) -> str | None:

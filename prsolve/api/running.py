@@ -4,20 +4,20 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from prsolve.core.budget import Budget
-from prsolve.core.errors import InputError, WrongAnswer
+from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, write_text
 from prsolve.core.instance import Instance
 from prsolve.core.numbers import plain
 from prsolve.core.plugins import Problem, problem_named, solver_named
 from prsolve.core.result import Certification, Record, Result
-from prsolve.core.solver import Outcome, Run, Solver, typed_options
+from prsolve.core.solver import Run, Solver, typed_options
 from prsolve.core.threads import all_cores, blas_threads
+from prsolve.resilience.cores import Resolver
 from prsolve.resilience.ledger import Ledger
 
 Progress = Callable[[float, float | None, float | None], None]
@@ -48,7 +48,7 @@ def _better(old: float | None, new: Any, sign: int) -> float | None:
 class Session:
     problem: Problem
     solver: Solver
-    solve: Callable[[Run], Outcome]
+    solve: Resolver
     run: Run
     trace: Trace
 
@@ -86,16 +86,7 @@ def session(
     trace = Trace(budget, instance.maximize, progress)
     run = Run(budget, np.random.default_rng(seed), threads or all_cores(), max_steps, first, backend, trace)
     with budget.catching_interrupt(), blas_threads(run.threads):
-        yield Session(
-            problem_named(instance.problem), chosen, partial(_answer, chosen, instance, typed), run, trace
-        )
-
-
-def _answer(solver: Solver, instance: Instance, options: dict[str, Any], run: Run) -> Outcome:
-    outcome = solver(instance, run, **options)
-    if not isinstance(outcome, Outcome):
-        raise WrongAnswer(f"the solver {solver.name} returned no Outcome")
-    return outcome
+        yield Session(problem_named(instance.problem), chosen, Resolver(solver, typed), run, trace)
 
 
 def common_fields(session: Session, ledger: Ledger) -> dict[str, Any]:

@@ -1,34 +1,58 @@
 """`prsolve.solve`."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Unpack
 
 from prsolve.api.reading import read
 from prsolve.api.running import Progress, check_plottable, common_fields, session, write_extras
 from prsolve.core.budget import DEFAULT_TIME_LIMIT
+from prsolve.core.data import Input, ReadingOptions
 from prsolve.core.files import PathLike, check_writable
+from prsolve.core.instance import Instance
 from prsolve.core.result import Record, Result
 from prsolve.resilience.ledger import Ledger
 
 
 def solve(
-    source: Any,
+    source: Input | Instance,
     *,
     solver: str = "auto",
     backend: str | None = None,
-    options: Mapping[str, Any] | None = None,
+    options: Mapping[str, object] | None = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
     max_steps: int | None = None,
     seed: int = 0,
     threads: int | None = None,
-    start: Any = None,
+    start: Input | None = None,
     output: PathLike | None = None,
     certificate: PathLike | None = None,
     plot: PathLike | None = None,
     progress: Progress | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadingOptions],
 ) -> Result:
-    """Solve an instance, or anything that `read` takes. At the time limit or Ctrl-C, return the best so far."""
+    """Solve an instance, or anything that `read` takes. At the time limit or Ctrl-C, return the best so far.
+
+    Parameters
+    ----------
+    source
+        A file, a Python object or an instance.
+    solver, options
+        The solver's name and its own options, as `prsolve solvers` lists them.
+    backend
+        `highs`, `pyomo:NAME` or `cvxpy:NAME`, for a solver that builds a model.
+    time_limit, max_steps
+        Seconds for solving and checking, and the most steps that a search may take.
+    seed, threads
+        The random seed, and how many threads to use. By default all cores are used.
+    start
+        A solution to start from, as a file or as the `solution` of a result.
+    output, certificate, plot
+        Where to write the solution, the proof and a picture.
+    progress
+        Called with the seconds so far, the best objective and the best bound.
+    **reading
+        The options of `read`.
+    """
     check_writable(output, certificate, plot, inputs=(source, reading.get("seeds"), reading.get("hold")))
     instance = read(source, **reading)
     check_plottable(instance, plot)
@@ -46,7 +70,7 @@ def solve(
         start=start,
         progress=progress,
     ) as current:
-        outcome = current.solve(current.run)
+        outcome = current.solve(instance, current.run)
         ledger = Ledger(instance, outcome)
     proof = ledger.proof_of(lambda conclusions: conclusions.optimal or conclusions.bound)
     result = Result(

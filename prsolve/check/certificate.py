@@ -4,29 +4,22 @@ import json
 import math
 import re
 from collections.abc import Iterable
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from prsolve.check.checker import Checker, Fields, require
-from prsolve.check.facts import RESILIENT, UNDECIDED, Conclusions, Facts, Question
+from prsolve.check.checker import CUMULATIVE, MAX_EVIDENCE, Checker, Fields, require
+from prsolve.check.facts import RESILIENT, UNDECIDED, Conclusions, Facts, question_for
 from prsolve.check.migration import migrated
 from prsolve.core.errors import Refused
 from prsolve.core.instance import Solution, View
-from prsolve.core.numbers import ratio_text
+from prsolve.core.numbers import Array, ratio_text
 from prsolve.core.solver import Evidence
+from prsolve.core.uncertainty import Uncertainty
 
 FORMAT = "prsolve-certificate"
 VERSION = 2
-MAX_EVIDENCE = 32
-
-
-def question_for(
-    instance: View, objective: Fraction, gamma: Fraction | None, delta: Fraction | None
-) -> Question:
-    rounding = instance.rounding_in(objective)
-    return Question(objective, instance.maximize, instance.tolerance, instance.size, gamma, delta, rounding)
+_UNCERTAINTIES = ("gamma", "error", "error_abs")
 
 
 def claims_of(conclusions: Conclusions) -> dict[str, Any]:
@@ -39,16 +32,33 @@ def claims_of(conclusions: Conclusions) -> dict[str, Any]:
         claims["optimal"] = True
     if conclusions.lower > 1 or conclusions.upper < math.inf:
         claims["threshold"] = {"lower": ratio_text(conclusions.lower), "upper": ratio_text(conclusions.upper)}
-    if question.gamma is not None:
-        claims["gamma"] = str(question.gamma)
+    if (uncertainty := question.uncertainty) is not None:
+        name = "error" if uncertainty.error else "error_abs" if uncertainty.error_abs else "gamma"
+        claims[name] = str(getattr(uncertainty, name))
+        if conclusions.regret_lower > 0 or conclusions.regret_upper < math.inf:
+            claims["regret"] = {
+                "lower": str(conclusions.regret_lower),
+                "upper": ratio_text(conclusions.regret_upper),
+            }
+            if conclusions.regret_share is not None:
+                claims["regret"]["share"] = str(conclusions.regret_share)
     if conclusions.verdict not in (None, UNDECIDED):
         claims["verdict"] = conclusions.verdict
     if conclusions.weak not in (None, UNDECIDED):
         claims["weak"] = {"delta": str(question.delta), "verdict": conclusions.weak}
-    if conclusions.stable is not None and conclusions.fragile is not None:
-        masks = {"stable": conclusions.stable, "fragile": conclusions.fragile}
-        claims["core"] = {name: np.flatnonzero(mask).tolist() for name, mask in masks.items()}
+    for name, masks in _cores(conclusions).items():
+        if any(mask.any() for mask in masks.values()):
+            claims[name] = {status: np.flatnonzero(mask).tolist() for status, mask in masks.items()}
     return claims
+
+
+def _cores(conclusions: Conclusions) -> dict[str, dict[str, Array]]:
+    stable, fragile, items = conclusions.stable, conclusions.fragile, conclusions.question.items
+    if stable is None or fragile is None:
+        return {}
+    count = len(stable) if items is None else items.count
+    parts = {"core": slice(count), "sites": slice(count, None)}
+    return {name: {"stable": stable[part], "fragile": fragile[part]} for name, part in parts.items()}
 
 
 def assemble(
@@ -104,26 +114,35 @@ def check(certificate: Fields, instance: View, checker_type: type[Checker]) -> d
     )
     require(certificate.part("instance").text("sha256") == instance.digest, "it is about another instance")
     claims = certificate.part("claims")
-    gamma = claims.fraction("gamma") if "gamma" in claims else None
+    uncertainty = _uncertainty_in(claims)
     delta = claims.part("weak").fraction("delta") if "weak" in claims else None
-    require(gamma is None or gamma >= 1, "gamma is below 1")
-    require(delta is None or (gamma is not None and 0 <= delta <= 1), "delta needs a gamma, and is a share")
-    checker = checker_type(instance, certificate, gamma)
-    facts = Facts()
-    require(len(certificate.parts("evidence")) <= MAX_EVIDENCE, "it holds more evidence than any claim needs")
+    require(delta is None or (uncertainty and 0 <= delta <= 1), "delta needs a gamma, and is a share")
+    checker, facts = checker_type.under(instance, certificate, uncertainty), Facts()
+    items = checker.items if uncertainty else None
+    kinds = [evidence.content.get("kind") for evidence in certificate.parts("evidence")]
+    cumulative = min(sum(kind in CUMULATIVE for kind in kinds), 3 * items.total if items else 0)
+    require(len(kinds) - cumulative <= MAX_EVIDENCE, "it holds more evidence than any claim needs")
     for evidence in certificate.parts("evidence"):
         facts = facts.joined(checker.check(evidence), instance.maximize)
-    proven = Conclusions(facts, question_for(instance, checker.objective, gamma, delta))
+    proven = Conclusions(facts, question_for(instance, checker.objective, uncertainty, delta, items))
     require(not proven.contradictory, "its evidence contradicts itself")
     for name in sorted({"objective", *claims.content}, key=str):
-        holds = _follows(name, claims, proven, instance.size) or (
+        holds = _follows(name, claims, proven) or (
             "migrated" in certificate and _follows_in_version_1(name, claims, proven, instance)
         )
         require(holds, f"the claim {str(name)[:40]!r} is not what the evidence proves")
     return dict(claims.content)
 
 
-def _follows(name: str, claims: Fields, proven: Conclusions, size: int) -> bool:
+def _uncertainty_in(claims: Fields) -> Uncertainty | None:
+    given = {name: claims.fraction(name) for name in _UNCERTAINTIES if name in claims}
+    require(len(given) <= 1, "it names more than one uncertainty")
+    require(given.get("gamma", 1) >= 1, "gamma is below 1")
+    require(min(given.values(), default=0) >= 0, "an error is negative")
+    return Uncertainty(**given) if given else None
+
+
+def _follows(name: str, claims: Fields, proven: Conclusions) -> bool:
     match name:
         case "objective":
             return claims.fraction(name) == proven.question.objective
@@ -136,18 +155,30 @@ def _follows(name: str, claims: Fields, proven: Conclusions, size: int) -> bool:
             bracket = claims.part(name)
             ends = bracket.ratio("lower") <= proven.lower and proven.upper <= bracket.ratio("upper")
             return ends and len(bracket.content) == 2
-        case "gamma":
+        case "gamma" | "error" | "error_abs":
             return name in claims
+        case "regret":
+            bracket, share = claims.part(name), proven.regret_share
+            ends = bracket.ratio("lower") <= proven.regret_lower and proven.regret_upper <= bracket.ratio(
+                "upper"
+            )
+            shared = "share" not in bracket or (share is not None and share <= bracket.fraction("share"))
+            return (
+                proven.verdict is not None
+                and ends
+                and shared
+                and len(bracket.content) == 2 + ("share" in bracket)
+            )
         case "verdict":
             return claims.text(name) in (proven.verdict, UNDECIDED)
         case "weak":
             weak = claims.part(name)
             return weak.text("verdict") in (proven.weak, UNDECIDED) and len(weak.content) == 2
-        case "core":
+        case "core" | "sites" if proven.verdict is not None:
             core = claims.part(name)
-            for key, known in (("stable", proven.stable), ("fragile", proven.fragile)):
-                items = core.indices(key, (None,), size)
-                if known is None or not known[items].all() or (np.diff(items) <= 0).any():
+            for status, known in _cores(proven)[name].items():
+                items = core.indices(status, (None,), len(known))
+                if not known[items].all() or (np.diff(items) <= 0).any():
                     return False
             return len(core.content) == 2
     return False

@@ -4,19 +4,29 @@ import math
 import pkgutil
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from typing import Any, ClassVar
+from functools import cached_property
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from prsolve.check.facts import Facts
+from prsolve.check.facts import Conclusions, Facts, factor_for, padded, question_for
 from prsolve.check.rounding import MAX_INPUT_ERROR
 from prsolve.core.errors import Refused
+from prsolve.core.instance import View
+from prsolve.core.items import Items
 from prsolve.core.numbers import Array, Ratio
+from prsolve.core.scenarios import Restriction, Scenarios
+from prsolve.core.uncertainty import Uncertainty
 
 Shape = tuple[int | None, ...]
 """None stands for any length."""
+
+MAX_EVIDENCE = 32
+CUMULATIVE = ("stable", "optimum", "all-solutions")
+"""The kinds of evidence that settle a core bit by bit. They do not count toward `MAX_EVIDENCE`."""
 
 _FRACTION = re.compile(r"-?[0-9]{1,2000}(/[1-9][0-9]{0,2000})?")
 
@@ -108,23 +118,80 @@ def rules_in(checker_module: str, *kinds: str, function: str = "check") -> dict[
     return {kind: f"{package}.rules.{kind.replace('-', '_')}:{function}" for kind in kinds}
 
 
+_SHARED_RULES = rules_in(__name__, "regret", "loss", "optimum", "all-solutions")
+
+
 class Checker(ABC):
     """Checks evidence about one solution S. A rule returns the `Facts` that follow, or raises `Refused`.
 
-    Evidence of kind `x-y` goes to the method `check_x_y`, or else to its entry in `rules`.
+    Evidence of kind `x-y` goes to the method `check_x_y`, or else to its entry in `rules`, or else to a shared rule.
+    A rule may rely on `stable`, which holds what the evidence before it has proven.
     """
 
     rules: ClassVar[Mapping[str, str]] = {}
     """By kind, the `module:name` of a function of the checker and the evidence."""
+    scenarios_type: ClassVar[type[Scenarios] | None] = None
+    """Without scenarios there are no draws, and only such regret and fragile items as the family's own rules give."""
 
     def __init__(self, instance: Any, solution: Fields, gamma: Fraction | None) -> None:
         self.instance = instance
         self.gamma = gamma
+        self.uncertainty = None if gamma is None else Uncertainty(gamma)
+        self._holder = solution
         self.objective = self.score(solution)
+
+    @classmethod
+    def under(cls, instance: View, solution: Fields, uncertainty: Uncertainty | None) -> Self:
+        checker = cls(instance, solution, factor_for(instance, uncertainty))
+        checker.uncertainty = uncertainty
+        return checker
 
     @abstractmethod
     def score(self, holder: Fields) -> Fraction:
         """Keep the array `solution` of the holder as S if it is feasible, and return its objective."""
+
+    def solution_in(self, holder: Fields) -> Array:
+        """As `Items` and `Scenarios` take it. The shared rules score a solution before they call this."""
+        return holder.integers("solution", (None,))
+
+    @cached_property
+    def solution(self) -> Array:
+        return self.solution_in(self._holder)
+
+    @cached_property
+    def items(self) -> Items:
+        if "migrated" in self._holder:  # version 1 knew no edges, legs or sites
+            return View.items(self.instance, self.solution)
+        return self.instance.items(self.solution)
+
+    @cached_property
+    def stable(self) -> Array:
+        return np.zeros(self.items.total, bool)
+
+    @cached_property
+    def scenarios(self) -> Scenarios | None:
+        if self.scenarios_type is None or self.uncertainty is None or "migrated" in self._holder:
+            return None
+        return self.scenarios_type(self.instance, self.uncertainty)
+
+    def asked_scenarios(self) -> Scenarios:
+        if self.scenarios is None:
+            raise Refused("this evidence needs an uncertainty, and a problem with scenarios")
+        return self.scenarios
+
+    def restricted(self, scenario: View, evidence: Fields) -> Restriction:
+        """To the solutions that keep the stable items, if the evidence asks for that."""
+        if "restricted" not in evidence:
+            return Restriction(scenario)
+        return self.asked_scenarios().restricted(scenario, self.solution, self.stable)
+
+    def about(self, scenario: View, solution: object, proofs: Sequence[Fields] = ()) -> Conclusions:
+        """What some evidence proves about a solution under other weights."""
+        require(len(proofs) <= MAX_EVIDENCE, "a scenario has more evidence than any claim needs")
+        inner, facts = type(self)(scenario, Fields({"solution": solution}), None), Facts()
+        for proof in proofs:
+            facts = facts.joined(inner.check(proof), scenario.maximize)
+        return Conclusions(facts, question_for(scenario, inner.objective))
 
     def asked_gamma(self) -> Fraction:
         require(self.gamma, "this evidence needs a gamma")
@@ -133,7 +200,13 @@ class Checker(ABC):
     def check(self, evidence: Fields) -> Facts:
         kind = evidence.text("kind")
         method = getattr(self, "check_" + kind.replace("-", "_"), None)
-        require(kind in self.rules or method, f"unknown kind of evidence {kind[:40]!r}")
-        facts: Facts = method(evidence) if method else pkgutil.resolve_name(self.rules[kind])(self, evidence)
-        blurred = kind != "bound" and self.instance.input_error >= MAX_INPUT_ERROR
-        return Facts(bound=facts.bound) if blurred else facts
+        rule = self.rules.get(kind) or _SHARED_RULES.get(kind, "")
+        require(rule or method, f"unknown kind of evidence {kind[:40]!r}")
+        facts: Facts = method(evidence) if method else pkgutil.resolve_name(rule)(self, evidence)
+        if kind != "bound" and self.instance.input_error >= MAX_INPUT_ERROR:
+            return Facts(bound=facts.bound)
+        if not self.instance.has_threshold:
+            facts = replace(facts, margin_at_most=math.inf, threshold_at_most=math.inf)
+        if facts.stable is not None:
+            self.stable = self.stable | padded(facts.stable, len(self.stable))
+        return facts

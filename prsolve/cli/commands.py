@@ -23,7 +23,7 @@ def _answer(activity: str, function: Any, file: str, as_json: bool, given: dict[
     if as_json:
         click.echo(result.to_json())
     else:
-        terminal.print_rows(summary.headline(result), summary.rows_of(result))
+        terminal.print_rows(summary.opening(result), summary.rows_of(result))
     if any(thread.name == "prsolve-highs" for thread in threading.enumerate()):
         os._exit(130 if result.interrupted else 0)  # HiGHS is overrunning its limit, and cannot be stopped
     if result.interrupted:
@@ -42,13 +42,19 @@ def solve(file: str, as_json: bool, **given: Any) -> None:
 
 @click.command()
 @click.argument("file")
-@click.option("--gamma", metavar="G", help="The factor by which weights may be off, such as 1.1 or 7/4.")
+@click.option("--gamma", metavar="G", help="The factor by which each weight may grow, such as 1.1 or 7/4.")
+@click.option("--error", metavar="P%", help="The share by which each weight may be off, such as 5%.")
+@click.option("--error-abs", metavar="X", help="The amount by which each weight may be off.")
 @click.option("--weak", metavar="DELTA", help="Also ask whether at most this share of the labels can change.")
 @click.option("--solution", metavar="FILE", help="Audit this solution.")
-@click.option("-o", "--output", metavar="TABLE", help="Write each label, and how far it can be trusted.")
+@click.option("--draws", type=int, metavar="N", help="Solve again under this many sets of random weights.")
+@click.option("--sigma", type=float, metavar="S", help="Draw Gaussian noise of this size on the coordinates.")
+@click.option("--scheduler", metavar="ADDRESS", help="Make the draws on this Dask cluster.")
+@click.option("-o", "--output", metavar="TABLE", help="Write each decision, and how far it can be trusted.")
+@click.option("--html", metavar="FILE", help="Write the answer as one page.")
 @options.group(options.proof_and_plot, options.reading, options.solving, options.as_json)
 def certify(file: str, as_json: bool, **given: Any) -> None:
-    """Tell whether the optimum survives wrong weights, and which part does."""
+    """Tell how much wrong weights can cost, and which decisions are safe."""
     _answer("certifying", prsolve.certify, file, as_json, given)
 
 

@@ -16,6 +16,7 @@ def _problem(
     build: str = "build",
     model: str = "model",
     smoothed: bool = False,
+    cores: str | None = None,
 ) -> Problem:
     """Every family has the same files, so the names within them are enough."""
     check, home = f"prsolve.check.{family}", f"prsolve.problems.{family}"
@@ -28,6 +29,7 @@ def _problem(
         checker=f"{check}.checker:{checker}",
         build=f"{home}.from_data:{build}",
         margins=f"{home}.resilience.{margins}",
+        cores=cores and f"{home}.resilience.{cores}",
         model=f"{home}.models:{model}",
         plot=f"{home}.plot:plot",
         smoothing=f"{home}.smoothing:SMOOTHING" if smoothed else None,
@@ -44,6 +46,7 @@ MULTIWAY = _problem(
     suffixes=(".stp",),
     checker="MultiwayChecker",
     margins="margins:MultiwayMargins",
+    cores="cores:MultiwayCores",
     generators={"multiway": "generators:planted", "multiway-fractional": "generators:fractional"},
 )
 

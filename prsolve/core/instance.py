@@ -11,6 +11,7 @@ import numpy as np
 
 from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, check_suffix, suffix_of, write_array
+from prsolve.core.items import Items
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals
 
@@ -29,6 +30,12 @@ class View(ABC):
     """The relative gap that still counts as optimal."""
     default_gamma: Fraction | None = None
     """The γ that `certify` assumes when given none."""
+    has_exceptions: bool = False
+    """Whether some weights are held, or have ranges of their own."""
+    items_fix_cost: bool = False
+    """Whether solutions that agree on every item always cost the same. Clusters whose centres can move do not."""
+    degree: int | None = None
+    """If the objective grows with each weight, none negative: the power of t that it gains when all grow by t."""
     input: dict[str, Any]
     """The summary that results show: sizes, what was merged, columns used. `read` adds the format."""
     reading: dict[str, Any]
@@ -36,12 +43,23 @@ class View(ABC):
 
     @property
     def size(self) -> int:
-        """The number of items (vertices, cities, points) that cores and shares count."""
+        """The number of vertices, cities or points."""
         return len(self.names)
 
     def item_names(self, positions: Array) -> list[Any]:
         """The user's names for some items."""
         return self.names.at(positions)
+
+    @property
+    def has_threshold(self) -> bool:
+        """Whether the family's margins concern these weights. A family whose margins heed exceptions overrides it."""
+        return not self.has_exceptions
+
+    def items(self, solution: Solution) -> Items:
+        items = Items(solution, self.size, self.item_names)
+        if self.item_word != items.words[0]:
+            items.words = self.item_word, "cities" if self.item_word == "city" else f"{self.item_word}s"
+        return items
 
     @abstractmethod
     def fingerprint(self) -> Iterable[str | Array | Rationals]:
@@ -105,6 +123,10 @@ class Instance(View):
 
     @abstractmethod
     def write_solution(self, solution: Solution, path: PathLike) -> None: ...
+
+    def displaced(self, sigma: float, rng: np.random.Generator) -> Self:
+        """The instance with Gaussian noise on each coordinate."""
+        raise InputError("--sigma moves points, and this instance has no coordinates; give --error instead")
 
     def write(self, path: PathLike) -> None:
         """Write a file that reads back as this instance."""

@@ -41,6 +41,8 @@ class Problem:
     """`(data, reading) -> View`, if `verify` can do with less than `build` makes."""
     suffixes: tuple[str, ...] = ()
     """The kinds of file that `generate` can write. If none is named, the instance is handed any path."""
+    cores: str | None = None
+    """A `resilience.cores.Cores` subclass."""
 
     def load(self, part: str) -> Any:
         reference = getattr(self, part)

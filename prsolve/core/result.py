@@ -11,7 +11,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from prsolve.core.instance import Instance, Solution
+from prsolve.core.items import Items, Name
 from prsolve.core.numbers import Array, plain
+from prsolve.core.uncertainty import Uncertainty
 
 
 class Record(dict[str, Any]):
@@ -108,66 +110,172 @@ class Result(_Answer):
     """Seconds, best objective and best bound, each time one of them improved."""
 
 
+@dataclass(frozen=True)
+class Sample:
+    """What the draws showed."""
+
+    kept: Array
+    """For each item and then each site, the share of the draws in which it kept its value."""
+    regrets: Array
+    proven: int
+    sigma: float | None
+
+    @property
+    def intervals(self) -> Array:
+        """Wilson's 95% interval (1927) for each share, as a row of its two ends."""
+        count, z = len(self.regrets), 1.959964
+        middle = self.kept + z * z / (2 * count)
+        reach = z * np.sqrt(self.kept * (1 - self.kept) / count + z * z / (4 * count * count))
+        ends = np.column_stack([middle - reach, middle + reach]) / (1 + z * z / count)
+        return np.column_stack([np.floor(ends[:, 0] * 1e4), np.ceil(ends[:, 1] * 1e4)]).clip(0, 1e4) / 1e4
+
+
 @dataclass(kw_only=True)
 class Certification(_Answer):
     KEYS = (
-        *("problem", "solver", "gamma", "verdict", "proof", "threshold", "weak", "weak_proof", "shares"),
-        *(
-            "status",
-            "objective",
-            "bound",
-            "seconds",
-            "relaxation",
-            "audit",
-            "perturbs",
-            "details",
-            "interrupted",
-        ),
-        *("input", "witness", "core", "solution"),
+        *("problem", "solver", "gamma", "error", "error_abs", "verdict", "proof", "regret", "threshold"),
+        *("weak", "weak_proof", "shares", "stopped", "status", "objective", "bound", "seconds", "relaxation"),
+        *("audit", "perturbs", "details", "interrupted", "input", "witness", "core", "replacements", "sites"),
+        *("draws", "solution"),
     )
-    gamma: int | float | None
+    uncertainty: Uncertainty | None = field(repr=False)
     verdict: str | None
+    regret: Record | None
+    """`lower` and `upper` in the objective's units, the guaranteed `share` of the optimum, and their `proof`."""
     threshold: Record
     weak: str | None
     weak_proof: str | None
+    stopped: str
+    """`settled`, `time-limit`, `interrupted` or `no-method`."""
     perturbs: str
-    """Which numbers a perturbation scales, in words."""
+    """Which numbers are uncertain, in words."""
     witness: Record | None = field(repr=False)
     audit: Record | None = field(repr=False)
     raw_rival: Solution | None = field(repr=False)
     """The witness's solution, for plots."""
-    stable: Array | None = field(repr=False)
-    fragile: Array | None = field(repr=False)
+    items: Items = field(repr=False)
+    statuses: Array | None = field(repr=False)
+    """For each item and then each site: 1 if it is stable, -1 if it is fragile, and 0 otherwise."""
+    core_proof: str | None = field(repr=False)
+    alternatives: list[tuple[Solution, Array]] = field(repr=False)
+    """Optima for some weights within their ranges, each with the items for which it stands."""
+    sample: Sample | None = field(repr=False)
     margins: Array | None = field(repr=False)
-    """For each item, the largest γ at which it is proven to keep its label; 0 if there is none."""
+    """For each vertex or point, the largest γ at which it is proven to keep its label; 0 if there is none."""
+
+    @property
+    def gamma(self) -> int | float | None:
+        """The factor that was given, or the one that allows the same optima as the error."""
+        factor = self.uncertainty.factor(self.instance.has_exceptions) if self.uncertainty else None
+        return None if factor is None else plain(factor)
+
+    @property
+    def error(self) -> int | float | None:
+        """As a share: 5% is 0.05."""
+        return plain(self.uncertainty.error) or None if self.uncertainty else None
+
+    @property
+    def error_abs(self) -> int | float | None:
+        return plain(self.uncertainty.error_abs) or None if self.uncertainty else None
+
+    @property
+    def stable(self) -> Array | None:
+        """A truth value per item, like `fragile`."""
+        return None if self.statuses is None else self.statuses[: self.items.count] == 1
+
+    @property
+    def fragile(self) -> Array | None:
+        return None if self.statuses is None else self.statuses[: self.items.count] == -1
 
     @cached_property
     def core(self) -> Record | None:
         if self.stable is None or self.fragile is None:
             return None
-        names = self.instance.item_names
-        return Record(stable=names(np.flatnonzero(self.stable)), fragile=names(np.flatnonzero(self.fragile)))
+        stable, fragile = (self.items.names(np.flatnonzero(mask)) for mask in (self.stable, self.fragile))
+        return Record(stable=stable, fragile=fragile, proof=self.core_proof)
 
     @property
     def shares(self) -> Record | None:
         if self.stable is None or self.fragile is None:
             return None
         masks = {"stable": self.stable, "fragile": self.fragile, "undecided": ~(self.stable | self.fragile)}
-        return Record({name: float(mask.mean()) for name, mask in masks.items()})
+        return Record(
+            {name: float(mask.mean() if len(mask) else name == "stable") for name, mask in masks.items()}
+        )
+
+    @cached_property
+    def replacement_of(self) -> dict[int, object]:
+        """By position, what takes a fragile item's place in some optimum."""
+        found: dict[int, object] = {}
+        for optimum, positions in self.alternatives if self.fragile is not None else ():
+            positions = positions[positions < self.items.count]
+            positions = positions[self.fragile[positions]]  # type: ignore[index]
+            found.update(zip(positions.tolist(), self.items.replacements(optimum, positions)))
+        return dict(sorted(found.items()))
+
+    @property
+    def replacements(self) -> list[list[object]] | None:
+        """Pairs of a fragile item and what can take its place."""
+        if self.statuses is None:
+            return None
+        names = self.items.names(np.array(list(self.replacement_of), np.int64))
+        return list(map(list, zip(names, self.replacement_of.values())))
+
+    @cached_property
+    def sites(self) -> Record | None:
+        items = self.items
+        if self.statuses is None or not items.sites:
+            return None
+        statuses, used = self.statuses[items.count :], items.values(self.raw_solution)[items.count :] != 0
+        masks = {"open": (statuses == 1) & used, "closed": (statuses == 1) & ~used, "fragile": statuses == -1}
+        return Record({name: items.names(items.count + np.flatnonzero(mask)) for name, mask in masks.items()})
+
+    @cached_property
+    def draws(self) -> Record | None:
+        if (sample := self.sample) is None:
+            return None
+        count, regrets = self.items.count, sample.regrets
+        pairs = list(map(list, zip(self.items.names(np.arange(self.items.total)), sample.kept.tolist())))
+        return Record(
+            count=len(regrets),
+            proven=sample.proven,
+            sigma=sample.sigma,
+            regret=Record(
+                mean=float(regrets.mean()), p95=float(np.quantile(regrets, 0.95)), max=float(regrets.max())
+            ),
+            kept=pairs[:count],
+            intervals=sample.intervals[:count].tolist(),
+            sites=pairs[count:] or None,
+        )
 
     def item_values(self) -> Array:
         """The margins if they were asked for; else 1 for a stable item, -1 for a fragile one, 0 otherwise."""
-        if self.margins is not None:
-            return self.margins
-        if self.stable is None or self.fragile is None:
-            return np.zeros(self.instance.size, np.int8)
-        return self.stable.astype(np.int8) - self.fragile.astype(np.int8)
+        return self.item_statuses() if self.margins is None else self.margins
+
+    def item_statuses(self) -> Array:
+        return (
+            np.zeros(self.items.count, np.int8)
+            if self.statuses is None
+            else self.statuses[: self.items.count]
+        )
 
     def to_dict(self) -> dict[str, Any]:
         data = super().to_dict()
-        if self.core:
-            data["core"] = {key: list(map(str, names)) for key, names in self.core.items()}
+        for key, group in (("core", self.core), ("sites", self.sites)):
+            if group:
+                data[key] |= {
+                    part: list(map(_text, names)) for part, names in group.items() if part != "proof"
+                }
+        listed = [(data, "replacements", self.replacements)]
+        listed += [(data["draws"], key, self.draws[key]) for key in ("kept", "sites") if self.draws]
+        for holder, key, pairs in listed:
+            if pairs:
+                holder[key] = [[_text(name), ready[1]] for (name, _), ready in zip(pairs, holder[key])]
         return data
+
+
+def _text(name: Name) -> str | list[str]:
+    return list(map(str, name)) if isinstance(name, list) else str(name)
 
 
 @dataclass

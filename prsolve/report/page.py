@@ -30,6 +30,8 @@ th[aria-sort=ascending]::after { content: " ▲" } th[aria-sort=descending]::aft
 tbody tr:nth-child(even) { background: #f3f5f8 }
 .figures { display: grid; gap: 1rem; grid-template-columns: repeat(auto-fill, minmax(min(100%, 460px), 1fr)) }
 .figures.small { grid-template-columns: repeat(auto-fill, minmax(min(100%, 340px), 1fr)) }
+.figures.whole { display: block; max-width: 760px }
+pre { background: #f3f5f8; padding: .6rem; white-space: pre-wrap }
 figure { margin: 0 } img { width: 100% } figcaption { font-size: 13px }
 summary { cursor: pointer; font-weight: 600; margin-top: 2rem }
 """
@@ -86,11 +88,16 @@ class Page:
     def paragraph(self, text: str) -> None:
         self._parts.append(f"<p>{escape(text)}</p>")
 
+    def command(self, text: str) -> None:
+        self._parts.append(f"<pre>{escape(text)}</pre>")
+
     def bullets(self, texts: Iterable[str]) -> None:
         self._parts.append("<ul>" + "".join(f"<li>{escape(text)}</li>" for text in texts) + "</ul>")
 
-    def figures(self, pictures: Iterable[str], *, small: bool = False) -> None:
-        self._parts.append(f'<div class="figures{" small" * small}">{"".join(pictures)}</div>')
+    def figures(self, pictures: Iterable[str], *, small: bool = False, whole: bool = False) -> None:
+        self._parts.append(
+            f'<div class="figures{" small" * small}{" whole" * whole}">{"".join(pictures)}</div>'
+        )
 
     def table(self, listing: Listing, folded_as: str | None = None) -> None:
         columns, records = listing.filled, listing.records[:MOST_ROWS]

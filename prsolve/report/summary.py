@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from decimal import Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -16,6 +16,13 @@ _PROOFS = {
     "numerical": "numerical: it rests on a solver, with no certificate",
     None: "none",
 }
+_STOPS = {
+    "settled": "everything is settled",
+    "time-limit": "at the time limit; a longer --time-limit may settle more",
+    "interrupted": "interrupted",
+    "no-method": "no method is left that could settle more",
+}
+_SHOWN = 3
 
 
 def number(value: Any) -> str:
@@ -41,10 +48,105 @@ def headline(result: Result | Certification) -> str:
         )
     if result.verdict is None:
         return f"{result.problem}: threshold {_bracket(result.threshold)}"
-    verdict = f"{result.verdict.replace('-', ' ')} at γ = {number(result.gamma)}"
+    verdict = _verdict(result)
     if result.shares is None or result.verdict == "resilient":
         return f"{result.problem}: {verdict}"
     return ", ".join(f"{_share(share)} {name}" for name, share in result.shares.items()) + f": {verdict}"
+
+
+def _verdict(result: Certification) -> str:
+    words, uncertainty = str(result.verdict).replace("-", " "), result.uncertainty
+    if uncertainty is not None and (uncertainty.error or uncertainty.error_abs):
+        return f"{words} within {uncertainty}"
+    return f"{words} at γ = {number(result.gamma)}"
+
+
+def opening(result: Result | Certification) -> list[str]:
+    """The lines that someone can act on."""
+    if isinstance(result, Result):
+        return [headline(result)]
+    lines = [headline(result)] if result.verdict is None or (result.audit and result.audit.better) else []
+    lines += [_regret_line(result)] if result.regret else []
+    lines += [_core_line(result)] if result.shares else []
+    lines += [_sites_line(result)] if result.sites else []
+    return lines + ([_draws_line(result)] if result.sample else [])
+
+
+def _rounded(value: float | Fraction, up: bool, digits: int = 3) -> str:
+    """A bound stays a bound in fewer digits."""
+    if isinstance(value, int) and abs(value) < 10**9:
+        return str(value)
+    context = Context(digits, ROUND_CEILING if up else ROUND_FLOOR)
+    return number(float(context.create_decimal(f"{float(value):.12g}")))
+
+
+def _regret_line(result: Certification) -> str:
+    assert result.regret is not None
+    regret, (worse, weights) = result.regret, result.items.loss_words
+    whatever = f"whatever the {weights} within {result.uncertainty}"
+    if regret.proof is None:
+        return f"No limit was proven on how much {worse} it can be within {result.uncertainty}"
+    if regret.upper == 0:
+        return f"Never {worse}, {whatever} ({regret.proof})"
+    if regret.share is None:
+        return f"At most {_rounded(regret.upper, True, 4)} {worse}, {whatever} ({regret.proof})"
+    percent = _rounded(100 * regret.share, True, 2 + (regret.share >= 0.1))
+    return f"At most {percent}% {worse}, {whatever} ({regret.proof})"
+
+
+def _core_line(result: Certification) -> str:
+    items, statuses = result.items, result.item_statuses()
+    stable, fragile, undecided = (int((statuses == status).sum()) for status in (1, -1, 0))
+    if stable == items.count:
+        return f"All {stable:,} {items.words[1]} {items.stable_means}"
+    line = f"{stable:,} of {items.count:,} {items.words[1]} {items.stable_means}, {fragile:,} can change"
+    return line + (f", {undecided:,} {'is' if undecided == 1 else 'are'} undecided" if undecided else "")
+
+
+def _sites_line(result: Certification) -> str:
+    assert result.sites is not None
+    opened, closed, fragile = map(len, result.sites.values())
+    undecided = result.items.sites - opened - closed - fragile
+    line = f"Of {result.items.sites:,} sites, {opened:,} are open and {closed:,} closed in every optimum"
+    line += f", {fragile:,} can change"
+    return line + (f", {undecided:,} {'is' if undecided == 1 else 'are'} undecided" if undecided else "")
+
+
+def _draws_line(result: Certification) -> str:
+    assert result.sample is not None
+    sample, items = result.sample, result.items
+    count, unmoved = len(sample.regrets), int((sample.kept[: items.count] == 1).sum())
+    noise = "" if sample.sigma is None else f" with noise of {number(sample.sigma)}"
+    return (
+        f"In {count:,} random draw{'s' * (count != 1)}{noise}, {unmoved:,} of {items.count:,} {items.words[1]} "
+        f"never changed and the loss was at most {_rounded(sample.regrets.max(), True)} (an estimate, not a proof)"
+    )
+
+
+def name_text(name: object) -> str:
+    """An item, an edge, or several edges."""
+    if not isinstance(name, list):
+        return number(name)
+    return (
+        " and ".join(map(name_text, name)) if name and isinstance(name[0], list) else "-".join(map(str, name))
+    )
+
+
+def _uncertainty_rows(result: Certification) -> Rows:
+    rows = [("verdict", _verdict(result))] if result.verdict else []
+    if (regret := result.regret) and regret.upper != 0:
+        exact = regret.upper - regret.lower <= 2 * result.instance.tolerance * abs(result.objective)
+        upper = "∞" if regret.upper == math.inf else _rounded(regret.upper, True, 7)
+        rows.append(("regret", upper if exact else f"between {_rounded(regret.lower, False, 7)} and {upper}"))
+    if pairs := result.replacements:
+        shown = "; ".join(f"{name_text(name)} → {name_text(other)}" for name, other in pairs[:_SHOWN])
+        rows.append(("can change", shown + ("; … (-o writes all)" if len(pairs) > _SHOWN else "")))
+    if result.core_proof == "numerical":
+        rows.append(("core", _PROOFS["numerical"]))
+    if (sample := result.sample) is not None:
+        mean = f"mean loss {_rounded(sample.regrets.mean(), True)}"
+        rows.append(("draws", f"{sample.proven} of {len(sample.regrets)} solved to optimality, {mean}"))
+    return rows
 
 
 def _share(share: float) -> str:
@@ -84,6 +186,7 @@ def _relaxation(relaxation: Record) -> str:
 def rows_of(result: Result | Certification) -> Rows:
     rows: Rows = []
     if isinstance(result, Certification):
+        rows += _uncertainty_rows(result)
         if result.verdict or result.audit:
             rows.append(("threshold", _bracket(result.threshold)))
         if result.weak:
@@ -102,6 +205,7 @@ def rows_of(result: Result | Certification) -> Rows:
     if isinstance(result, Result):
         effort += "" if result.steps is None else f", {result.steps} step{'s' * (result.steps != 1)}"
     rows += [("details", details)] if (details := listing(result.details)) else []
+    rows += [("stopped", _STOPS[result.stopped])] if isinstance(result, Certification) else []
     return [*rows, ("solver", effort), *input_rows(result.input)]
 
 
@@ -133,12 +237,29 @@ def readable(claim: Any) -> Any:
     )
 
 
+def _regret_claim(claim: dict[str, str]) -> str:
+    upper = "∞" if claim["upper"] == "inf" else _rounded(Fraction(claim["upper"]), True, 7)
+    text = f"at most {upper}"
+    if "share" in claim:
+        text += f", or {_rounded(100 * Fraction(claim['share']), True)}% of the optimum"
+    return f"{text}; at least {_rounded(Fraction(claim['lower']), False, 7)}"
+
+
 def verification_rows(verification: Verification) -> Rows:
     options = (verification.question or {}).items()
     question = "; ".join(f"{name.replace('_', ' ')}: {value}" for name, value in options)
     rows = [("question", question)] if question else []
     for name, claim in readable(verification.claims).items():
-        if name == "core":
+        if name in ("core", "sites"):
             claim = {part: len(items) for part, items in claim.items()}
-        rows.append((name, listing(claim) if isinstance(claim, dict) else "yes" if claim is True else claim))
+        elif name == "error":
+            claim = f"±{number(float(100 * Fraction(verification.claims[name])))}%"
+        elif name == "regret":
+            claim = _regret_claim(verification.claims[name])
+        rows.append(
+            (
+                name.replace("_", "-"),
+                listing(claim) if isinstance(claim, dict) else "yes" if claim is True else claim,
+            )
+        )
     return [*rows, *input_rows(verification.input)] if verification.input else rows

@@ -16,8 +16,9 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
 
 
-def print_rows(title: str, rows: Rows) -> None:
-    click.secho(printable(title), bold=True)
+def print_rows(title: str | list[str], rows: Rows) -> None:
+    for line in [title] if isinstance(title, str) else title:
+        click.secho(printable(line), bold=True)
     width = max((len(name) for name, _ in rows), default=0)
     for name, text in rows:
         click.echo(f"  {click.style(name.ljust(width), dim=True)}  {printable(text)}")

@@ -2,24 +2,31 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from prsolve.check import certificate
-from prsolve.check.checker import Checker, Fields
-from prsolve.check.facts import Conclusions, Facts
+from prsolve.check.checker import CUMULATIVE, Checker, Fields
+from prsolve.check.facts import Conclusions, Facts, question_for
 from prsolve.core.errors import InputError, Refused, WrongAnswer
-from prsolve.core.instance import Instance
-from prsolve.core.numbers import FLOAT_TOLERANCE, Ratio
+from prsolve.core.instance import Instance, Solution
+from prsolve.core.items import Items
+from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Ratio
 from prsolve.core.plugins import problem_named
+from prsolve.core.scenarios import Scenarios
 from prsolve.core.solver import Evidence, Outcome
+from prsolve.core.uncertainty import Uncertainty
 from prsolve.resilience.margins import Finding
 from prsolve.resilience.witness import Witness
+
+_MAX_STORED_NUMBERS = 4_000_000
+"""Possible optima beyond this much evidence are checked, but left out of the certificate."""
+_BYTES_PER_NUMBER = 24
 
 
 class Ledger:
@@ -27,7 +34,7 @@ class Ledger:
         self,
         instance: Instance,
         outcome: Outcome,
-        gamma: Fraction | None = None,
+        uncertainty: Uncertainty | None = None,
         delta: Fraction | None = None,
     ) -> None:
         self.instance = instance
@@ -37,11 +44,16 @@ class Ledger:
             objective = instance.evaluate(self.solution)
         except InputError as error:
             raise WrongAnswer(f"the solver's answer is infeasible: {error}") from error
-        self.question = certificate.question_for(instance, objective, gamma, delta)
+        self.uncertainty = uncertainty
+        self.question = question_for(
+            instance, objective, uncertainty, delta, self.items if uncertainty else None
+        )
+        self.alternatives: list[tuple[Solution, Array]] = []
+        """Possible optima, each with the items that it was the first to change."""
+        self._room = min(_MAX_STORED_NUMBERS, instance.certificate_room // _BYTES_PER_NUMBER + 100_000)
         self.witness: Finding | None = None
         self.refusals: list[str] = []
         self._witness_ratio: Ratio = math.inf
-        self._checker: Checker | None = None
         self._accepted: list[tuple[Evidence, Facts]] = []
         self._checked = Facts()
         self._trusted: Facts | None = None
@@ -50,6 +62,28 @@ class Ledger:
             self.add(Finding(evidence))
         if outcome.bound is not None:
             self.add(Finding(facts=Facts(bound=self._plausible(Fraction(outcome.bound)))))
+
+    @cached_property
+    def items(self) -> Items:
+        return self.instance.items(self.solution)
+
+    @cached_property
+    def checker(self) -> Checker:
+        checker_type: type[Checker] = problem_named(self.instance.problem).load("checker")
+        checker = checker_type.under(self.instance, Fields({"solution": self.solution}), self.uncertainty)
+        if checker.objective != self.question.objective:
+            raise WrongAnswer("the checker and the instance score the solution differently")
+        return checker
+
+    @property
+    def scenarios(self) -> Scenarios | None:
+        has_checker = problem_named(self.instance.problem).checker is not None
+        return self.checker.scenarios if self.uncertainty and has_checker else None
+
+    @property
+    def enumerated(self) -> bool:
+        """Whether all possible optima were listed. An item is then undecided only if they all differ from S alike."""
+        return any(evidence["kind"] == "all-solutions" for evidence, _ in self._accepted)
 
     def _conclude(self) -> None:
         """Checked facts always win over a solver's word."""
@@ -80,19 +114,35 @@ class Ledger:
 
     def add(self, finding: Finding) -> None:
         facts = finding.facts or Facts()
+        before = self.known
         if finding.evidence is not None:
             try:
                 facts = facts.joined(self._accept(finding.evidence), self.instance.maximize)
             except Refused as refusal:
-                self.refusals.append(str(refusal))
-                logging.getLogger("prsolve").warning("The checker refused a solver's evidence: %s", refusal)
+                if not finding.tentative:
+                    self.refusals.append(str(refusal))
+                    logging.getLogger("prsolve").warning(
+                        "The checker refused a solver's evidence: %s", refusal
+                    )
                 return
         if finding.facts is not None:
-            self._trusted = finding.facts.joined(self._trusted or Facts(), self.instance.maximize)
-            self._conclude()
+            self._trust(finding.facts)
+        if finding.optima:
+            self._keep_alternatives(finding.optima, before)
         ratio = min(facts.margin_at_most, facts.threshold_at_most)
         if finding.witness and ratio < self._witness_ratio:
             self.witness, self._witness_ratio = finding, ratio
+
+    def _trust(self, facts: Facts) -> None:
+        self._trusted = facts.joined(self._trusted or Facts(), self.instance.maximize)
+        self._conclude()
+
+    def _keep_alternatives(self, optima: Iterable[Solution], before: Conclusions) -> None:
+        fresh = (self.known.changed | ~self.known.undecided) & before.undecided & ~before.changed
+        for optimum in optima:
+            if len(positions := np.flatnonzero(fresh & self.items.changed(optimum))):
+                self.alternatives.append((optimum, positions))
+                fresh[positions] = False
 
     def describe_witness(self) -> Witness | None:
         """The best rival: at γ if it ties or wins there, and else at the least factor at which it does."""
@@ -106,16 +156,16 @@ class Ledger:
         return partial(certificate.assemble, self.instance, self.solution, self.verified, evidence)
 
     def _accept(self, evidence: Evidence) -> Facts:
-        if self._checker is None:
-            checker_type = problem_named(self.instance.problem).load("checker")
-            self._checker = checker_type(
-                self.instance, Fields({"solution": self.solution}), self.question.gamma
-            )
-        if self._checker.objective != self.question.objective:
-            raise WrongAnswer("the checker and the instance score the solution differently")
-        facts = self._checker.check(Fields(evidence))
-        self._checked = self._checked.joined(facts, self.instance.maximize)
-        self._accepted = self._essential([*self._accepted, (evidence, facts)])
+        facts = self.checker.check(Fields(evidence))
+        if evidence["kind"] == "optimum":
+            size = _numbers_in(evidence)
+            if size > self._room:
+                self._trust(facts)
+                return facts
+            self._room -= size
+        before, self._checked = self._checked, self._checked.joined(facts, self.instance.maximize)
+        if not _same(before, self._checked):
+            self._accepted = self._essential([*self._accepted, (evidence, facts)])
         self._conclude()
         return facts
 
@@ -127,11 +177,39 @@ class Ledger:
 
     def _essential(self, accepted: list[tuple[Evidence, Facts]]) -> list[tuple[Evidence, Facts]]:
         """Drop evidence that the rest has overtaken, so that certificates stay small."""
-        for candidate in list(accepted):
-            others = [each for each in accepted if each is not candidate]
-            rest = Facts()
-            for _, facts in others:
-                rest = rest.joined(facts, self.instance.maximize)
-            if all(map(np.array_equal, vars(rest).values(), vars(self._checked).values())):
+        if accepted[-1][0]["kind"] in CUMULATIVE:
+            return accepted
+        # Later evidence may rely on the stable items as they stood.
+        last_reliance = max((at for at, (each, _) in enumerate(accepted) if _is_reliant(each)), default=0)
+        lasting = Facts()
+        for evidence, facts in accepted:
+            lasting = (
+                lasting.joined(facts, self.instance.maximize) if evidence["kind"] in CUMULATIVE else lasting
+            )
+        for position, candidate in enumerate(list(accepted)):
+            if candidate[0]["kind"] in CUMULATIVE or (
+                candidate[1].stable is not None and position < last_reliance
+            ):
+                continue
+            others, rest = [each for each in accepted if each is not candidate], lasting
+            for evidence, facts in others:
+                rest = rest if evidence["kind"] in CUMULATIVE else rest.joined(facts, self.instance.maximize)
+            if _same(rest, self._checked):
                 accepted = others
         return accepted
+
+
+def _is_reliant(evidence: Evidence) -> bool:
+    return evidence["kind"] in CUMULATIVE or "restricted" in evidence
+
+
+def _same(one: Facts, other: Facts) -> bool:
+    return all(map(np.array_equal, vars(one).values(), vars(other).values()))
+
+
+def _numbers_in(evidence: object) -> int:
+    if isinstance(evidence, Mapping):
+        return sum(map(_numbers_in, evidence.values())) + len(evidence)
+    if isinstance(evidence, list | tuple):
+        return sum(map(_numbers_in, evidence))
+    return evidence.size if isinstance(evidence, np.ndarray) else 1

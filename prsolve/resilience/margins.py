@@ -26,6 +26,10 @@ class Finding:
     """The solution behind an upper bound. If it beats S, the search starts again from it."""
     witness: Callable[[Ratio], Witness] | None = None
     """Given a factor at which the rival ties or wins: that perturbation in the user's terms."""
+    optima: tuple[Solution, ...] = ()
+    """Possible optima, which show the user what replaces each item that this finding proves fragile."""
+    tentative: bool = False
+    """The checker may refuse the evidence without that being a fault, as when a solver ran out of time."""
 
     @classmethod
     def of_rival(cls, rival: Solution, witness: Callable[[Ratio], Witness]) -> "Finding":
@@ -61,7 +65,7 @@ class Margins(ABC, Generic[InstanceType]):
         return iter(())
 
     def core(self, run: Run) -> Iterator[Finding]:
-        """The stable and the fragile items at γ."""
+        """The stable and the fragile items at γ, in one go. `Cores` can do so under any uncertainty."""
         return iter(())
 
     def weak(self, allowed: int, run: Run) -> Iterator[Finding]:
@@ -83,3 +87,13 @@ class Margins(ABC, Generic[InstanceType]):
     def labels(self) -> list[object]:
         """Each item's label, for the table that `certify -o` writes."""
         return self.solution[: self.instance.size].tolist()
+
+
+class NoMargins(Margins[Instance]):
+    """For an instance that has no threshold, or a problem that cannot look for one."""
+
+    def challenge(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
+        return iter(())
+
+    def defend(self, factor: Ratio, strict: bool, run: Run) -> Iterator[Finding]:
+        return iter(())

@@ -5,7 +5,6 @@ import importlib
 import json
 import pkgutil
 import sys
-from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from prsolve.check import certificate
 from prsolve.check.facts import Conclusions, Facts
 from prsolve.core.errors import Refused
 from prsolve.core.plugins import problem_named
+from prsolve.core.uncertainty import Uncertainty
 from prsolve.problems.maxcut.from_data import from_edges
 from prsolve.problems.tsp.from_data import from_points
 
@@ -72,7 +72,7 @@ def named(name):
             )
         )
     instance, solution = MADE[name]()
-    question = certificate.question_for(instance, instance.evaluate(np.array(solution)), Fraction(1), None)
+    question = certificate.question_for(instance, instance.evaluate(np.array(solution)), Uncertainty())
     return instance, certificate.assemble(instance, solution, Conclusions(Facts(), question), [])
 
 

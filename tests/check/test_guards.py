@@ -49,7 +49,7 @@ GUARDS = [
     ("up to version 2", "tsp", 0, {"/version": 3}),
     ("it is not about the problem", "tsp", 0, {"/problem": "maxcut"}),
     ("it is about another instance", "tsp", 0, {"/instance/sha256": "0" * 64}),
-    ("gamma is below 1", "tsp", 0, {"/claims/gamma": "1/2"}),
+    ("gamma is below 1", "multiway", 0, {"/claims/gamma": "1/2"}),
     ("delta needs a gamma", "tsp", 0, {"/claims/weak": {"delta": 2, "verdict": "undecided"}}),
     ("more evidence than any claim needs", "tsp", 0, {"/evidence": lambda old: old * 33}),
     ("an object is expected", "tsp", 0, {"/evidence": [1]}),

@@ -89,7 +89,8 @@ def test_mutated_evidence_proves_nothing_false(constraints):
                 checker = MultiwayChecker(instance, Fields(forged), gamma)
                 for evidence in Fields(forged).parts("evidence"):
                     known = Conclusions(
-                        checker.check(evidence), question_for(instance, checker.objective, gamma, None)
+                        checker.check(evidence),
+                        question_for(instance, checker.objective, checker.uncertainty),
                     )
                     assert (known.bound or 0) <= case.optimum and known.lower <= threshold <= known.upper
                     core = claims_of(known).get("core", {"stable": [], "fragile": []})

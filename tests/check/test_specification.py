@@ -27,7 +27,7 @@ def keys_in(files):
 
 
 def test_the_common_keys():
-    keys = keys_in(CHECK.glob("*.py"))
+    keys = keys_in([*CHECK.glob("*.py"), *CHECK.glob("rules/*.py")])
     assert "sha256" in keys and not unnamed(keys)
 
 

@@ -41,7 +41,7 @@ def test_certify(cli, write, tmp_path):
     answer = cli(*arguments, "--gamma", "1.5", "--weak", "0.2", "--json", "-o", tmp_path / "core.csv")
     assert (answer["verdict"], answer["proof"], answer["weak"]) == ("not-resilient", "verified", "resilient")
     assert answer["threshold"] == {"lower": 1, "upper": 1, "exact": "1"}
-    assert answer["core"] == {"stable": ["a", "=x", "b", "c"], "fragile": ["y"]}
+    assert answer["core"] == {"stable": ["a", "=x", "b", "c"], "fragile": ["y"], "proof": "verified"}
     assert (list(answer["witness"]["moves"]), answer["witness"]["cost"], answer["witness"]["rival_cost"]) == (
         ["y"],
         7,
@@ -49,7 +49,9 @@ def test_certify(cli, write, tmp_path):
     )
     assert (tmp_path / "core.csv").read_text().count("fragile") == 1
     assert cli(*arguments, "--gamma", "2", "--weak", "0.2", "--json")["weak"] == "not-resilient"
-    assert cli(*arguments, "--gamma", "1.5").stdout.startswith("80.0% stable, 20.0% fragile, 0.0% undecided")
+    assert cli(*arguments, "--gamma", "1.5").stdout.splitlines()[1] == (
+        "4 of 5 vertices keep their label in every optimum, 1 can change"
+    )
 
     assert (
         cli(*arguments, "--json", "-o", tmp_path / "margins.csv", "--plot", tmp_path / "map.svg")["verdict"]

@@ -25,6 +25,7 @@ class MeansView(View):
     """A solution gives each point a label from 0 to k - 1, and leaves no cluster empty."""
 
     problem = "kmeans"
+    degree = 2
     item_word = "point"
     names: Names
     coordinates: Array
@@ -122,6 +123,7 @@ class SitedView(View):
     resolved_options: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self.degree = 2 if self.problem == "kmeans-discrete" else 1
         euclidean = self.coordinates is not None and self.distance.name == "euclidean"
         self.power = 2 if self.problem == "kmeans-discrete" or (self.by_radius and euclidean) else 1
         """Costs are distances to this power. Squares spare k-center the rounding of square roots."""

@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from prsolve.check.checker import Checker, Fields, require, rules_in
+from prsolve.check.multiway.scenarios import CutScenarios
 from prsolve.check.multiway.view import MultiwayView
 from prsolve.core.numbers import Array
 
@@ -10,6 +11,7 @@ from prsolve.core.numbers import Array
 class MultiwayChecker(Checker):
     instance: MultiwayView
     rules = rules_in(__name__, "bound", "margin", "rival", "fractional", "core")
+    scenarios_type = CutScenarios
 
     def score(self, holder: Fields) -> Fraction:
         self.labels = self.labelling_in(holder)

@@ -8,11 +8,20 @@ from typing import Any
 import numpy as np
 
 from prsolve.core.instance import Solution, View
+from prsolve.core.items import Items
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals
 from prsolve.formats.solutions.label_pictures import Picture
 
 FREE = -1
+
+
+class Vertices(Items):
+    loss_words = ("dearer than the best cut", "weights")
+    label_names: list[object]
+
+    def labels(self, solution: Array, positions: Array) -> list[object]:
+        return [self.label_names[label] for label in solution[positions].tolist()]
 
 
 @dataclass(eq=False, repr=False)
@@ -24,6 +33,7 @@ class MultiwayView(View):
     """
 
     problem = "multiway"
+    items_fix_cost = has_threshold = True
     names: Names
     kept: Array
     """Where each vertex stands among the user's names."""
@@ -52,6 +62,7 @@ class MultiwayView(View):
     def __post_init__(self) -> None:
         self.tolerance = self.weights.tolerance
         self.default_gamma = Fraction(1) if self.has_intervals else None
+        self.has_exceptions = self.has_intervals or bool(self.held.any())
 
     @property
     def k(self) -> int:
@@ -67,6 +78,11 @@ class MultiwayView(View):
 
     def item_names(self, positions: Array) -> list[Any]:
         return self.names.at(self.kept[positions])
+
+    def items(self, solution: Solution) -> Vertices:
+        items = Vertices(solution, self.size, self.item_names)
+        items.label_names = self.labels
+        return items
 
     def cut(self, solution: Solution) -> Array:
         return solution[self.tails] != solution[self.heads]

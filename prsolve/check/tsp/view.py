@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from prsolve.check.rounding import exact_sum, input_error
+from prsolve.check.tsp.legs import Legs
 from prsolve.core.distances import Distance
 from prsolve.core.instance import View
 from prsolve.core.names import Names
@@ -22,6 +23,8 @@ class TspView(View):
 
     problem = "tsp"
     item_word = "city"
+    items_fix_cost = True
+    degree = 1
     names: Names
     fixed_edges: Array
     """Rows of two cities, the lower first, that every tour joins."""
@@ -55,6 +58,9 @@ class TspView(View):
         if self.distance is None or self.distance.radius or self.points is not self.coordinates:
             return 0.0
         return input_error(self.points, self.distance)
+
+    def items(self, solution: Array) -> Legs:
+        return Legs(solution, self.item_names)
 
     def lengths(self, tails: Array, heads: Array) -> Array:
         """In units, between cities that broadcast: int64 if `exact`, and floats otherwise."""

@@ -1,49 +1,42 @@
 """`core`: persistent vertices are stable, and those that two perturbed optima label differently are fragile."""
 
-from fractions import Fraction
-
 import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.facts import Facts
 from prsolve.check.multiway.checker import MultiwayChecker
-from prsolve.check.multiway.cuts import corner
 from prsolve.check.multiway.flow_proof import gap_by_flows
 from prsolve.check.multiway.persistency import holding
+from prsolve.check.multiway.scenarios import CutScenarios
 from prsolve.core.errors import Refused
 from prsolve.core.graph import components
-from prsolve.core.numbers import Array
+from prsolve.core.numbers import Array, Rationals
 
 
 def check(checker: MultiwayChecker, evidence: Fields) -> Facts:
-    instance, gamma = checker.instance, checker.gamma
-    if gamma is None:
+    instance = checker.instance
+    if checker.uncertainty is None:
         raise Refused("a core needs a gamma")
-    top = corner(instance, np.ones(len(checker.cut), bool), gamma)
-    stable = checker.pinned | holding(
-        instance, checker.labels, checker.pinned, instance.low, top, 1, evidence
-    )
+    low, high = CutScenarios(instance, checker.uncertainty).ends
+    stable = checker.pinned | holding(instance, checker.labels, checker.pinned, low, high, 1, evidence)
     seen, fragile = np.where(stable, checker.labels, -1), np.zeros(len(stable), bool)
     # Pieces that only stable vertices join can each take their own perturbation.
     loose = ~(stable[instance.tails] | stable[instance.heads])
     pieces = components(len(stable), instance.tails[loose], instance.heads[loose])
     moved = np.zeros(len(stable), np.int64)
     for witness in evidence.parts("witnesses"):
-        labels, proven = _witnessed(checker, witness, stable, gamma)
+        labels, proven = _witnessed(checker, witness, stable, low, high)
         fragile |= proven & (seen >= 0) & (seen != labels)
         seen = np.where(proven, labels, seen)
         moved = np.maximum(
             moved, np.bincount(pieces[proven & (labels != checker.labels)], minlength=len(moved))
         )
-    whole = gamma if stable.all() else Fraction(0)
     size = instance.size
-    return Facts(
-        margin_above=whole, stable=stable[:size], fragile=fragile[:size], moves_at_least=int(moved.sum())
-    )
+    return Facts(stable=stable[:size], fragile=fragile[:size], moves_at_least=int(moved.sum()))
 
 
 def _witnessed(
-    checker: MultiwayChecker, witness: Fields, stable: Array, gamma: Fraction
+    checker: MultiwayChecker, witness: Fields, stable: Array, low: Rationals, high: Rationals
 ) -> tuple[Array, Array]:
     """Labels, and the vertices on which some optimum of the witness's perturbation has them."""
     instance, labels = checker.instance, checker.labels.copy()
@@ -52,7 +45,7 @@ def _witnessed(
     labels[vertices] = witness.indices("labels", (len(vertices),), instance.k)
     raised = np.zeros(len(checker.cut), bool)
     raised[witness.indices("raised", (None,), len(raised))] = True
-    weights = corner(instance, raised, gamma)
+    weights = Rationals.reduced(np.where(raised, high.units, low.units), low.unit)
     if "possible" in witness:
         return labels, holding(instance, labels, stable, weights, weights, 0, witness)
     gap, _, unit = gap_by_flows(instance, labels, stable, weights, witness)

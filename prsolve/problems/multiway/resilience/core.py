@@ -6,11 +6,12 @@ from fractions import Fraction
 import numpy as np
 
 from prsolve.check.checker import Fields
-from prsolve.check.multiway.public import corner, holding
+from prsolve.check.multiway.public import CutScenarios, holding
 from prsolve.core.budget import Budget
 from prsolve.core.instance import Solution
-from prsolve.core.numbers import Array, joined
+from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence
+from prsolve.core.uncertainty import Uncertainty
 from prsolve.problems.multiway import schedule
 from prsolve.problems.multiway.arrays import Frame, unit_for
 from prsolve.problems.multiway.instance import FREE
@@ -21,13 +22,10 @@ REFINEMENTS = 4
 
 
 class Box:
-    """The bounds on each weight at one γ. `low` and `high` round them outward to int64 multiples of `unit`."""
+    """The range of each weight. `low` and `high` round them outward to int64 multiples of `unit`."""
 
-    def __init__(self, frame: Frame, gamma: Fraction, unit: Fraction | None = None) -> None:
-        instance, self.gamma = frame.instance, gamma
-        self.bottom, self.top = joined(
-            instance.low, corner(instance, np.ones(len(instance.tails), bool), gamma)
-        )
+    def __init__(self, frame: Frame, uncertainty: Uncertainty, unit: Fraction | None = None) -> None:
+        self.bottom, self.top = CutScenarios(frame.instance, uncertainty).ends
         self.unit = unit or unit_for(self.top)
         self.low, self.high = (
             self.bottom.floor(self.unit).astype(np.int64),
@@ -61,13 +59,13 @@ def vertex_margins(frame: Frame, solution: Solution, budget: Budget) -> Array:
     instance, fixed = frame.instance, frame.pinned != FREE
     margins = np.where(fixed, math.inf, 0.0)
     ladder = [Fraction(rung) for rung in RUNGS]
-    unit, rungs = Box(frame, ladder[-1]).unit, ladder
+    unit, rungs = Box(frame, Uncertainty(ladder[-1])).unit, ladder
     for _ in range(REFINEMENTS + 1):
         state = None
         for gamma in rungs:
             if budget.expired or (state is not None and not state.holds.any()):
                 break
-            box = Box(frame, gamma, unit)
+            box = Box(frame, Uncertainty(gamma), unit)
             state = stable_part(frame, solution, box, budget.part(schedule.ITEM_MARGIN_RUNG), state)
             proof = Fields(core_evidence(frame, state, box))
             held = holding(instance, solution, fixed, box.bottom, box.top, 1, proof)

@@ -6,11 +6,10 @@ gets its own kindest perturbation, which is then solved without the reward.
 
 import numpy as np
 
-from prsolve.check.multiway.public import corner
 from prsolve.core.budget import Budget
 from prsolve.core.graph import components
 from prsolve.core.instance import Solution
-from prsolve.core.numbers import Array
+from prsolve.core.numbers import Array, Rationals
 from prsolve.core.solver import Evidence, Run
 from prsolve.problems.multiway import schedule
 from prsolve.problems.multiway.arrays import Frame, Task
@@ -43,6 +42,8 @@ class Witnesses:
         self.moved = np.zeros(len(self.labels), np.int64)
         """Per piece, the most vertices that one witness moves."""
         self.found: list[Evidence] = []
+        self.optima: list[Solution] = []
+        """For display: where a witness proves nothing, they have the labels of S."""
         self._stored, self._too_hard = 0, False
         self._high_down = box.top.floor(box.unit).astype(np.int64)
         self._low_up = box.bottom.ceil(box.unit).astype(np.int64)
@@ -110,7 +111,8 @@ class Witnesses:
 
     def _by_solving(self, raised: Array, labels: Array, for_count: bool, run: Run) -> bool:
         """Where labels are tightly coupled, flows alone prove little, and the whole solver is needed."""
-        task = Task(self.frame, corner(self.instance, raised, self.box.gamma))
+        top, bottom = self.box.top, self.box.bottom
+        task = Task(self.frame, Rationals.reduced(np.where(raised, top.units, bottom.units), top.unit))
         if not task.exact or self._too_hard:
             return False
         bounds = Bounds(task, run.part(schedule.WITNESS_SOLVE), labels)
@@ -121,6 +123,7 @@ class Witnesses:
         return bounds.proven
 
     def _keep(self, evidence: Evidence, labels: Array, proven: Array, raised: Array) -> None:
+        self.optima.append(self.frame.solution(np.where(proven, labels, self.labels)))
         self.fragile |= proven & (self.seen != UNSEEN) & (self.seen != labels)
         self.seen = np.where(proven, labels, self.seen)
         self.moved = np.maximum(self.moved, self._moved(labels, proven))

@@ -19,10 +19,9 @@ from prsolve.problems.multiway.exact.engine import prove, relax
 from prsolve.problems.multiway.exact.outcomes import LP_DIGITS, relaxation_of
 from prsolve.problems.multiway.heuristics.flows import duals_for, expand
 from prsolve.problems.multiway.heuristics.sparse_expansion import can_afford_flows
-from prsolve.problems.multiway.instance import FREE, MultiwayCut
+from prsolve.problems.multiway.instance import MultiwayCut
 from prsolve.problems.multiway.relaxations.bounds import Bounds
-from prsolve.problems.multiway.resilience.core import Box, core_evidence, stable_part, vertex_margins
-from prsolve.problems.multiway.resilience.fragility import Witnesses
+from prsolve.problems.multiway.resilience.core import vertex_margins
 from prsolve.problems.multiway.resilience.rivals import best_patch, best_single_move, describe_witness
 from prsolve.resilience.margins import Finding, Margins
 
@@ -46,8 +45,6 @@ class MultiwayMargins(Margins[MultiwayCut]):
         self.frame, self.cut = Frame(instance), instance.cut(self.solution)
         self.own = self.frame.labels(self.solution)
         self.ties_can_hide = bool(instance.held.any() or (instance.low.units == 0).any())
-        self.witnesses: Witnesses | None = None
-        self._stable: Evidence = {}
 
     def _task(self, weights: Rationals, bonus: bool = False) -> Task:
         return Task(self.frame, weights, self.cut, 2 * weights.total(self.cut), self.own if bonus else None)
@@ -123,33 +120,6 @@ class MultiwayMargins(Margins[MultiwayCut]):
         if bounds.improved:
             return _Test(False, rival=self.frame.solution(bounds.labels))
         return _Test(bounds.closed)
-
-    def core(self, run: Run) -> Iterator[Finding]:
-        if self.gamma is not None and self._out_of_reach(run):
-            yield Finding(facts=Facts(stable=self.instance.pinned[: self.instance.size] != FREE))
-        elif self.gamma is not None:
-            box = Box(self.frame, self.gamma)
-            state = stable_part(self.frame, self.solution, box, run.part(schedule.STABLE_PART).budget)
-            self._stable = core_evidence(self.frame, state, box)
-            if not state.holds.all() and not run.budget.expired:
-                self.witnesses = Witnesses(self.frame, self.solution, state, box)
-                self.witnesses.search(run.part(schedule.FRAGILE_PART))
-            yield self._core_finding()
-
-    def weak(self, allowed: int, run: Run) -> Iterator[Finding]:
-        if self.witnesses is not None and self.witnesses.move_more_than(
-            allowed, run.part(schedule.FAR_OPTIMA)
-        ):
-            yield self._core_finding()
-
-    def _core_finding(self) -> Finding:
-        return Finding(
-            {
-                "kind": "core",
-                **self._stable,
-                "witnesses": list(self.witnesses.found if self.witnesses else ()),
-            }
-        )
 
     def item_margins(self, run: Run) -> Array | None:
         if not can_afford_flows(self.instance, run.budget):

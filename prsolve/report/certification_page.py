@@ -1,0 +1,89 @@
+"""The page that `certify --html` writes, for someone who did not run it."""
+
+import os
+import shlex
+from pathlib import Path
+
+import numpy as np
+
+from prsolve.core.files import PathLike
+from prsolve.core.numbers import Array
+from prsolve.core.plugins import problem_named
+from prsolve.core.result import Certification
+from prsolve.report.item_table import item_columns
+from prsolve.report.page import MOST_ROWS, Page, picture
+from prsolve.report.plots import figure_of
+from prsolve.report.summary import opening, rows_of
+from prsolve.report.tables import Column, Listing, percent
+
+_TITLES = {
+    "label": "now",
+    "replacement": "can become",
+    "kept": "kept in draws",
+    "kept_low": "at least (95%)",
+    "kept_high": "at most (95%)",
+}
+
+
+def write_page(result: Certification, path: PathLike, source: object, certificate: PathLike | None) -> None:
+    name = Path(source).name if isinstance(source, str | os.PathLike) else None
+    page, plural = (
+        Page(f"How far the answer to {name or 'this problem'} can be trusted"),
+        result.items.words[1],
+    )
+    page.bullets(line + "." for line in opening(result))
+    if problem_named(result.problem).plot is not None:
+        page.figures([picture(figure_of(result), f"The solution, with its {plural}.", "png")], whole=True)
+    if result.statuses is not None:
+        _items(
+            page,
+            result,
+            np.flatnonzero(result.statuses == -1),
+            "What can change",
+            "Each of these changes in some optimum for weights within the ranges, however unlikely those are.",
+        )
+        _items(
+            page,
+            result,
+            np.flatnonzero(result.statuses == 0),
+            "What is undecided",
+            "These were proven neither safe nor able to change.",
+        )
+    elif result.sample is not None:
+        moved = np.flatnonzero(result.sample.kept < 1)
+        _items(
+            page,
+            result,
+            moved,
+            "What changed in the draws",
+            "The others never changed, which proves nothing.",
+        )
+    page.heading("Details")
+    page.bullets(f"{title.capitalize()}: {text}" for title, text in rows_of(result))
+    page.heading("How to verify it")
+    if certificate is None:
+        page.paragraph(
+            "No certificate was written. Run certify again with --certificate proof.json to get one. Then:"
+        )
+    else:
+        page.paragraph("With prsolve installed, and the input and the certificate in one folder, run:")
+    page.command(shlex.join(["prsolve", "verify", name or "INPUT", Path(certificate or "proof.json").name]))
+    page.paragraph(
+        "That checks every claim marked as verified, with no solver. Draws are estimates, and are not checked. "
+        f"The certificate holds only for the instance whose SHA-256 fingerprint is {result.instance.digest}."
+    )
+    page.write(path)
+
+
+def _items(page: Page, result: Certification, positions: Array, heading: str, meaning: str) -> None:
+    if not len(positions):
+        return
+    page.heading(f"{heading} ({len(positions):,})")
+    more = f" These are the first {MOST_ROWS:,}; certify -o writes all." if len(positions) > MOST_ROWS else ""
+    page.paragraph(meaning + more)
+    columns = item_columns(result, positions[:MOST_ROWS])
+    columns.pop("status", None)
+    described = [
+        Column(key, _TITLES.get(key, key), percent if key.startswith("kept") else str) for key in columns
+    ]
+    page.table(Listing(described, [dict(zip(columns, row)) for row in zip(*columns.values())]))
