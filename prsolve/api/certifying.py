@@ -130,7 +130,7 @@ def certify(
         threshold=_threshold(known),
         weak=known.weak,
         weak_proof=None if known.weak in (None, UNDECIDED) else ledger.proof_of(lambda each: each.weak),
-        perturbs=search.margins.perturbs,
+        perturbs=getattr(instance, "perturbs", search.margins.perturbs),
         details=Record(search.margins.details()),
         witness=Record(witness) if witness else None,
         raw_rival=ledger.witness.rival if ledger.witness else None,

@@ -44,7 +44,9 @@ reading = group(
     click.option("--distance", metavar="D", help="The distance between points."),
     click.option("--opening-costs", metavar="X", help="What opening a facility at a point costs."),
     click.option("--maximize", is_flag=True, help="Maximise a QUBO or an Ising model."),
-    click.option("--hold", metavar="FILE", help="Rows of u,v: the edges whose weights are certain."),
+    click.option(
+        "--hold", metavar="FILE", help="Rows of u,v: the edges or entries whose weights are certain."
+    ),
     click.option("--free-unaries", is_flag=True, help="Perturb a Potts model's unary costs too."),
     click.option(
         "--contrast", type=float, help="How sharply a picture's weights fall at edges.  [default: 1]"

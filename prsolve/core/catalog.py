@@ -61,10 +61,11 @@ MAXCUT, QUBO, ISING = (
         name,
         "maxcut",
         accepts=("graph",) if name == "maxcut" else ("graph", "quadratic"),
-        options=("maximize", "undirected") if name == "maxcut" else ("maximize",),
+        options=("hold", "maximize", "undirected") if name == "maxcut" else ("hold", "maximize"),
         suffixes=(".csv", ".mc", ".gset"),
         checker="MaxCutChecker",
         margins="margins:MaxCutMargins",
+        cores="cores:MaxCutCores",
         generators=_GRAPHS if name == "maxcut" else {name: f"generators:planted_{name}"},
         smoothed=name == "maxcut",
     )

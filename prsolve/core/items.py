@@ -10,6 +10,10 @@ Name = Hashable | list[Hashable]
 """An edge or a leg is a list of two names."""
 
 
+def paired(ones: Sequence[Name], others: Sequence[Name]) -> list[Name]:
+    return list(map(list, zip(ones, others)))  # type: ignore[arg-type]
+
+
 class Items:
     """The decisions that make up one solution S. Unless a family overrides it, they are the first entries of S.
 

@@ -1,7 +1,7 @@
 """What a problem supplies for regret, cores and draws. Every method has a default that needs only its scenarios."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Generic, TypeVar
@@ -117,10 +117,15 @@ class Cores(Generic[InstanceType]):
                 break
             yield from self.confirm(candidate, run.part(schedule.CONFIRMATION))
 
-    def confirm(self, candidate: Solution, run: Run) -> Iterator[Finding]:
-        """Solve the candidate's best scenario. Either it or what beats it there is a possible optimum."""
-        key = hash(tuple(candidate.tolist()))
-        if self.scenarios is None or key in self._tried or not self._tells(candidate):
+    def confirm(
+        self, candidate: Solution, run: Run, wanted: Callable[[Solution], bool] | None = None
+    ) -> Iterator[Finding]:
+        """Solve the candidate's best scenario. Either it or what beats it there is a possible optimum.
+
+        Only what is `wanted` is proven, which by default is what decides an item.
+        """
+        key, wanted = hash((wanted is None, *candidate.tolist())), wanted or self.tells
+        if self.scenarios is None or key in self._tried or not wanted(candidate):
             return
         corner = self.scenarios.corner(candidate, best=True, inward=True)
         scenario = self.scenarios.restricted(corner, self.solution, self.proven_stable)
@@ -131,15 +136,15 @@ class Cores(Generic[InstanceType]):
             self._tried.add(key)
         # The candidate stands for all that tie with it, though the proof may not carry over.
         for found in [start] * (scenario.view.evaluate(start) == objective) + [outcome.solution]:
-            if not self._tells(optimum := scenario.lift(found)):
+            if not wanted(optimum := scenario.lift(found)):
                 continue
             evidence = {"kind": "optimum", "favours": {"solution": candidate}, "restricted": True}
             evidence |= {"solution": found, "proofs": list(outcome.evidence)}
             yield Finding(evidence, rival=optimum, optima=(optimum,), tentative=True)
-            if outcome.bound == objective and self._tells(optimum):
+            if outcome.bound == objective and wanted(optimum):
                 yield Finding(facts=Facts.of_optimum(self.items, optimum), optima=(optimum,))
 
-    def _tells(self, solution: Solution) -> bool:
+    def tells(self, solution: Solution) -> bool:
         """Whether it would be news that this is a possible optimum."""
         known, changed = self.ledger.known, self.items.changed(solution)
         new = np.where(changed, ~known.changed, ~known.kept & known.changed)

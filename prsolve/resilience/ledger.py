@@ -164,7 +164,7 @@ class Ledger:
                 return facts
             self._room -= size
         before, self._checked = self._checked, self._checked.joined(facts, self.instance.maximize)
-        if not _same(before, self._checked):
+        if evidence["kind"] == "stable" or not _same(before, self._checked):
             self._accepted = self._essential([*self._accepted, (evidence, facts)])
         self._conclude()
         return facts

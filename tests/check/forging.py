@@ -48,6 +48,7 @@ MADE = {
     "line-kmedian": lambda: (prsolve.read(LINE, problem="kmedian", k=2), [0, 3, 3, 3, 3, 3]),
     "line-kcenter": lambda: (prsolve.read(LINE, problem="kcenter", k=2), [0, 0, 0, 4, 4, 4]),
     "single-kmedian": lambda: (prsolve.read(LINE, problem="kmedian", k=6), [0, 1, 2, 3, 4, 5]),
+    "triangle-maxcut": lambda: (from_edges(3, [0, 0, 1], [1, 2, 2], [1, 1, 1]), [0, 1, 0]),
     "edge-maxcut": lambda: (from_edges(2, np.array([0]), np.array([1]), [1]), [0, 0]),
     "vast-maxcut": lambda: (from_edges(20, np.arange(19), np.arange(1, 20), [1, *[10**295] * 18]), [0] * 20),
     "gap-multiway": lambda: (_cut(GAP), [0, 1, 2, 0, 0, 1]),

@@ -36,6 +36,9 @@ def group(*points):
 
 
 ENUMERATION = {"method": "enumeration"}
+EXACT = {"trees": [{"nodes": [ENUMERATION]}]}
+STABLE = {"kind": "stable", "region": [0, 1, 2], "pairs": [[0, 1]]}
+SCENARIO = {"solution": [0, 1, 0], "favours": {"solution": [0, 1, 0]}, "proofs": []}
 ENUMERATED = {"kind": "enumeration", "factor": 1}
 SPECTRAL = {"kind": "spectral", "value": [0], "shift": [0], "vectors": []}
 CHAINS = {"kind": "chains", "factor": 1000, "seeds": [0, 1, 2], "edges": [[at, at + 1] for at in range(5)]}
@@ -268,6 +271,31 @@ GUARDS = [
     ("the target is not a whole number", "tsp", 0, {"target": "1/3"}),
     ("the 1-tree falls short of the target", "tsp", 2, {"scale": 1}),
     ("order is not an array of 64-bit integers", "tsp", 0, {"order/0": "1/3"}),
+    ("more than one uncertainty", "triangle-maxcut", tree(ENUMERATION), {"/claims/error": "1/2"}),
+    (
+        "an error is negative",
+        "triangle-maxcut",
+        tree(ENUMERATION),
+        {"/claims": {"objective": 2, "error": -1}},
+    ),
+    ("needs an uncertainty", "triangle-maxcut", {"kind": "all-solutions"}, {"/claims": {"objective": 2}}),
+    (
+        "too many solutions",
+        "triangle-maxcut",
+        {"kind": "all-solutions"},
+        {"rules.all_solutions.MAX_SOLUTIONS": 2},
+    ),
+    ("the worst scenario has no bound", "triangle-maxcut", {"kind": "regret", **SCENARIO}, {}),
+    ("not shown optimal in its scenario", "triangle-maxcut", {"kind": "optimum", **SCENARIO}, {}),
+    (
+        "a scenario has more",
+        "triangle-maxcut",
+        {"kind": "regret", **SCENARIO},
+        {"proofs": [tree(ENUMERATION)] * 33},
+    ),
+    ("not independent", "triangle-maxcut", STABLE | EXACT | {"bonus": 1}, {"region": [0, 1]}),
+    ("parts a pair may gain", "triangle-maxcut", STABLE | EXACT | {"bonus": 1}, {}),
+    ("may not lose", "triangle-maxcut", STABLE | {"nodes": [{"against": [0, 0, 0], **EXACT}]}, {}),
     ("a core needs a gamma", "multiway", 2, {"/claims/gamma": None}),
     ("there are too many rivals to enumerate", "kmeans", 4, {"factor": 1000}),
 ]

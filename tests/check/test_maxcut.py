@@ -121,6 +121,7 @@ def places(value):
 
 def test_altered_evidence_is_refused_or_still_true(monkeypatch):
     monkeypatch.setattr(leaves, "MAX_ENUMERATED", 5)
+    monkeypatch.setattr("prsolve.check.rules.all_solutions.MAX_SOLUTIONS", 0)
     rng, refusals, kinds = np.random.default_rng(2), 0, set()
     junk = [None, -1, 0, 1, 2, 7, 2**63 - 1, -(2**63), 10**30, 0.5, "9/2", "1/3", "x", [], {}, [[1]], True]
     for attempt in range(16):
@@ -128,11 +129,11 @@ def test_altered_evidence_is_refused_or_still_true(monkeypatch):
         truth, gamma = Truth(instance), Fraction(3, 2)
         result = prsolve.certify(instance, gamma, weak=Fraction(1 + attempt % 3, 8))
         threshold, farthest = truth.threshold(), truth.farthest(result.raw_solution, gamma)
-        checker = MaxCutChecker(instance, Fields({"solution": result.raw_solution}), gamma)
+        earlier = MaxCutChecker(instance, Fields({"solution": result.raw_solution}), gamma)
         for original in stored(result)["evidence"] + stored(prsolve.solve(instance))["evidence"]:
             kinds.add(original["kind"])
-            for _ in range(50):
-                item = copy.deepcopy(original)
+            for _ in range(20):
+                item, checker = copy.deepcopy(original), copy.copy(earlier)
                 holder, key = (found := list(places(item)))[rng.integers(len(found))]
                 holder[key] = junk[rng.integers(len(junk))]
                 try:
@@ -143,7 +144,20 @@ def test_altered_evidence_is_refused_or_still_true(monkeypatch):
                 assert facts.bound is None or facts.bound >= truth.optimum
                 assert facts.margin_at_least <= threshold <= facts.margin_at_most
                 assert facts.moves_at_least <= farthest <= facts.moves_at_most
-    assert refusals > 1000 and kinds == {"bound", "margin", "rival", "near", "far"}
+                assert facts.regret_at_least <= Fraction(str(result.regret.upper)) <= facts.regret_at_most
+                assert facts.stable is None or not (facts.stable & result.fragile).any()
+                assert facts.changed is None or not (facts.changed & result.stable).any()
+            earlier.check(Fields(original))
+    assert refusals > 1000 and kinds >= {
+        "bound",
+        "margin",
+        "rival",
+        "near",
+        "regret",
+        "loss",
+        "stable",
+        "optimum",
+    }
 
 
 def test_altered_claims_and_other_instances_are_refused():

@@ -9,7 +9,9 @@ import pytest
 from prsolve.check.facts import Facts
 from prsolve.core.budget import Budget
 from prsolve.core.solver import Outcome, Run
+from prsolve.core.uncertainty import Uncertainty
 from prsolve.problems.tsp.from_data import from_points
+from prsolve.resilience.cores import Cores
 from prsolve.resilience.margins import Finding, Margins
 from prsolve.resilience.search import Search
 
@@ -35,7 +37,13 @@ def searched(rivals, reach, gamma=None, exact=True, first=BEST, audited=None):
             better = [each for each in rivals if each < ratio]
             yield Finding(facts=Facts(margin_at_most=better[0]) if better else Facts(margin_at_least=ratio))
 
-    search = Search(SQUARE, Scripted, gamma, None, lambda _: Outcome(first), exact, audited)
+    class Idle(Cores):
+        def __init__(self, ledger, solve):
+            super().__init__(ledger, solve)
+            self.scenarios = None
+
+    uncertainty = gamma and Uncertainty(gamma)
+    search = Search(SQUARE, Scripted, Idle, uncertainty, None, lambda *_: Outcome(first), exact, audited)
     search.run(Run(Budget(60), np.random.default_rng(0)))
     return search
 

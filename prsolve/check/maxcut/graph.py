@@ -132,13 +132,6 @@ def unrounded(bound: int, graph: Graph, coarse: Graph, bits: int, around: Array)
     return graph.floor(graph.value(around) + ((bound - coarse.value(around)) << bits))
 
 
-def stretched(graph: Graph, edges: Array, top: int, bottom: int) -> Graph:
-    """Some edges times top / bottom, in whole numbers: they are multiplied by top, the others by bottom."""
-    return graph.with_weights(
-        narrowed(np.where(edges, times(graph.weights, top), times(graph.weights, bottom)))
-    )
-
-
 class Reducer:
     """Removes vertices whose best side follows from their neighbours'. The maximum cut falls by `gained`."""
 

@@ -4,6 +4,8 @@ A case ties some vertices to each other. A branch [u, v] first puts the two on t
 A leaf bounds the graph in which each class of tied vertices is one vertex.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from prsolve.check.checker import Fields, require
@@ -20,10 +22,13 @@ def node_work(graph: Graph) -> float:
     return WORK_PER_NODE + WORK_PER_TERM * (graph.size + width * len(graph.tails))
 
 
-class _TieTree(TreeRule[Array]):
-    def __init__(self, graph: Graph, meter: Meter) -> None:
-        self.graph, self.meter = graph, meter
-        self.max_depth = _MAX_STACKED // max(graph.size, 1)
+@dataclass
+class TieTree(TreeRule[Array]):
+    graph: Graph
+    meter: Meter
+
+    def __post_init__(self) -> None:
+        self.max_depth = _MAX_STACKED // max(self.graph.size, 1)
 
     def tighten(self, literals: Array, node: Fields) -> Array:
         self.meter.charge(node_work(self.graph))
@@ -40,4 +45,4 @@ class _TieTree(TreeRule[Array]):
 
 
 def tree_bound(graph: Graph, tree: Fields, meter: Meter) -> int:
-    return graph.floor(max(0, *_TieTree(graph, meter).leaf_bounds(tree, 2 * np.arange(graph.size))))
+    return graph.floor(max(0, *TieTree(graph, meter).leaf_bounds(tree, 2 * np.arange(graph.size))))

@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -69,8 +68,7 @@ def planted(
     return from_edges(n, graph.tails, graph.heads, Rationals(graph.weights))
 
 
-def _planted_model(
-    problem: str,
+def planted_ising(
     n: int,
     gamma: Fraction | None,
     k: int | None,
@@ -83,12 +81,29 @@ def _planted_model(
     cut = planted(n + 1, gamma, k, rng, degree=degree, frustrated=frustrated)
     signs = 1 - 2 * cut.graph.cut(rng.integers(0, 2, cut.size))
     names, weights = Names(range(1, n + 1), from_file=True), Rationals(cut.weights.units * signs, Fraction(2))
-    model = replace(cut, names=names, weights=weights, problem=problem, maximize=False)
+    model = replace(cut, names=names, weights=weights, problem="ising", maximize=False)
     tails, heads, terms, _ = model.terms()
-    return build(GraphData(names=names, tails=tails, heads=heads, weights=terms), Reading(problem))
+    return build(GraphData(names=names, tails=tails, heads=heads, weights=terms), Reading("ising"))
 
 
-planted_qubo, planted_ising = partial(_planted_model, "qubo"), partial(_planted_model, "ising")
+def planted_qubo(
+    n: int,
+    gamma: Fraction | None,
+    k: int | None,
+    rng: np.random.Generator,
+    *,
+    degree: float = 10.0,
+    frustrated: float = 0.05,
+) -> MaxCut:
+    """Each variable's linear term favours its planted value by more than γ times its frustrated couplings."""
+    cut, gamma = planted(n, gamma, k, rng, degree=degree, frustrated=frustrated), gamma or Fraction(2)
+    chosen, against = rng.integers(0, 2, n), rng.random(len(cut.tails)) < frustrated
+    sizes = rng.integers(1, 10, len(cut.tails))
+    couplings = np.where((chosen[cut.tails] & chosen[cut.heads]) != against, -sizes, sizes)
+    pulls = cut.graph.at_vertices(sizes * against).astype(object) * gamma.numerator // gamma.denominator + 1
+    weights = Rationals(narrowed(np.r_[pulls * (1 - 2 * chosen), couplings]))
+    tails, heads = (np.r_[np.arange(n), end] for end in (cut.tails, cut.heads))
+    return build(GraphData(names=cut.names, tails=tails, heads=heads, weights=weights), Reading("qubo"))
 
 
 def _weighted(

@@ -20,6 +20,16 @@ class MaxCut(MaxCutView, Instance):
     def __repr__(self) -> str:
         return f"MaxCut({self.problem}, {self.order} vertices, {len(self.tails)} edges)"
 
+    @property
+    def perturbs(self) -> str:
+        numbers = {
+            "maxcut": "every weight",
+            "qubo": "every entry of Q",
+            "ising": "every coupling J and field h",
+        }
+        held = int(self.uncertain.held.sum()) if self.has_exceptions else 0
+        return numbers[self.problem] + (f" but the {held} held" if held else "")
+
     def evaluate(self, solution: Solution) -> Fraction:
         if solution.shape != (self.order,) or solution.dtype.kind not in "iu":
             raise InputError("a solution needs one whole-numbered side per vertex")
@@ -48,6 +58,8 @@ class MaxCut(MaxCutView, Instance):
 
     def write(self, path: PathLike) -> None:
         """G-set or, for a model, `i j q`. Other names than 1 to n make it a CSV table."""
+        if self.has_exceptions:
+            raise InputError("these files cannot hold ranges or held weights")
         tails, heads, weights, offset = self.terms()
         names = self.names.texts()
         numbered = names == list(map(str, range(1, self.size + 1))) and suffix_of(path) != ".csv"

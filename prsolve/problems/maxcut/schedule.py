@@ -29,8 +29,10 @@ ROUTING_AFTER_SDP = 0.5
 RIVAL_ANNEALING = 0.5
 NEAR_MARGIN = 0.7  # before the exact tie with a rival is tried
 
+UNIQUENESS = 0.5
+PAIR_PROOF = 0.3  # each
+
 # The weak verdict
-WEAK_OPTIMALITY = 0.25
 MOVE_BOUND = 0.5
 MOVE_BOUND_COMPONENT = 0.3  # each but the last
 SPREAD_SDP = 0.4

@@ -163,6 +163,14 @@ def test_solutions_are_checked(write):
         instance.parse_solution({1: 0, 2: 1, 3: 1})
 
 
-def test_intervals_are_refused(write):
-    with pytest.raises(InputError, match="multiway cut only"):
-        prsolve.read(write("g.csv", "u,v,lo,hi\na,b,1,2\nb,c,1,3\n"), problem="maxcut")
+def test_a_held_penalty_keeps_its_constraint(write):
+    """At most one of a and b. If the penalty could shrink with the rest, both might be taken."""
+    model = {("a", "a"): -5, ("b", "b"): -2, ("a", "b"): 4}
+    free, held = (
+        prsolve.certify(model, error="40%", problem="qubo", hold=hold) for hold in (None, [("b", "a")])
+    )
+    assert (free.core.fragile, held.verdict) == (["b"], "resilient")
+    with pytest.raises(InputError, match="no entry a - a to hold"):
+        prsolve.read({("a", "b"): 1}, problem="qubo", hold=[("a", "a")])
+    with pytest.raises(InputError, match="lo ≤ weight ≤ hi"):
+        prsolve.read(write("g.csv", "u,v,weight,lo,hi\na,b,3,1,2\nb,c,1,1,3\n"), problem="maxcut")

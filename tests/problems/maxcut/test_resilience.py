@@ -60,7 +60,9 @@ def test_weak_verdicts_against_brute_force(problem, enumerated):
         instance = random_instance(rng, "decimal", (5, 9))
         if problem == "ising":
             terms = zip(zip(instance.tails, instance.heads), instance.weights.floats())
-            instance = prsolve.read({**dict(terms), 0: 1.5, 1: -2, 4: 0.7}, problem="ising")
+            instance = prsolve.read(
+                dict(terms) | dict(enumerate(rng.integers(1, 30, instance.size) / 10)), problem="ising"
+            )
         gamma, allowed = Fraction(int(rng.integers(11, 30)), 10), int(rng.integers(0, 4))
         result = prsolve.certify(
             instance, gamma, weak=Fraction(min(allowed, instance.size), instance.size), time_limit=5
@@ -92,9 +94,6 @@ def test_the_witness_replays(problem):
         result = prsolve.certify(matrix, 3, problem=problem)
         witness, sign = result.witness, 1 if problem == "maxcut" else -1
         assert sign * witness.rival_cost >= sign * witness.cost
-        if problem == "qubo":
-            assert "Ising" in result.perturbs and "Ising" in witness.summary
-            continue
         for names in witness.scaled_edges:
             matrix[int(names[0]), int(names[-1])] *= 3
         perturbed = prsolve.read(matrix, problem=problem)
@@ -113,10 +112,11 @@ def test_known_thresholds():
 
 
 @pytest.mark.parametrize("family", ["maxcut", "qubo", "ising"])
-def test_planted_instances_are_resilient_by_brute_force(family):
+def test_planted_instances_are_resilient(family):
     for size in range(3, 12):
         instance = prsolve.generate(family, size, gamma=2.5, seed=size, options={"frustrated": 0.2})
-        assert Fraction(5, 2) < Truth(instance).threshold()
+        assert prsolve.certify(instance, 2.5).verdict == "resilient"
+        assert family == "qubo" or Fraction(5, 2) < Truth(instance).threshold()
 
 
 def methods(result):

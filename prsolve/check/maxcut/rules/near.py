@@ -19,12 +19,19 @@ LARGEST_COMPLETE = 2500
 
 def check(checker: MaxCutChecker, evidence: Fields) -> Facts:
     meter, proofs = Meter(), evidence.parts("components")
-    pieces = open_components(
-        checker.stretched(checker.frustrated, checker.asked_gamma()), checker.sides, checker.instance.rooted
-    )
+    pieces = pieces_of(checker)
     require(len(proofs) == len(pieces), "every component with a frustrated edge needs an entry")
     moves = sum(most_moved(gains, rooted, proof, meter) for (gains, _, rooted), proof in zip(pieces, proofs))
     return Facts(moves_from_solution=moves)
+
+
+def pieces_of(checker: MaxCutChecker) -> list[tuple[Graph, Array, bool]]:
+    """Where weights can vanish or cancel, the components of one scenario say nothing of another."""
+    terms, sides, (low, high) = checker.terms, checker.sides, checker.ranges
+    worst = terms.graph(np.where(terms.uses(sides) == terms.maximize, low, high))
+    if checker.gamma is None or checker.ties_can_hide or len(worst.tails) < len(terms.tails):
+        return [(worst.with_weights(worst.gains(sides)), np.arange(worst.size), checker.instance.has_fields)]
+    return open_components(worst, sides, checker.instance.rooted)
 
 
 def open_components(worst: Graph, sides: Array, rooted: bool) -> list[tuple[Graph, Array, bool]]:

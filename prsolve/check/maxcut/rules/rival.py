@@ -1,23 +1,30 @@
-"""`rival`: the margin of S is at most the loss of any other cut over its gain."""
+"""`rival`: the margin of S is at most the loss of any other solution over its gain."""
 
 import math
 from fractions import Fraction
 
+import numpy as np
+
 from prsolve.check.checker import Fields, require
 from prsolve.check.facts import Facts
 from prsolve.check.maxcut.checker import MaxCutChecker
-from prsolve.check.maxcut.graph import Graph
+from prsolve.check.maxcut.terms import Terms
 from prsolve.core.numbers import Array, Ratio
 
 
 def check(checker: MaxCutChecker, evidence: Fields) -> Facts:
-    other = checker.sides_in(evidence)
-    require((checker.graph.frustrated(other) != checker.frustrated).any(), "the rival is the same cut")
-    return Facts(margin_at_most=rival_ratio(checker.graph, checker.sides, other))
+    other, sides = checker.sides_in(evidence), checker.sides
+    changed = checker.graph.cut(sides ^ other) if checker.by_edges else checker.items.changed(other)
+    require(changed.any(), "the rival is the same cut")
+    return Facts(margin_at_most=rival_ratio(checker.terms, sides, other))
 
 
-def rival_ratio(graph: Graph, sides: Array, other: Array) -> Ratio:
-    """Loss over gain: the least factor at which the other cut ties or wins."""
-    changes = graph.gains(sides)[graph.cut(sides ^ other)]
-    loss, gain = -int(changes[changes < 0].sum()), int(changes[changes > 0].sum())
-    return Fraction(loss, gain) if gain else math.inf
+def rival_ratio(terms: Terms, sides: Array, other: Array) -> Ratio:
+    """The least factor at which the other solution ties or wins; below 1 if it wins anyway."""
+    mine, theirs, sizes = terms.frustrated(sides), terms.frustrated(other), np.abs(terms.weights.units)
+    gained = mine & ~theirs
+    loss = int(sizes[theirs & ~mine].sum()) - int(sizes[gained & terms.held].sum())
+    gain = int(sizes[gained & ~terms.held].sum())
+    if gain == 0:
+        return math.inf if loss > 0 else Fraction(loss == 0)
+    return max(Fraction(loss, gain), Fraction(0))

@@ -65,8 +65,7 @@ def reduce(graph: Graph, budget: Budget) -> Reduction:
         reducer = Reducer(doubled(graph, shift))
         removed = _removals(reducer, candidates, budget)
         graph, gained = reducer.graph(), reducer.gained
-    labels = np.zeros(len(graph.tails), np.int64)
-    count = _label_blocks(adjacency(graph.size, graph.tails, graph.heads), labels)
+    labels, count = block_labels(graph)
     if count > min(_MAX_PARTS, 1 + 5000 * budget.remaining):
         labels, count = 0 * labels, 1
     if count == 1 and graph.at_vertices(np.ones(len(labels), bool)).all():
@@ -74,6 +73,12 @@ def reduce(graph: Graph, budget: Budget) -> Reduction:
     else:
         parts = [graph.part(edges) for edges in grouped(labels, count)]
     return Reduction(graph.size, shift, gained, removed, labels, parts, budget.elapsed)
+
+
+def block_labels(graph: Graph) -> tuple[Array, int]:
+    """The block of each edge, and their number."""
+    labels = np.zeros(len(graph.tails), np.int64)
+    return labels, _label_blocks(adjacency(graph.size, graph.tails, graph.heads), labels)
 
 
 def _candidates(graph: Graph) -> list[int]:

@@ -1,6 +1,7 @@
 """Finding the vertex sets that come closest to beating a cut, and telling the user about one."""
 
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -38,6 +39,14 @@ def weakest_move(graph: Graph, sides: Array) -> Array | None:
     return ends[pairs.argmin()] if pairs.min() < singles.min() else np.array([singles.argmin()])
 
 
+def tying_flip(instance: MaxCut, sides: Array) -> Array | None:
+    """The cut with one vertex flipped that changes an item and no objective, if there is one."""
+    graph, items = instance.graph, instance.items(sides)
+    idle = np.flatnonzero(graph.at_vertices(graph.gains(sides)) == 0)
+    idle = idle[np.isin(idle, np.r_[items.tails, items.heads])]
+    return sides ^ (np.arange(graph.size) == idle[0]) if len(idle) else None
+
+
 def closest_rival(graph: Graph, sides: Array, other: Array) -> Array | None:
     """The connected piece of the difference between two cuts that has the least ratio, applied to `sides`.
 
@@ -62,26 +71,24 @@ def closest_rival(graph: Graph, sides: Array, other: Array) -> Array | None:
 
 
 def describe_witness(instance: MaxCut, solution: Array, rival: Array, factor: Ratio) -> Witness:
-    """Scale the edges that only the solution frustrates."""
-    graph = instance.graph
-    raised = np.flatnonzero(graph.frustrated(solution) & ~graph.frustrated(rival))
-    stretch = Fraction(factor) if len(raised) else Fraction(1)
+    """Scale the terms that only the solution frustrates."""
+    terms = instance.uncertain
+    raised = terms.frustrated(solution) & ~terms.frustrated(rival) & ~terms.held
+    stretch = Fraction(factor) if raised.any() else Fraction(1)
 
     def cost(sides: Array) -> Fraction:
-        cut = graph.cut(sides)[raised]
-        extra = Fraction(int(graph.weights[raised][cut].sum()))
-        if instance.rooted:  # an Ising term is J·(1 - 2·cut), and its constant scales too
-            extra -= Fraction(int(graph.weights[raised].sum()), 2)
-        return instance.objective(graph.value(sides) + (stretch - 1) * extra)
+        scaled = terms.weights.total(raised & terms.uses(sides))
+        if terms.problem == "ising":  # a product of spins is 1 or -1
+            scaled = 2 * scaled - terms.weights.total(raised)
+        return instance.evaluate(sides) + (stretch - 1) * scaled
 
-    flipped = moved(graph, solution, rival, instance.rooted)
+    flipped = moved_by(instance, solution, rival)
     positions = np.flatnonzero(flipped)
     moves = dict(zip(instance.item_names(positions), instance.values(solution ^ flipped)[positions].tolist()))
-    names = [*instance.names.texts(), None]
-    ends = zip(graph.tails[raised].tolist(), graph.heads[raised].tolist())
-    scaled = [[name for name in (names[tail], names[head]) if name is not None] for tail, head in ends]
+    ends = zip(*(map(str, instance.item_names(end[raised])) for end in (terms.tails, terms.heads)))
+    scaled = [list(dict.fromkeys(pair)) for pair in ends]
     if instance.rooted:
-        what = some_of(scaled, "Ising coefficient", "Ising coefficients", _coefficient)
+        what = some_of(scaled, "coefficient", "coefficients", partial(_coefficient, instance.problem))
         moving = some_of(list(moves), "variable", "variables")
     else:
         what, moving = edges_text(scaled), some_of(list(moves), "vertex", "vertices")
@@ -92,5 +99,14 @@ def describe_witness(instance: MaxCut, solution: Array, rival: Array, factor: Ra
     )
 
 
-def _coefficient(names: list[str]) -> str:
+def moved_by(instance: MaxCut, solution: Array, rival: Array) -> Array:
+    """The fewest vertices that turn one solution into the other."""
+    if instance.has_fields:
+        return (solution ^ rival) != (solution[-1] ^ rival[-1])
+    return moved(instance.uncertain.skeleton, solution, rival, instance.rooted)
+
+
+def _coefficient(problem: str, names: list[str]) -> str:
+    if problem == "qubo":
+        return f"Q[{names[0]},{names[-1]}]"
     return f"{'hJ'[len(names) - 1]}[{','.join(names)}]"

@@ -5,19 +5,17 @@ the largest of those sets into a Max-Cut problem, whose SDP bounds it and whose 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 import numpy as np
 
-from prsolve.check.facts import Facts
 from prsolve.check.maxcut.public import (
     LARGEST_COMPLETE,
     Graph,
-    distance,
+    MaxCutChecker,
     moves_within,
-    open_components,
-    stretched,
+    pieces_of,
     with_spread,
 )
 from prsolve.core.numbers import Array
@@ -27,7 +25,6 @@ from prsolve.problems.maxcut.arrays import Coarse
 from prsolve.problems.maxcut.exact.block import Plan
 from prsolve.problems.maxcut.exact.engine import optimise
 from prsolve.problems.maxcut.heuristics.annealing import Incumbent
-from prsolve.problems.maxcut.instance import MaxCut
 from prsolve.problems.maxcut.relaxations.leaves import can_enumerate, sides_of
 from prsolve.problems.maxcut.relaxations.mixing_method import solve_sdp
 from prsolve.resilience.margins import Finding
@@ -106,35 +103,13 @@ def _short(price: Fraction) -> Fraction:
 
 
 class WeakSearch:
-    def __init__(self, instance: MaxCut, solution: Array, gamma: Fraction, allowed: int) -> None:
-        self.instance, self.graph, self.solution, self.gamma, self.allowed = (
-            instance,
-            instance.graph,
-            solution,
-            gamma,
-            allowed,
-        )
-        self.worst = self._raised(self.graph.frustrated(solution))
-        self.components = [
-            _Component(*each) for each in open_components(self.worst, solution, instance.rooted)
-        ]
+    def __init__(self, checker: MaxCutChecker) -> None:
+        self.solution = checker.sides
+        self.components = [_Component(*each) for each in pieces_of(checker)]
 
-    def _raised(self, edges: Array) -> Graph:
-        return stretched(self.graph, edges, *self.gamma.as_integer_ratio())
-
-    def findings(self, run: Run) -> Iterator[Finding]:
-        found = optimise(
-            self.graph, replace(run.part(schedule.WEAK_OPTIMALITY), start=self.solution), Plan("confirm")
-        )
-        if found.proven <= self.graph.value(self.solution):
-            yield Finding({"kind": "bound", **found.proof})
-        # The first aim is enough if S is the only optimum.
-        for aim in (self.allowed, self.allowed // 2):
-            if aim == self.allowed or aim < sum(each.moves for each in self.components) <= self.allowed:
-                self._bound_moves(aim, run.part(schedule.MOVE_BOUND))
-                yield Finding({"kind": "near", "components": [each.proof for each in self.components]})
-        if found.bound <= self.graph.value(self.solution):
-            yield from self._far_optima(run)
+    def near(self, allowed: int, run: Run) -> Finding:
+        self._bound_moves(allowed, run)
+        return Finding({"kind": "near", "components": [each.proof for each in self.components]})
 
     def _bound_moves(self, allowed: int, run: Run) -> None:
         ordered = sorted(self.components, key=lambda each: each.gains.size)
@@ -148,32 +123,17 @@ class WeakSearch:
                 left = allowed - sum(each.moves for each in ordered[:-1]) if is_last else 0
                 component.relax(left, run.part(1.0 if is_last else schedule.MOVE_BOUND_COMPONENT))
 
-    def _far_optima(self, run: Run) -> Iterator[Finding]:
-        """A cut is an optimum of some perturbation only if it is one when all its satisfied edges are raised."""
-        for rival in self._candidates(run):
-            if run.budget.expired:
-                break
-            if self._distance(rival) <= self.allowed:
-                continue
-            raised = ~self.graph.frustrated(rival)
-            perturbed = self._raised(raised)
-            found = optimise(perturbed, replace(run.part(schedule.FAR_SOLVE), start=rival), Plan("optimum"))
-            if found.proven <= perturbed.value(found.sides):
-                yield Finding(
-                    {"kind": "far", "solution": found.sides, "raised": np.flatnonzero(raised), **found.proof}
-                )
-            elif found.bound <= perturbed.value(found.sides):
-                yield Finding(facts=Facts(moves_at_least=self._distance(found.sides)))
-
-    def _candidates(self, run: Run) -> Iterator[Array]:
-        best = Incumbent(Coarse.of(self.worst).graph, self.solution, run.budget)
-        yield best.annealer.cool(run.rng, 1000, run.budget.part(schedule.FAR_ANNEALING))[0]
+    def far_cuts(self, run: Run) -> Iterator[Array]:
+        """Cuts that gain on S in its worst case, the farthest first."""
+        for each in self.components:
+            if not each.gaining_sets and not run.budget.expired:
+                best = Incumbent(Coarse.of(each.gains).graph, None, run.budget)
+                each.gaining_sets = [
+                    best.annealer.cool(run.rng, 1000, run.budget.part(schedule.FAR_ANNEALING))[0]
+                ]
         for attempt in range(max((len(each.gaining_sets) for each in self.components), default=0)):
             rival = self.solution.copy()
             for each in self.components:
                 if each.gaining_sets:
                     rival[each.vertices] ^= each.gaining_sets[attempt % len(each.gaining_sets)]
             yield rival
-
-    def _distance(self, other: Array) -> int:
-        return distance(self.graph, self.solution, other, self.instance.rooted)

@@ -41,7 +41,6 @@ class MultiwayMargins(Margins[MultiwayCut]):
 
     def __init__(self, instance: MultiwayCut, outcome: Outcome, gamma: Fraction | None) -> None:
         super().__init__(instance, outcome, gamma)
-        self.perturbs = instance.perturbs
         self.frame, self.cut = Frame(instance), instance.cut(self.solution)
         self.own = self.frame.labels(self.solution)
         self.ties_can_hide = bool(instance.held.any() or (instance.low.units == 0).any())
