@@ -8,6 +8,7 @@ from typing import Unpack
 
 import numpy as np
 
+from prsolve.api.no_optimum import or_no_optimum
 from prsolve.api.reading import read
 from prsolve.api.running import Progress, check_plottable, common_fields, session, write_extras
 from prsolve.check.facts import RESILIENT, UNDECIDED, Conclusions
@@ -28,6 +29,7 @@ from prsolve.resilience.margins import Margins, NoMargins
 from prsolve.resilience.search import Search
 
 
+@or_no_optimum(Certification)
 def certify(
     source: Input | Instance,
     gamma: Number | None = None,

@@ -55,7 +55,11 @@ def read(source: Input | Instance, **options: Unpack[ReadingOptions]) -> Instanc
     opening_costs
         What opening a facility costs: one number, or one for each site.
     maximize
-        Whether to maximise a QUBO or an Ising model.
+        Whether to maximise a QUBO, an Ising model, or a model whose file does not say.
+    watch, uncertain
+        Patterns such as `"open[*]"`: a model's decisions, and the variables whose costs may be off.
+    ranges
+        Rows of variable, lo, hi, or a mapping from names to pairs: the ranges of a model's costs.
     """
     return cast(Instance, _read(source, reading_of(options), for_checker=False))
 

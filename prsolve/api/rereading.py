@@ -36,6 +36,8 @@ _STORED: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(("k", "neighbourhood", "maximize", "free_unaries"), _of(int, bool)),
     "hold": _list_of(lambda pair: _list_of(_TEXT)(pair) and len(pair) == 2),  # type: ignore[arg-type]
     "opening_costs": lambda costs: _TEXT(costs) or _list_of(_TEXT)(costs),
+    **dict.fromkeys(("watch", "uncertain"), _list_of(_TEXT)),
+    "ranges": _list_of(_list_of(_TEXT)),
     "contrast": _of(int, float),
     "seeds": _of(dict),
 }

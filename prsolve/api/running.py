@@ -15,7 +15,7 @@ from prsolve.core.instance import Instance
 from prsolve.core.numbers import plain
 from prsolve.core.plugins import Problem, problem_named, solver_named
 from prsolve.core.result import Certification, Record, Result
-from prsolve.core.solver import Run, Solver, typed_options
+from prsolve.core.solver import NoOptimum, Run, Solver, typed_options
 from prsolve.core.threads import all_cores, blas_threads
 from prsolve.resilience.cores import Resolver
 from prsolve.resilience.ledger import Ledger
@@ -53,6 +53,15 @@ class Session:
     trace: Trace
 
 
+@dataclass
+class Unsolved(Exception):
+    """A solver's `NoOptimum`, on its way to `api.no_optimum`."""
+
+    instance: Instance
+    session: Session
+    report: NoOptimum
+
+
 def check_limits(time_limit: float, max_steps: int | None, seed: int, threads: int | None) -> None:
     if not time_limit > 0:
         raise InputError("the time limit must be above 0 seconds")
@@ -85,8 +94,14 @@ def session(
     budget = Budget(time_limit)
     trace = Trace(budget, instance.maximize, progress)
     run = Run(budget, np.random.default_rng(seed), threads or all_cores(), max_steps, first, backend, trace)
+    current = Session(
+        problem_named(instance.problem), chosen, Resolver(solver, typed), run, trace
+    )
     with budget.catching_interrupt(), blas_threads(run.threads):
-        yield Session(problem_named(instance.problem), chosen, Resolver(solver, typed), run, trace)
+        try:
+            yield current
+        except NoOptimum as report:
+            raise Unsolved(instance, current, report) from None
 
 
 def common_fields(session: Session, ledger: Ledger) -> dict[str, Any]:

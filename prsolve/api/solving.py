@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Unpack
 
+from prsolve.api.no_optimum import or_no_optimum
 from prsolve.api.reading import read
 from prsolve.api.running import Progress, check_plottable, common_fields, session, write_extras
 from prsolve.core.budget import DEFAULT_TIME_LIMIT
@@ -13,6 +14,7 @@ from prsolve.core.result import Record, Result
 from prsolve.resilience.ledger import Ledger
 
 
+@or_no_optimum(Result)
 def solve(
     source: Input | Instance,
     *,

@@ -11,6 +11,7 @@ import numpy as np
 from prsolve.check.checker import CUMULATIVE, MAX_EVIDENCE, Checker, Fields, require
 from prsolve.check.facts import RESILIENT, UNDECIDED, Conclusions, Facts, question_for
 from prsolve.check.migration import migrated
+from prsolve.check.no_optimum import check_status
 from prsolve.core.errors import Refused
 from prsolve.core.instance import Solution, View
 from prsolve.core.numbers import Array, ratio_text
@@ -61,14 +62,20 @@ def _cores(conclusions: Conclusions) -> dict[str, dict[str, Array]]:
     return {name: {"stable": stable[part], "fragile": fragile[part]} for name, part in parts.items()}
 
 
-def assemble(
-    instance: View, solution: Solution, conclusions: Conclusions, evidence: Iterable[Evidence]
-) -> dict[str, Any]:
+def opening(instance: View) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "version": VERSION,
         "problem": instance.problem,
         "instance": {"sha256": instance.digest, "reading": getattr(instance, "reading", {})},
+    }
+
+
+def assemble(
+    instance: View, solution: Solution, conclusions: Conclusions, evidence: Iterable[Evidence]
+) -> dict[str, Any]:
+    return {
+        **opening(instance),
         "claims": claims_of(conclusions),
         "solution": solution,
         "evidence": list(evidence),
@@ -114,6 +121,8 @@ def check(certificate: Fields, instance: View, checker_type: type[Checker]) -> d
     )
     require(certificate.part("instance").text("sha256") == instance.digest, "it is about another instance")
     claims = certificate.part("claims")
+    if "status" in claims:
+        return check_status(certificate, instance, checker_type)
     uncertainty = _uncertainty_in(claims)
     delta = claims.part("weak").fraction("delta") if "weak" in claims else None
     require(delta is None or (uncertainty and 0 <= delta <= 1), "delta needs a gamma, and is a share")

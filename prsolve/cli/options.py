@@ -43,7 +43,14 @@ reading = group(
     click.option("--columns", metavar="A,B", help="The columns to use, by title or by number from 1."),
     click.option("--distance", metavar="D", help="The distance between points."),
     click.option("--opening-costs", metavar="X", help="What opening a facility at a point costs."),
-    click.option("--maximize", is_flag=True, help="Maximise a QUBO or an Ising model."),
+    click.option("--maximize", is_flag=True, help="Maximise a QUBO, an Ising model or an MPS model."),
+    click.option(
+        "--watch", metavar="PATTERNS", help="A model's decisions, such as 'open[*]'.  [default: integers]"
+    ),
+    click.option(
+        "--uncertain", metavar="PATTERNS", help="The variables whose costs may be off.  [default: all]"
+    ),
+    click.option("--ranges", metavar="FILE", help="Rows of variable,lo,hi: the ranges of a model's costs."),
     click.option(
         "--hold", metavar="FILE", help="Rows of u,v: the edges or entries whose weights are certain."
     ),

@@ -14,7 +14,7 @@ def _problem(
     margins: str,
     generators: dict[str, str],
     build: str = "build",
-    model: str = "model",
+    model: str | None = "model",
     smoothed: bool = False,
     cores: str | None = None,
 ) -> Problem:
@@ -30,7 +30,7 @@ def _problem(
         build=f"{home}.from_data:{build}",
         margins=f"{home}.resilience.{margins}",
         cores=cores and f"{home}.resilience.{cores}",
-        model=f"{home}.models:{model}",
+        model=model and f"{home}.models:{model}",
         plot=f"{home}.plot:plot",
         smoothing=f"{home}.smoothing:SMOOTHING" if smoothed else None,
         generators={key: f"{home}.{generator}" for key, generator in generators.items()},
@@ -117,4 +117,17 @@ KMEANS_DISCRETE, KMEDIAN, KCENTER, FACILITY = (
         model="linear_model",
     )
     for name, kind in _WITH_SITES.items()
+)
+
+MILP = _problem(
+    "milp",
+    "milp",
+    accepts=("model",),
+    options=("maximize", "watch", "uncertain", "ranges"),
+    suffixes=(".lp",),
+    checker="MilpChecker",
+    margins="margins:MilpMargins",
+    cores="cores:MilpCores",
+    generators={"milp": "generators:planted"},
+    model=None,
 )

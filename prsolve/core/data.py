@@ -56,6 +56,9 @@ class ReadingOptions(TypedDict, total=False):
     distance: str | None
     opening_costs: str | Fraction | ArrayLike | None
     maximize: bool
+    watch: str | Iterable[object] | None
+    uncertain: str | Iterable[object] | None
+    ranges: Input | None
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,9 @@ class Reading:
     distance: str | None = None
     opening_costs: Any = None
     maximize: bool = False
+    watch: Any = None
+    uncertain: Any = None
+    ranges: Any = None
 
     def given(self) -> dict[str, Any]:
         options = {option.name: getattr(self, option.name) for option in fields(self)}

@@ -16,7 +16,7 @@ from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals
 
 Solution = Array
-"""Always an integer array: labels, sides or a tour. Only the instance knows what it means."""
+"""Labels, sides or a tour, as integers; or a model's exact values. Only the instance knows what it means."""
 
 
 class View(ABC):
@@ -131,6 +131,9 @@ class Instance(View):
     def write(self, path: PathLike) -> None:
         """Write a file that reads back as this instance."""
         raise InputError(f"{self.problem} instances cannot be written")
+
+    def load_solution(self, solution: Solution, model: Any) -> None:
+        raise InputError(f"a solution of {self.problem} cannot be loaded into a model")
 
     def check_output(self, path: PathLike, per_item: bool = False) -> None:
         """Refuse, before any work, a kind of `-o` file that this instance cannot fill."""

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from prsolve.core.errors import InputError
 from prsolve.core.instance import Instance, Solution
 from prsolve.core.items import Items, Name
 from prsolve.core.numbers import Array, plain
@@ -66,7 +67,7 @@ class _Answer(Keyed):
     raw_solution: Solution = field(repr=False)
     solver: str
     status: str
-    """`optimal` or `feasible`."""
+    """`optimal` or `feasible`; or `infeasible`, `unbounded` or `unknown`, with no solution."""
     objective: int | float
     bound: int | float | None
     proof: str | None
@@ -91,7 +92,13 @@ class _Answer(Keyed):
 
     @cached_property
     def solution(self) -> Any:
-        return self.instance.describe(self.raw_solution)
+        return None if self.objective is None else self.instance.describe(self.raw_solution)
+
+    def load_into(self, model: object) -> None:
+        """Give the variables of a Pyomo model or a CVXPY problem the solution's values."""
+        if self.objective is None:
+            raise InputError(f"there is no solution to load: the status is {self.status}")
+        self.instance.load_solution(self.raw_solution, model)
 
     @cached_property
     def certificate(self) -> dict[str, Any]:

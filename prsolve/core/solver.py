@@ -69,6 +69,17 @@ class Outcome:
     details: dict[str, Any] = field(default_factory=dict)
 
 
+@dataclass
+class NoOptimum(Exception):
+    """Raised by a solver that has no solution to return, or none that is best."""
+
+    status: Literal["infeasible", "unbounded", "unknown"]
+    evidence: Evidence | None = None
+    """Of the status's kind, for the checker's `no_optimum_rules`. Without it, the status is `numerical`."""
+    bound: Fraction | None = None
+    details: Mapping[str, object] = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class Solver:
     name: str

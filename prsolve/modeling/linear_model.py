@@ -54,7 +54,7 @@ class LinearModel:
         cost: ArrayLike = 0.0,
         lower: ArrayLike = 0.0,
         upper: ArrayLike = math.inf,
-        integer: bool = False,
+        integer: bool | Array = False,
         labels: Labels | None = None,
     ) -> Array:
         """The columns, in the given shape. `integer` takes effect only when the exact model is asked for."""

@@ -23,6 +23,11 @@ _STOPS = {
     "no-method": "no method is left that could settle more",
 }
 _SHOWN = 3
+_NO_OPTIMUM = {
+    "infeasible": "infeasible, since nothing meets all the constraints",
+    "unbounded": "unbounded, since the objective can be improved without end",
+    "unknown": "unknown, since no solution was found and none was ruled out",
+}
 
 
 def number(value: Any) -> str:
@@ -39,6 +44,8 @@ def some_of(items: Sequence[Any], one: str, many: str, spell: Callable[[Any], st
 
 
 def headline(result: Result | Certification) -> str:
+    if result.objective is None:
+        return f"{result.problem}: {_NO_OPTIMUM[result.status]}"
     if isinstance(result, Result):
         return f"{result.problem}: {result.status}, objective {number(result.objective)}"
     if result.audit and result.audit.better:
@@ -63,7 +70,7 @@ def _verdict(result: Certification) -> str:
 
 def opening(result: Result | Certification) -> list[str]:
     """The lines that someone can act on."""
-    if isinstance(result, Result):
+    if isinstance(result, Result) or result.objective is None:
         return [headline(result)]
     lines = [headline(result)] if result.verdict is None or (result.audit and result.audit.better) else []
     lines += [_regret_line(result)] if result.regret else []
@@ -185,7 +192,9 @@ def _relaxation(relaxation: Record) -> str:
 
 def rows_of(result: Result | Certification) -> Rows:
     rows: Rows = []
-    if isinstance(result, Certification):
+    if result.objective is None:
+        rows += [] if result.bound is None else [("bound", number(result.bound))]
+    elif isinstance(result, Certification):
         rows += _uncertainty_rows(result)
         if result.verdict or result.audit:
             rows.append(("threshold", _bracket(result.threshold)))
@@ -195,7 +204,11 @@ def rows_of(result: Result | Certification) -> Rows:
         if result.witness:
             rows.append(("witness", result.witness.summary))
         rows.append(("objective", f"{number(result.objective)}, {result.status}"))
-    if result.bound is not None and (result.status != "optimal" or isinstance(result, Result)):
+    if (
+        result.objective is not None
+        and result.bound is not None
+        and (result.status != "optimal" or isinstance(result, Result))
+    ):
         gap = abs(result.objective - result.bound) / max(abs(result.objective), abs(result.bound), 1e-300)
         rows.append(("bound", number(result.bound) + (f" (gap {100 * gap:.3g}%)" if gap else "")))
     rows.append(("proof", _PROOFS[result.proof]))

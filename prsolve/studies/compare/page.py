@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from prsolve.core.instance import Instance
 from prsolve.core.plugins import problem_named
 from prsolve.core.result import Record, Result
@@ -16,6 +14,7 @@ from prsolve.report.summary import listing, number
 from prsolve.report.tables import counted
 from prsolve.studies.compare.scoring import ANSWERED, Scoreboard
 from prsolve.studies.compare.tables import run_table, summary_table
+from prsolve.studies.compare.trials import restored
 from prsolve.studies.runner.journal import Fields
 
 MAX_CHARTED = 40
@@ -178,7 +177,7 @@ def _as_result(instance: Instance, row: Record, record: Fields) -> Result:
     return Result(
         **{key: row[key] for key in ("solver", "status", "objective", "bound", "proof", "seconds", "steps")},
         instance=instance,
-        raw_solution=np.array(record["solution"]),
+        raw_solution=restored(record["solution"]),
         relaxation=None,
         fractional=None,
         interrupted=False,

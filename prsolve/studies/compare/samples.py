@@ -14,6 +14,7 @@ from prsolve.core.numbers import fraction, plain
 from prsolve.formats.source import Source
 from prsolve.formats.text.writing import unguarded
 from prsolve.studies.compare.cases import closeness
+from prsolve.studies.compare.trials import stored
 from prsolve.studies.runner.files import files_in, is_path, text_of
 from prsolve.studies.runner.journal import Fields, failure
 
@@ -216,4 +217,4 @@ def _keep_best_solution(runs: list[Fields], maximize: bool) -> None:
     for run in feasible:
         solution = run.pop("solution")
         if run is best:
-            run["solution"] = solution.tolist()
+            run["solution"] = stored(solution)

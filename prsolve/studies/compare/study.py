@@ -18,7 +18,7 @@ from prsolve.parallel.scheduling import Placement, Progress, Trial
 from prsolve.studies.compare.cases import known_values, named_sources, read_cases
 from prsolve.studies.compare.result import Comparison
 from prsolve.studies.compare.samples import scored_samples
-from prsolve.studies.compare.trials import run_once
+from prsolve.studies.compare.trials import run_once, stored
 from prsolve.studies.runner.files import check_outputs
 from prsolve.studies.runner.journal import Fields, Journal, Key, complete, saving
 from prsolve.studies.runner.solvers import (
@@ -220,5 +220,5 @@ class _Keeper:
         if (solution := record.pop("solution", None)) is not None:
             cost = -record["objective"] if self._cases[str(trial.key[1])].maximize else record["objective"]
             if cost < self._best.get(trial.key[:-1], math.inf):
-                self._best[trial.key[:-1]], record["solution"] = cost, solution.tolist()
+                self._best[trial.key[:-1]], record["solution"] = cost, stored(solution)
         return {"kind": self._kinds[trial.key], **record}

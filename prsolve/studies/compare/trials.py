@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable
+from fractions import Fraction
 
 import numpy as np
 
 from prsolve.core.errors import WrongAnswer
-from prsolve.core.instance import Instance
+from prsolve.core.instance import Instance, Solution
 from prsolve.core.numbers import plain
 from prsolve.studies.runner.journal import Fields
 from prsolve.studies.runner.solvers import warm_solve
@@ -19,6 +20,9 @@ def run_once(load: Callable[[], Instance], **arguments: object) -> Fields:
     """One timed run, scored again on a copy of the instance that the solver has never touched."""
     result = warm_solve(load, load(), **arguments)
     instance = load()
+    if result.objective is None:
+        note = {"unknown": "it found no solution"}.get(result.status, f"the instance is {result.status}")
+        return {"status": result.status, "proof": result.proof, "seconds": result.seconds, "note": note}
     if plain(instance.evaluate(result.raw_solution)) != result.objective:
         raise WrongAnswer("the solver changed the instance")
     sign, slack = -1 if instance.maximize else 1, _REPORTING_ERROR * abs(result.objective)
@@ -39,6 +43,16 @@ def run_once(load: Callable[[], Instance], **arguments: object) -> Fields:
         "trace": _thinned([[_finite(value) for value in point] for point in trace]),
         "solution": result.raw_solution,
     }
+
+
+def stored(solution: Solution) -> list[int | str]:
+    """For JSON, with fractions as text."""
+    values = solution.tolist()
+    return [x if type(x) is int else str(x) for x in values] if solution.dtype == object else values
+
+
+def restored(values: list[int | str]) -> Solution:
+    return np.array([Fraction(x) for x in values] if str in map(type, values) else values)
 
 
 def _finite(value: float | None) -> float | None:

@@ -1,0 +1,1 @@
+"""The checker of users' own linear and integer programs, in exact arithmetic."""

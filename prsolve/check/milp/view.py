@@ -1,0 +1,58 @@
+"""A user's model, as its checker sees it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from prsolve.check.milp.program import Program
+from prsolve.core.instance import View
+from prsolve.core.names import Names
+from prsolve.core.numbers import Array, Rationals
+from prsolve.formats.models.data import Exact
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class MilpView(View):
+    """A solution holds an exact value for each variable. The items are the watched variables."""
+
+    problem = "milp"
+    item_word = "variable"
+    program: Program
+    """It always minimises: the user's objective is `offset + unit · cost · x`, with a negative unit to maximise."""
+    unit: Fraction
+    offset: Fraction
+    maximize: bool
+    variables: Names
+    row_names: list[str]
+    watched: Array
+    """Columns, in order."""
+    names: Names
+    uncertain: Array
+    """Whether each variable's coefficient in the objective may be off."""
+    ranges: dict[int, tuple[Exact, Exact]]
+    """The user's own ranges of coefficients, by column."""
+    choices: dict[str, Any] = field(default_factory=dict)
+    """The options behind the last four, as plain data."""
+    input: dict[str, Any] = field(default_factory=dict)
+
+    def value_of(self, cost: Exact) -> Fraction:
+        return self.offset + self.unit * cost
+
+    def fingerprint(self) -> Iterable[str | Array | Rationals]:
+        program, rows = self.program, self.program.rows
+        yield f"{self.unit} {self.offset}"
+        yield self.variables.spelled()
+        yield from (program.cost, program.lower, program.upper, program.integer)
+        yield from (rows.starts, rows.columns, rows.values, rows.lower, rows.upper)
+        yield from (self.watched, np.flatnonzero(self.uncertain))
+        yield " ".join(f"{column}:{low}:{high}" for column, (low, high) in sorted(self.ranges.items()))
+
+    def self_contained(self) -> dict[str, Any]:
+        return self.choices
+
+    @property
+    def certificate_room(self) -> int:
+        return 2**28

@@ -1,0 +1,1 @@
+"""Users' own linear and integer programs, from files and from modelling libraries."""

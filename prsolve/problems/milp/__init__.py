@@ -1,0 +1,1 @@
+"""Users' own linear and mixed-integer programs."""

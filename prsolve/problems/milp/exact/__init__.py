@@ -1,0 +1,1 @@
+"""Exact solutions, and branch and cut with a proof."""

@@ -1,0 +1,1 @@
+"""Ways to a good solution, with no proof."""

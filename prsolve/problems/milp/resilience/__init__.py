@@ -1,0 +1,1 @@
+"""What happens to a solution when the objective is uncertain."""
