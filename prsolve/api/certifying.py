@@ -10,12 +10,12 @@ import numpy as np
 
 from prsolve.api.no_optimum import or_no_optimum
 from prsolve.api.reading import read
-from prsolve.api.running import Progress, check_plottable, common_fields, session, write_extras
+from prsolve.api.running import Progress, check_extras, common_fields, session, write_extras
 from prsolve.check.facts import RESILIENT, UNDECIDED, Conclusions
 from prsolve.core.budget import DEFAULT_TIME_LIMIT
 from prsolve.core.data import Input, ReadingOptions
 from prsolve.core.errors import InputError
-from prsolve.core.files import PathLike, check_writable
+from prsolve.core.files import PathLike, check_writable, paths_in
 from prsolve.core.instance import Instance
 from prsolve.core.numbers import fraction, plain, ratio_text
 from prsolve.core.plugins import Problem
@@ -82,11 +82,9 @@ def certify(
     The other parameters are those of `solve`.
     """
     uncertainty, plan = Uncertainty.asked(gamma, error, error_abs), Plan(draws, sigma, scheduler, seed)
-    check_writable(
-        output, certificate, plot, html, inputs=(source, solution, reading.get("seeds"), reading.get("hold"))
-    )
+    check_writable(output, certificate, plot, html, inputs=(source, solution, *paths_in(reading)))
     instance = read(source, **reading)
-    check_plottable(instance, plot)
+    check_extras(instance, certificate, plot)
     if output is not None:
         instance.check_output(output, per_item=True)
     if uncertainty is None and instance.default_gamma is not None:
@@ -145,6 +143,7 @@ def certify(
         alternatives=ledger.alternatives,
         sample=None if tally is None else Sample(tally.kept, np.array(tally.regrets), tally.proven, sigma),
         margins=search.item_margins,
+        sensitivity=search.item_table,
     )
     if output is not None and not instance.write_map(result.raw_solution, result.item_values(), output):
         write_item_table(result, search.margins.labels(), output)

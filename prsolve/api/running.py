@@ -1,5 +1,6 @@
 """What `solve` and `certify` share: the run, its progress, and the common part of their results."""
 
+import logging
 import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ import numpy as np
 
 from prsolve.core.budget import Budget
 from prsolve.core.errors import InputError
-from prsolve.core.files import PathLike, write_text
+from prsolve.core.files import PathLike, suffix_of, write_text
 from prsolve.core.instance import Instance
 from prsolve.core.numbers import plain
 from prsolve.core.plugins import Problem, problem_named, solver_named
@@ -94,9 +95,7 @@ def session(
     budget = Budget(time_limit)
     trace = Trace(budget, instance.maximize, progress)
     run = Run(budget, np.random.default_rng(seed), threads or all_cores(), max_steps, first, backend, trace)
-    current = Session(
-        problem_named(instance.problem), chosen, Resolver(solver, typed), run, trace
-    )
+    current = Session(problem_named(instance.problem), chosen, Resolver(solver, typed), run, trace)
     with budget.catching_interrupt(), blas_threads(run.threads):
         try:
             yield current
@@ -129,7 +128,11 @@ def common_fields(session: Session, ledger: Ledger) -> dict[str, Any]:
     }
 
 
-def check_plottable(instance: Instance, plot: PathLike | None) -> None:
+def check_extras(instance: Instance, certificate: PathLike | None, plot: PathLike | None) -> None:
+    if certificate and suffix_of(certificate) == ".vipr" and problem_named(instance.problem).vipr is None:
+        raise InputError(
+            f"{certificate}: only a model's proof can be written as VIPR; export the model first"
+        )
     if plot is not None:
         from prsolve.report.plots import check_picture_path
 
@@ -138,7 +141,14 @@ def check_plottable(instance: Instance, plot: PathLike | None) -> None:
 
 
 def write_extras(result: Result | Certification, certificate: PathLike | None, plot: PathLike | None) -> None:
-    if certificate is not None:
+    if certificate is not None and suffix_of(certificate) == ".vipr":
+        try:
+            text = problem_named(result.problem).load("vipr")(result.instance, result.certificate)
+        except InputError as error:  # the answer itself is still worth having
+            logging.getLogger("prsolve").warning("%s is not written: %s.", certificate, error)
+        else:
+            write_text(certificate, text)
+    elif certificate is not None:
         from prsolve.check.certificate import dumps
 
         write_text(certificate, dumps(result.certificate))

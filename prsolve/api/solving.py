@@ -5,10 +5,10 @@ from typing import Unpack
 
 from prsolve.api.no_optimum import or_no_optimum
 from prsolve.api.reading import read
-from prsolve.api.running import Progress, check_plottable, common_fields, session, write_extras
+from prsolve.api.running import Progress, check_extras, common_fields, session, write_extras
 from prsolve.core.budget import DEFAULT_TIME_LIMIT
 from prsolve.core.data import Input, ReadingOptions
-from prsolve.core.files import PathLike, check_writable
+from prsolve.core.files import PathLike, check_writable, paths_in
 from prsolve.core.instance import Instance
 from prsolve.core.result import Record, Result
 from prsolve.resilience.ledger import Ledger
@@ -55,9 +55,9 @@ def solve(
     **reading
         The options of `read`.
     """
-    check_writable(output, certificate, plot, inputs=(source, reading.get("seeds"), reading.get("hold")))
+    check_writable(output, certificate, plot, inputs=(source, *paths_in(reading)))
     instance = read(source, **reading)
-    check_plottable(instance, plot)
+    check_extras(instance, certificate, plot)
     if output is not None:
         instance.check_output(output)
     with session(

@@ -17,6 +17,7 @@ def _problem(
     model: str | None = "model",
     smoothed: bool = False,
     cores: str | None = None,
+    vipr: bool = False,
 ) -> Problem:
     """Every family has the same files, so the names within them are enough."""
     check, home = f"prsolve.check.{family}", f"prsolve.problems.{family}"
@@ -35,6 +36,7 @@ def _problem(
         smoothing=f"{home}.smoothing:SMOOTHING" if smoothed else None,
         generators={key: f"{home}.{generator}" for key, generator in generators.items()},
         suffixes=suffixes,
+        vipr=f"{home}.vipr:vipr_text" if vipr else None,
     )
 
 
@@ -130,4 +132,5 @@ MILP = _problem(
     cores="cores:MilpCores",
     generators={"milp": "generators:planted"},
     model=None,
+    vipr=True,
 )

@@ -43,6 +43,8 @@ class Problem:
     """The kinds of file that `generate` can write. If none is named, the instance is handed any path."""
     cores: str | None = None
     """A `resilience.cores.Cores` subclass."""
+    vipr: str | None = None
+    """`(instance, certificate) -> str`, for a certificate whose name ends in `.vipr`."""
 
     def load(self, part: str) -> Any:
         reference = getattr(self, part)

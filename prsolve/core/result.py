@@ -169,6 +169,8 @@ class Certification(_Answer):
     sample: Sample | None = field(repr=False)
     margins: Array | None = field(repr=False)
     """For each vertex or point, the largest γ at which it is proven to keep its label; 0 if there is none."""
+    sensitivity: dict[str, list[object]] | None = field(repr=False)
+    """In place of a model's margins: by title, what changing each variable costs and its coefficient's range."""
 
     @property
     def gamma(self) -> int | float | None:

@@ -1,6 +1,6 @@
 """The table that `certify -o` writes: a row per item, and then per site."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -42,7 +42,10 @@ def item_columns(result: Certification, positions: Array) -> dict[str, Sequence[
 def write_item_table(result: Certification, labels: list[object], path: PathLike) -> None:
     """`labels` are those of the vertices, cities or points. Margins concern these, whatever the items are."""
     instance, items = result.instance, result.items
-    if result.margins is None:
+    columns: Mapping[str, Sequence[object]]
+    if result.sensitivity is not None:
+        columns = result.sensitivity
+    elif result.margins is None:
         # Where every point is a site, a row for each closed one would only double the table.
         listed = np.ones(items.total, bool)
         if items.sites >= items.count and result.statuses is not None:

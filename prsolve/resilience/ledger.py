@@ -78,7 +78,13 @@ class Ledger:
     @property
     def scenarios(self) -> Scenarios | None:
         has_checker = problem_named(self.instance.problem).checker is not None
-        return self.checker.scenarios if self.uncertainty and has_checker else None
+        if not (self.uncertainty and has_checker):
+            return None
+        try:
+            return self.checker.scenarios
+        except Refused:  # a model's solution may be feasible only within a tolerance
+            checker_type = problem_named(self.instance.problem).load("checker")
+            return checker_type.scenarios_type(self.instance, self.uncertainty)
 
     @property
     def enumerated(self) -> bool:

@@ -76,6 +76,10 @@ class Margins(ABC, Generic[InstanceType]):
         """For each item, the largest γ at which it is proven to keep its label; 0 if there is none."""
         return None
 
+    def item_table(self, run: Run) -> dict[str, list[object]] | None:
+        """In place of `item_margins`, a problem's own columns for the table that `certify -o` writes."""
+        return None
+
     def relaxation(self, known: Relaxation | None, run: Run) -> Relaxation | None:
         """A chance to settle the relaxation's integrality, where the solve had no need to."""
         return known

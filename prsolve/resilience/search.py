@@ -11,7 +11,7 @@ from prsolve.check.facts import RESILIENT, UNDECIDED, Facts
 from prsolve.core.errors import InputError
 from prsolve.core.instance import Instance, Solution
 from prsolve.core.numbers import Array
-from prsolve.core.solver import Evidence, Outcome, Run
+from prsolve.core.solver import Evidence, NoOptimum, Outcome, Run
 from prsolve.core.uncertainty import Uncertainty
 from prsolve.resilience import schedule
 from prsolve.resilience.cores import Cores, Resolver
@@ -60,7 +60,8 @@ class Search:
             self.ledger.outcome = replace(
                 outcome, relaxation=self.margins.relaxation(outcome.relaxation, briefly)
             )
-        if with_item_margins:
+        self.item_table = self.margins.item_table(run.inner()) if with_item_margins else None
+        if with_item_margins and self.item_table is None:
             known, found = self.ledger.known, self.margins.item_margins(run.inner())
             resilient = known.lower > 1 or known.above >= 1
             whole = max(1.0, float(known.lower) * (1 - 1e-9)) if resilient else 0.0
@@ -86,7 +87,12 @@ class Search:
 
     def _search(self, run: Run) -> None:
         start = run.start if self.audited is None else self.audited
-        outcome = self.solve(self.instance, replace(run.part(self.margins_type.first_share), start=start))
+        try:
+            outcome = self.solve(self.instance, replace(run.part(self.margins_type.first_share), start=start))
+        except NoOptimum as report:
+            if report.status != "unknown" or run.budget.expired:
+                raise
+            outcome = self.solve(self.instance, run)
         solved_at = run.budget.elapsed
         if self.audited is None or np.array_equal(outcome.solution, self.audited):
             self._adopt(outcome)

@@ -13,7 +13,7 @@ CHECK = Path(prsolve.__file__).parent / "check"
 DOCS = Path(__file__).parents[2] / "docs"
 READ = re.compile(
     r"""(?:\.(?:text|parts?|fraction|ratio|integers|indices|floats|content\.get)\(|whole\(\w+, )"([\w-]+)\""""
-    r"""|"([\w-]+)" (?:not )?in (?:proof|evidence|node|leaf|tree|witness|certificate|claims)\b"""
+    r"""|(?:_numbers?|_in|_point|positions)\(\w+, "(\w+)"|"([\w-]+)" (?:not )?in (?:proof|evidence|node|leaf|tree|witness|certificate|claims)\b"""
 )
 
 
@@ -23,7 +23,7 @@ def unnamed(keys, *pages):
 
 
 def keys_in(files):
-    return {one or other for file in files for one, other in READ.findall(file.read_text())}
+    return {max(groups) for file in files for groups in READ.findall(file.read_text())}
 
 
 def test_the_common_keys():

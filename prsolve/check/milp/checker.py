@@ -5,11 +5,12 @@ from fractions import Fraction
 from prsolve.check.checker import Checker, Fields, require, rules_in
 from prsolve.check.milp.multipliers import point_in
 from prsolve.check.milp.program import Program
+from prsolve.check.milp.scenarios import Ends, MilpScenarios, keeping
 from prsolve.check.milp.view import MilpView
 from prsolve.core.numbers import Array
 
 
-def solution_in(holder: Fields, key: str, program: Program) -> Array:
+def feasible_point(holder: Fields, key: str, program: Program) -> Array:
     point = point_in(holder, key, program.width)
     require(program.admits(point), f"the {key} is not exactly feasible")
     return point
@@ -17,9 +18,27 @@ def solution_in(holder: Fields, key: str, program: Program) -> Array:
 
 class MilpChecker(Checker):
     instance: MilpView
-    rules = rules_in(__name__, "bound")
+    rules = rules_in(__name__, "bound", "margin", "rival", "regret", "loss", "stable", "optimum")
+    scenarios_type = MilpScenarios
     no_optimum_rules = rules_in(__name__, "infeasible", "unbounded")
 
     def score(self, holder: Fields) -> Fraction:
-        self.point = solution_in(holder, "solution", self.instance.program)
+        self.point = self.solution_in(holder)
         return self.instance.value_of(self.instance.program.cost_of(self.point))
+
+    def solution_in(self, holder: Fields) -> Array:
+        return feasible_point(holder, "solution", self.instance.program)
+
+    def factor_in(self, evidence: Fields) -> Fraction:
+        factor = evidence.fraction("factor")
+        require(factor >= 1 and self.instance.has_threshold, "a factor is below 1, or the costs have ranges")
+        return factor
+
+    def ends(self) -> Ends:
+        scenarios = self.asked_scenarios()
+        assert isinstance(scenarios, MilpScenarios)
+        return scenarios.ends
+
+    def keeping_stable(self) -> Program:
+        """Every possible optimum is among its solutions."""
+        return keeping(self.instance, self.point, self.stable)

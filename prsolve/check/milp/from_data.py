@@ -33,7 +33,7 @@ def build(data: Data, reading: Reading) -> MilpView:
         objects(math.floor(x) if whole and is_finite(x) else x for x, whole in zip(data.upper, data.integer)),
         np.array(data.integer, bool),
     )
-    if program.rows.sizes.max(initial=0) >= 2.0**1000 or max(map(abs, program.cost)) >= 2**1000:
+    if not program.fits_floats:
         raise InputError("the numbers within a row or the objective span too many digits")
     choices: dict[str, Any] = {
         name: patterns_in(given)
@@ -56,7 +56,7 @@ def build(data: Data, reading: Reading) -> MilpView:
         row_names=data.row_names,
         watched=watched,
         names=Names(variables.at(watched)),
-        uncertain=masks.get("uncertain", np.ones(program.width, bool)),
+        uncertain=masks.get("uncertain", program.cost != 0),
         ranges=ranges,
         choices=choices,
         input={

@@ -134,6 +134,14 @@ class Program:
     def with_bounds(self, lower: Array, upper: Array) -> "Program":
         return Program(self.cost, self.rows, lower, upper, self.integer)
 
+    def fixed_at(self, point: Array, fixed: Array) -> "Program":
+        return self.with_bounds(np.where(fixed, point, self.lower), np.where(fixed, point, self.upper))
+
+    @property
+    def fits_floats(self) -> bool:
+        """Whether solvers can be given its numbers."""
+        return bool(max([self.rows.sizes.max(initial=0), *map(abs, self.cost)]) < 2**700)
+
     def cost_of(self, point: Array) -> Exact:
         return sum(self.cost * point)
 

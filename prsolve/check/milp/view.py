@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from prsolve.check.milp.program import Program
+from prsolve.check.milp.variables import Variables
 from prsolve.core.instance import View
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals
@@ -37,6 +38,25 @@ class MilpView(View):
     choices: dict[str, Any] = field(default_factory=dict)
     """The options behind the last four, as plain data."""
     input: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        program = self.program
+        doubtful = self.uncertain.copy()
+        doubtful[[column for column, (low, high) in self.ranges.items() if low < high]] = True
+        hidden = program.lower != program.upper
+        hidden[self.watched] = False
+        self.adapts = bool((hidden & doubtful).any())
+        """Whether the best unwatched values can change with the costs, while the watched ones stay."""
+        self.items_fix_cost = not (hidden & (doubtful | (program.cost != 0))).any()
+        self.has_exceptions = bool(self.ranges or program.cost[~self.uncertain].any())
+        self.default_gamma = Fraction(1) if self.ranges else None
+
+    @property
+    def has_threshold(self) -> bool:
+        return not self.ranges
+
+    def items(self, solution: Array) -> Variables:
+        return Variables(solution, self.watched, self.item_names)
 
     def value_of(self, cost: Exact) -> Fraction:
         return self.offset + self.unit * cost

@@ -134,6 +134,8 @@ def test_floats_that_do_not_quite_balance():
     pyo.SolverFactory("highs").solve(model)
     assert (result.status, result.proof) == ("optimal", "numerical") and "nine digits" in result.details.note
     assert result.objective == pytest.approx(model.cost())
+    regret = prsolve.certify(model, error="20%", time_limit=3, draws=2).regret
+    assert regret.proof == "numerical" and 0 <= regret.lower <= regret.upper < result.objective / 2
 
 
 def test_a_rounded_solution_reads_back_exactly(tmp_path):

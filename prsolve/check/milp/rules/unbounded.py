@@ -4,11 +4,11 @@ The ray is rational, so its multiples include ever longer whole steps.
 """
 
 from prsolve.check.checker import Fields, require
-from prsolve.check.milp.checker import solution_in
+from prsolve.check.milp.checker import feasible_point
 from prsolve.check.milp.view import MilpView
 
 
 def check(instance: MilpView, evidence: Fields) -> None:
     program = instance.program
-    solution_in(evidence, "point", program)
-    require(program.cost @ solution_in(evidence, "ray", program.directions()) < 0, "the ray gains nothing")
+    feasible_point(evidence, "point", program)
+    require(program.cost @ feasible_point(evidence, "ray", program.directions()) < 0, "the ray gains nothing")

@@ -28,6 +28,10 @@ _WHOLE = 1e-6
 _MAX_PROOF_NUMBERS = 4_000_000
 
 
+Path = tuple[tuple[int, int, int], ...]
+"""Branchings: the relaxation's column, the side, and the new bound."""
+
+
 @dataclass
 class Goal:
     """To prove that every solution costs at least `target`, or more than that if strict."""
@@ -49,10 +53,9 @@ class Goal:
 
 @dataclass
 class Box:
-    path: tuple[tuple[int, int, int], ...] = ()
-    """The branchings that lead here: the relaxation's column, the side, and the new bound."""
+    path: Path = ()
     moved: float = 0.0
-    """How far the last of them moved the parent's point."""
+    """How far the last branching moved the parent's point."""
     point: Array | None = None
 
 
@@ -69,13 +72,17 @@ class Tree(BranchAndBound[Box, Reason]):
         goal: Goal,
         found: Callable[[Array], None],
         order: Literal["depth-first", "plunging"],
+        path: Path = (),
     ) -> None:
         """`found` gets each solution that falls short of the goal. It lowers the goal, or raises `Stop`."""
         self.order, self.start, self.lp, self.goal, self.found = order, root, root.lp, goal, found
-        self._gains, self._counts = np.zeros((2, 2, len(self.lp.columns)))
+        self._gains, self._counts = root.pseudo_costs
+        self._first_path = path
         self._budget = Budget()
         self.proof_numbers = 0
-        super().__init__(Node(Box(), root.duals, -math.inf if root.value is None else min(root.value, 1e300)))
+        super().__init__(
+            Node(Box(path), root.duals, -math.inf if root.value is None else min(root.value, 1e300))
+        )
 
     @property
     def checking_seconds(self) -> float:
@@ -92,7 +99,7 @@ class Tree(BranchAndBound[Box, Reason]):
             bounds[side][column] = bound
         return bounds[1], bounds[0]
 
-    def _case(self, path: Sequence[tuple[int, int, int]]) -> Program:
+    def _case(self, path: Path) -> Program:
         program, columns = self.start.program, self.lp.columns
         bounds = program.upper.copy(), program.lower.copy()
         for column, side, bound in path:
@@ -142,8 +149,8 @@ class Tree(BranchAndBound[Box, Reason]):
 
     def _learn(self, column: int, side: int, gain: float) -> None:
         if math.isfinite(gain):
-            self._gains[side, column] += max(gain, 0)
-            self._counts[side, column] += 1
+            self._gains[side, self.lp.columns[column]] += max(gain, 0)
+            self._counts[side, self.lp.columns[column]] += 1
 
     def branch(self, node: TreeNode) -> Sequence[TreeNode]:
         box, (lower, upper) = node.case, self._bounds(node.case)
@@ -177,9 +184,11 @@ class Tree(BranchAndBound[Box, Reason]):
 
     def _best_split(self, node: TreeNode, point: Array, candidates: Array) -> Sequence[TreeNode]:
         fractions = point[candidates] - np.floor(point[candidates])
-        counts = self._counts[:, candidates]
+        counts = self._counts[:, self.lp.columns[candidates]]
         means = (self._gains.sum(axis=1) + 1e-9) / (self._counts.sum(axis=1) + 1e-9)
-        rates = np.where(counts > 0, self._gains[:, candidates] / counts.clip(1), means[:, None])
+        rates = np.where(
+            counts > 0, self._gains[:, self.lp.columns[candidates]] / counts.clip(1), means[:, None]
+        )
         gains = rates * [fractions, 1 - fractions]
         room = float(self.goal.ceiling) - node.bound
         least = 1e-4 * gains.max() + 1e-12
@@ -216,7 +225,7 @@ class Tree(BranchAndBound[Box, Reason]):
     def stated_nodes(self, budget: Budget) -> list[Evidence] | None:
         """The least subtree that proves the present bound, or None if a leaf proves nothing."""
         nodes: list[Evidence] = []
-        paths: list[tuple[tuple[int, int, int], ...]] = [()]
+        paths = [self._first_path]
         enough = self.lower_bound - 1e-7 * abs(self.lower_bound)
         for node, is_leaf in self.preorder(self.lower_bound):
             path, reason = paths.pop(), node.reason

@@ -32,14 +32,10 @@ def nearest_point(program: Program, values: Array) -> Array:
     return np.minimum(np.maximum(point, program.lower), program.upper)
 
 
-def fixed_at(program: Program, point: Array, fixed: Array) -> Program:
-    return program.with_bounds(np.where(fixed, point, program.lower), np.where(fixed, point, program.upper))
-
-
 def completed(program: Program, values: Array, budget: Budget) -> Array | Multipliers | None:
     """The best solution with these integer values, or multipliers that show there is none, or None if unsure."""
     point = nearest_point(program, values)
-    rest = fixed_at(program, point, program.integer)
+    rest = program.fixed_at(point, program.integer)
     if (rest.lower != rest.upper).any():
         return exact_optimum(rest, budget)
     for row in program.bad_rows(point)[:1]:

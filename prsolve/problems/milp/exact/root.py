@@ -30,13 +30,17 @@ class Root:
         self.ceiling, self.given_rows = ceiling, len(given.rows)
         self.program = given if isinstance(ceiling, float) else under_ceiling(given, ceiling)
         self.first_cut = len(self.program.rows)
+        self.is_cut = np.zeros(self.first_cut, bool)
+        self.pseudo_costs = np.zeros((2, 2, given.width))
+        """The sum of the gains per unit and their count, by side and column, which trees from here share."""
+        self._unloaded = list(range(self.given_rows))
         self.steps: list[Evidence] = []
         self.value: float | None = None
         self.duals = Duals(np.empty(0, np.int64), np.empty(0))
-        self._propagate(np.arange(self.first_cut), budget)
+        self._propagate(np.flatnonzero(~self.is_cut), budget)
         if not self.empty:
             self._bound_the_endless(budget)
-        self._load(np.arange(self.given_rows), budget)
+        self._load(np.empty(0, np.int64), budget)
 
     @property
     def empty(self) -> bool:
@@ -49,8 +53,26 @@ class Root:
 
     def _load(self, rows: Array, budget: Budget) -> None:
         if not self.empty:
-            self.lp = NodeLp(self.program, rows, self.first_cut)
+            self.lp = NodeLp(self.program, np.r_[rows, self._unloaded].astype(np.int64), self.is_cut)
+            self._unloaded = []
             self.refresh(budget)
+
+    def reload(self, budget: Budget) -> None:
+        """Rebuild the relaxation, with the rows and columns that are new and without those now fixed."""
+        if not self.empty:
+            self._load(self.lp.rows, budget)
+
+    def advance(self, program: Program, step: Evidence) -> None:
+        """Take a step from outside. If it adds rows, `reload` must follow before the next solve."""
+        added = range(len(self.program.rows), len(program.rows))
+        self._unloaded += added
+        self.is_cut = np.r_[self.is_cut, np.zeros(len(added), bool)]
+        self.pseudo_costs = np.pad(
+            self.pseudo_costs, ((0, 0), (0, 0), (0, program.width - self.program.width))
+        )
+        self.program = program
+        self.steps.append(step)
+        self.lp.narrow(program)
 
     def refresh(self, budget: Budget) -> None:
         self.value = self.lp.solve(self.lp.lower, self.lp.upper, budget)
@@ -99,7 +121,7 @@ class Root:
             lp = NodeLp(
                 replace(self.program, cost=objects((-outward).tolist())),
                 np.arange(self.first_cut),
-                self.first_cut,
+                self.is_cut,
             )
             if (value := lp.solve(lp.lower, lp.upper, budget.part(0.3))) is not None and value < math.inf:
                 self._fix(lp.duals(value))
@@ -114,8 +136,8 @@ class Root:
                 )
             )
             if self.program is not before:
-                self._propagate(np.arange(self.first_cut), budget)
-                self._load(self.lp.rows, budget)
+                self._propagate(np.flatnonzero(~self.is_cut), budget)
+                self.reload(budget)
 
     @property
     def _ceiling_factor(self) -> int:
@@ -151,7 +173,8 @@ class Root:
             self.program = self.program.with_rows(row for _, row in found)
             self.steps.append({"cuts": [cut for cut, _ in found]})
             lp.drop_idle_cuts()
-            lp.add_rows(self.program, first + np.arange(len(found)))
+            self.is_cut = np.r_[self.is_cut, np.ones(len(found), bool)]
+            lp.add_rows(self.program, first + np.arange(len(found)), self.is_cut)
             self.refresh(budget)
         return bool(found)
 

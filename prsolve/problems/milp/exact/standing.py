@@ -13,7 +13,7 @@ from prsolve.core.solver import Evidence, NoOptimum, Outcome, Relaxation, Run
 from prsolve.formats.models.data import Limit
 from prsolve.modeling.linear import solve_linear
 from prsolve.problems.milp.arrays import floats, scaled
-from prsolve.problems.milp.exact.points import completed, improving_ray, nearest_point
+from prsolve.problems.milp.exact.points import completed, exact_solution, improving_ray, nearest_point
 from prsolve.problems.milp.instance import Milp
 
 _SOLVER_TOLERANCE = 1e-6
@@ -29,6 +29,13 @@ def search_numerically(program: Program, run: Run, start: Array | None = None) -
     found = solve_linear(model.model, run, integer=True, start=first)
     usable = found.values is not None and found.status != "infeasible" and np.isfinite(found.values).all()
     return found.values if usable else None, found.bound / model.cost_scale
+
+
+def solved_numerically(program: Program, run: Run, start: Array | None = None) -> tuple[Array | None, float]:
+    """The same, with the point made exactly feasible."""
+    values, bound = search_numerically(program, run, start)
+    budget = Budget(max(run.budget.remaining, _LEAST_EXACT_SECONDS / 4))
+    return None if values is None else exact_solution(program, values, budget), bound
 
 
 def credible_bound(program: Program, bound: float, point: Array | None) -> Limit:
@@ -126,6 +133,10 @@ class Standing:
         self.proof, self.steps = prover.proof(run.budget), prover.nodes
 
     def outcome(self) -> Outcome:
+        if self.point is None and self.program.admits(
+            origin := nearest_point(self.program, np.zeros(self.program.width))
+        ):
+            self.keep(origin)
         instance, point = self.instance, self.point
         bound = credible_bound(self.program, self.bound, point)
         value = None if isinstance(bound, float) else instance.value_of(bound)

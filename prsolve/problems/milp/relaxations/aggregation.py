@@ -27,7 +27,7 @@ def _eliminators(by_column: csr_array, scores: Array) -> csr_array:
 
 def aggregations(lp: NodeLp, point: Array, rng: np.random.Generator) -> csr_array:
     """Single rows and short paths of rows, with variable bounds put in, over several divisors."""
-    matrix, own = lp.matrix, lp.rows < lp.first_cut
+    matrix, own = lp.matrix, ~lp.is_cut[lp.rows]
     sums = matrix @ point
     slack = np.minimum(sums - lp.row_lower, lp.row_upper - sums)
     room = np.minimum(point - lp.lower, lp.upper - point).clip(0, 1e9)

@@ -22,8 +22,9 @@ _NO_LIMIT = 2**31 - 1
 class NodeLp:
     """Its arrays concern its own `columns` and `rows`. Values and duals come in the program's units."""
 
-    def __init__(self, program: Program, rows: Array, first_cut: int) -> None:
-        self.program, self.first_cut = program, first_cut
+    def __init__(self, program: Program, rows: Array, is_cut: Array) -> None:
+        """`is_cut` tells, for each row of the program, whether it may be dropped."""
+        self.program, self.is_cut = program, is_cut
         free = program.lower != program.upper
         free[0] |= not free.any()
         self.columns = np.flatnonzero(free)
@@ -42,11 +43,11 @@ class NodeLp:
         self.rows = np.empty(0, np.int64)
         self.row_lower, self.row_upper, self.scales = np.empty((3, 0))
         self.matrix = scipy.sparse.csr_array((0, len(self.columns)))
-        self.add_rows(program, rows)
+        self.add_rows(program, rows, is_cut)
 
-    def add_rows(self, program: Program, rows: Array) -> None:
+    def add_rows(self, program: Program, rows: Array, is_cut: Array) -> None:
         """Rows of a program that extends the last one. Those that the bounds imply are left out."""
-        self.program, every = program, program.rows
+        self.program, self.is_cut, every = program, is_cut, program.rows
         whole = scipy.sparse.csr_array(
             (floats(every.values), every.columns, every.starts), (len(every), program.width)
         )
@@ -56,17 +57,19 @@ class NodeLp:
         least, most = plus @ self.lower + minus @ self.upper, plus @ self.upper + minus @ self.lower
         kept = ~((least >= lower) & (most <= upper))
         rows, matrix, lower, upper = rows[kept], matrix[kept], lower[kept], upper[kept]
-        scales = row_scales(every, np.where(np.arange(len(every)) < self.first_cut, MODEL_BITS, _CUT_BITS))[
-            rows
-        ]
+        scales = row_scales(every, np.where(is_cut, _CUT_BITS, MODEL_BITS))[rows]
         values = matrix.data * np.repeat(scales, np.diff(matrix.indptr))
         self.highs.add_rows(lower * scales, upper * scales, matrix.indptr, matrix.indices, values)
         self.rows, self.scales = np.r_[self.rows, rows], np.r_[self.scales, scales]
         self.row_lower, self.row_upper = np.r_[self.row_lower, lower], np.r_[self.row_upper, upper]
         self.matrix = scipy.sparse.vstack([self.matrix, matrix], format="csr")
 
+    def narrow(self, program: Program) -> None:
+        """Take over the bounds of a program with the same rows."""
+        self.lower, self.upper = floats(program.lower[self.columns]), floats(program.upper[self.columns])
+
     def drop_idle_cuts(self) -> None:
-        idle = (self.rows >= self.first_cut) & (np.abs(self.highs.solver.getSolution().row_dual) < 1e-11)
+        idle = self.is_cut[self.rows] & (np.abs(self.highs.solver.getSolution().row_dual) < 1e-11)
         basic = np.asarray(self.highs.solver.getBasicVariables()[1]) if idle.any() else np.empty(0, np.int64)
         idle &= np.isin(np.arange(len(idle)), -1 - basic)
         self.highs.delete_rows(np.flatnonzero(idle))

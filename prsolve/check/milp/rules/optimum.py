@@ -1,0 +1,29 @@
+"""`optimum`: a `solution` that a `proof` shows to be optimal for the costs at some `shares` of their ranges.
+
+With a `factor`, the ranges are those of that γ, and all that follows is a limit on the threshold.
+"""
+
+import math
+from dataclasses import replace
+
+from prsolve.check.checker import Fields, require
+from prsolve.check.facts import Facts
+from prsolve.check.milp.checker import MilpChecker
+from prsolve.check.milp.multipliers import point_in
+from prsolve.check.milp.scenarios import at_shares, ends_at
+from prsolve.check.milp.tree import proven_cost
+
+
+def check(checker: MilpChecker, evidence: Fields) -> Facts:
+    view, own = checker.instance, "factor" in evidence
+    factor = checker.factor_in(evidence) if own else checker.gamma or math.inf
+    ends = ends_at(view, factor) if own else checker.ends()
+    optimum, shares = checker.solution_in(evidence), point_in(evidence, "shares", view.program.width)
+    require(((shares >= 0) & (shares <= 1)).all(), "a cost lies outside its range")
+    program = replace(
+        view.program if own else checker.keeping_stable(), cost=at_shares(view, ends, shares).program.cost
+    )
+    bound, _ = proven_cost(program, evidence.part("proof"))
+    require(bound >= program.cost_of(optimum), "the solution is not shown optimal in its scenario")
+    facts = Facts() if own else Facts.of_optimum(checker.items, optimum)
+    return replace(facts, margin_at_most=factor) if checker.items.changed(optimum).any() else facts
