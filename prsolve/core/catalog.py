@@ -82,6 +82,7 @@ TSP = _problem(
     suffixes=(".tsp", ".csv"),
     checker="TspChecker",
     margins="margins:TourMargins",
+    cores="cores:TourCores",
     generators={
         "tsp": "generators:planted",
         "tsp-curve": "generators:curve",

@@ -36,6 +36,10 @@ class Run:
     report: Callable[..., None] = _unheard
     """Call it as `report(objective=..., bound=...)`, in the user's units, when either improves."""
 
+    @property
+    def is_heard(self) -> bool:
+        return self.report is not _unheard
+
     def part(self, share: float = 1.0, at_most: float = math.inf) -> "Run":
         """The same run on a share of the remaining time."""
         return replace(self, budget=self.budget.part(share, at_most))

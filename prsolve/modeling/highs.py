@@ -82,6 +82,10 @@ class Highs:
         """After an infeasible solve, row multipliers that show it."""
         return np.array(self.solver.getDualRay()[2])
 
+    def set_costs(self, costs: Array) -> None:
+        columns = np.arange(len(costs), dtype=np.int32)
+        _checked(self.solver.changeColsCost(len(costs), columns, costs * self.scale), "set costs")
+
     def set_bounds(self, columns: Array, lower: Array, upper: Array) -> None:
         _checked(
             self.solver.changeColsBounds(len(columns), columns.astype(np.int32), lower, upper), "set bounds"

@@ -2,26 +2,52 @@
 
 import math
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
 from prsolve.check.checker import Checker, Fields, require, rules_in
+from prsolve.check.tsp.legs import Legs
 from prsolve.check.tsp.lengths import edges_outside, following_in, in_tour, outward_total, rival_ratio
+from prsolve.check.tsp.scenarios import TourScenarios
 from prsolve.check.tsp.view import TspView
 from prsolve.core.numbers import Array, Ratio
 
 
 class TspChecker(Checker):
     instance: TspView
-    rules = rules_in(__name__, "bound", "margin", "rival", "twins", "all-tours")
+    rules = rules_in(
+        __name__, "bound", "margin", "rival", "twins", "all-tours", "regret", "loss", "stable", "optimum"
+    )
+    scenarios_type = TourScenarios
 
     def score(self, holder: Fields) -> Fraction:
-        self.tour = self.feasible(holder.indices("solution", (self.instance.size,), self.instance.size))
+        self.tour = self.tour_in(holder)
         return self.instance.total(self.tour, np.roll(self.tour, -1))
+
+    @cached_property
+    def legs(self) -> Legs:
+        return self.instance.items(self.tour)
+
+    @cached_property
+    def scenarios(self) -> TourScenarios | None:
+        if isinstance(scenarios := super().scenarios, TourScenarios):
+            scenarios.tour = self.tour
+            return scenarios
+        return None
+
+    def tour_scenarios(self) -> TourScenarios:
+        scenarios = self.asked_scenarios()
+        assert isinstance(scenarios, TourScenarios)
+        return scenarios
+
+    def tour_in(self, holder: Fields) -> Array:
+        return self.feasible(holder.indices("solution", (self.instance.nodes,), self.instance.nodes))
 
     def feasible(self, tour: Array) -> Array:
         require(np.bincount(tour).max() == 1, "a tour repeats a city")
         require(in_tour(following_in(tour), *self.instance.fixed_edges.T).all(), "a tour lacks a fixed edge")
+        require(not self.instance.uses_missing(tour), "a tour takes a missing road")
         return tour
 
     def is_rival(self, tour: Array) -> bool:

@@ -54,6 +54,8 @@ class Edges:
     def __init__(self, weights: Weights) -> None:
         self.size = len(weights.tour)
         self.tails, self.heads = np.triu_indices(self.size, 1)
+        if (missing := weights.instance.missing) is not None:
+            self.tails, self.heads = np.nonzero(np.triu(~missing, 1))
         batches = (
             np.array_split(end, 1 + len(end) * (weights.instance.points.shape[1] + 1) // 2**18)
             for end in (self.tails, self.heads)
@@ -106,10 +108,11 @@ class Edges:
             upper, lower = (each[self.tails, self.heads] + each[self.heads, self.tails] for each in leaving)
         return (upper.astype(np.int64) << _LIMB) + lower.astype(np.int64)
 
-    def reduce(self, gap: int, reduced: Array) -> None:
-        """Drop the edges whose use, and force those whose absence, would cost the gap to the target."""
+    def reduce(self, gap: int, reduced: Array) -> Array:
+        """Drop the edges whose use, and force those whose absence, would cost the gap. Return which are kept."""
         gap = min(gap, 2**62)
         kept = self.forced | (reduced < gap)
         self.forced = (self.forced | (reduced <= -gap))[kept]
         self.tails, self.heads = self.tails[kept], self.heads[kept]
         self.weights, self.keys = self.weights[kept], self.keys[kept]
+        return kept

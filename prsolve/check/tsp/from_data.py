@@ -34,23 +34,13 @@ def from_points(
     coordinates: Array, distance: str = "euclidean", names: Names | None = None, fixed: Array | None = None
 ) -> TspView:
     rule = distance_named(distance)
+    return TspView(**_common(len(coordinates), names, fixed, rule.name), **measured(coordinates, rule))
+
+
+def measured(coordinates: Array, rule: Distance) -> dict[str, Any]:
+    """The fields of a view that depend on the coordinates."""
     coordinates = np.ascontiguousarray(coordinates, np.float64)
-    common = _common(len(coordinates), names, fixed, rule.name)
     rule.check(coordinates)
-    points, unit, exact, tolerance = _scaled(coordinates, rule)
-    return TspView(
-        **common,
-        unit=unit,
-        exact=exact,
-        tolerance=tolerance,
-        distance=rule,
-        coordinates=coordinates,
-        points=points,
-    )
-
-
-def _scaled(coordinates: Array, rule: Distance) -> tuple[Array, Fraction, bool, Fraction]:
-    """The points to measure between, the unit of a length, whether lengths are exact, and the tolerance."""
     points, unit, whole = coordinates, Fraction(1), rule.rounded
     if not rule.rounded and rule.radius is None:
         decimals = Rationals.of(coordinates)
@@ -60,7 +50,8 @@ def _scaled(coordinates: Array, rule: Distance) -> tuple[Array, Fraction, bool, 
         elif (np.abs(coordinates[coordinates != 0]) < SMALLEST_COORDINATE).any():
             raise InputError(f"a coordinate is below {SMALLEST_COORDINATE:g} but not 0; scale the points")
     exact = whole and bool(rule.between(points.min(axis=0), points.max(axis=0)) < 2**53)
-    return points, unit, exact, Fraction(0) if exact else FLOAT_TOLERANCE
+    precision = {"unit": unit, "exact": exact, "tolerance": Fraction(0) if exact else FLOAT_TOLERANCE}
+    return {"distance": rule, "coordinates": coordinates, "points": points, **precision}
 
 
 def from_matrix(entries: Rationals, names: Names | None = None, fixed: Array | None = None) -> TspView:

@@ -1,6 +1,6 @@
 """The legs of a tour as items."""
 
-from collections.abc import Callable, Sequence
+from typing import Protocol
 
 import numpy as np
 
@@ -8,23 +8,37 @@ from prsolve.core.items import Items, Name
 from prsolve.core.numbers import Array
 
 
+class Route(Protocol):
+    """How the nodes of a tour stand for cities."""
+
+    @property
+    def is_path(self) -> bool: ...
+    def in_travel_order(self, tour: Array) -> Array: ...
+    def is_leg(self, tails: Array, heads: Array) -> Array: ...
+    def node_names(self, nodes: Array) -> list[Name]: ...
+
+
 class Legs(Items):
-    """Leg i joins the cities at the positions i and i + 1 of the tour. Its value is 1 in a tour that has it."""
+    """Leg i leaves the i-th city of the route. Its value is 1 in a route that has it."""
 
     words = ("leg", "legs")
     columns = ("from", "to")
     stable_means = "are in every optimal tour"
     loss_words = ("longer than the best tour", "distances")
 
-    def __init__(self, tour: Array, city_names: Callable[[Array], Sequence[Name]]) -> None:
-        super().__init__(tour, len(tour), city_names)
-        self.tails, self.heads = tour, np.roll(tour, -1)
+    def __init__(self, tour: Array, route: Route) -> None:
+        tails = route.in_travel_order(tour)
+        real = route.is_leg(tails, heads := np.roll(tails, -1))
+        self.tails, self.heads, self._route = tails[real], heads[real], route
+        super().__init__(tour, len(self.tails), route.node_names)
+        if route.is_path:
+            self.stable_means, self.loss_words = (
+                "are in every optimal path",
+                ("longer than the best path", "distances"),
+            )
 
     def names(self, positions: Array) -> list[Name]:
-        return self._pairs(self.tails[positions], self.heads[positions])
-
-    def _pairs(self, tails: Array, heads: Array) -> list[Name]:
-        return list(map(list, zip(self._names(tails), self._names(heads))))  # type: ignore[arg-type]
+        return list(map(list, zip(self._names(self.tails[positions]), self._names(self.heads[positions]))))  # type: ignore[arg-type]
 
     def values(self, solution: Array) -> Array:
         following = np.empty(len(solution), np.int64)
@@ -37,11 +51,10 @@ class Legs(Items):
 
     def replacements(self, other: Array, positions: Array) -> list[object]:
         """The other tour's new legs at the two ends of each leg."""
-        new = ~Legs(other, self._names).values(self.solution)
-        place = np.argsort(other)
-        found: list[object] = []
-        for ends in zip(self.tails[positions].tolist(), self.heads[positions].tolist()):
-            legs = np.array([(place[city] - back) % len(other) for city in ends for back in (0, 1)])
-            legs = legs[new[legs]]
-            found.append(self._pairs(other[legs], other[(legs + 1) % len(other)]))
-        return found
+        theirs = Legs(other, self._route)
+        at: dict[int, list[int]] = {}
+        for leg in np.flatnonzero(~theirs.values(self.solution)).tolist():
+            for node in (theirs.tails[leg], theirs.heads[leg]):
+                at.setdefault(int(node), []).append(leg)
+        ends = zip(self.tails[positions].tolist(), self.heads[positions].tolist())
+        return [theirs.names(np.array(at.get(tail, []) + at.get(head, []), np.int64)) for tail, head in ends]

@@ -34,7 +34,7 @@ def edges_outside(tour: Array, other: Array) -> tuple[Array, Array]:
     return tour[outside], heads[outside]
 
 
-def _widened(instance: TspView, lengths: Array, side: int) -> Array:
+def widened(instance: TspView, lengths: Array, side: int) -> Array:
     """At or beyond the true lengths: below them for the side -1, and above for 1."""
     if instance.exact:
         return lengths
@@ -46,10 +46,10 @@ def _widened(instance: TspView, lengths: Array, side: int) -> Array:
 def outward(instance: TspView, tails: Array, heads: Array, side: int) -> Array:
     lengths = instance.lengths(tails, heads)
     if instance.exact or not instance.has_whole_points:
-        return _widened(instance, lengths, side)
+        return widened(instance, lengths, side)
     # Below 2^25, the root of a whole number rounds to a whole number only if it is one.
     whole = (lengths == np.floor(lengths)) & (lengths < 2**25)
-    return np.where(whole, lengths, _widened(instance, lengths, side))
+    return np.where(whole, lengths, widened(instance, lengths, side))
 
 
 def outward_total(instance: TspView, tails: Array, heads: Array, side: int) -> Fraction:
@@ -104,7 +104,8 @@ class Weights:
 
     def plain(self, tails: Array, heads: Array) -> Array:
         """Right for the pairs that are not edges of the tour."""
-        return self._floor(outward(self.instance, tails, heads, -1))
+        weights, missing = self._floor(outward(self.instance, tails, heads, -1)), self.instance.missing
+        return weights if missing is None else np.where(missing[tails, heads], MAX_WEIGHT, weights)
 
     def between(self, tails: Array, heads: Array) -> Array:
         weights = np.where(self.following[tails] == heads, self.own[tails], self.plain(tails, heads))
@@ -115,12 +116,14 @@ class Weights:
 
     def across(self, rule: Distance, gaps: Array) -> Array:
         """No more than the plain weight of a pair whose embedded points are this far apart on each axis."""
-        instance = self.instance
+        instance, lengths = self.instance, self.least_lengths(rule, gaps)
+        return self._floor(lengths.astype(np.int64) if instance.exact else widened(instance, lengths, -1))
+
+    @staticmethod
+    def least_lengths(rule: Distance, gaps: Array) -> Array:
         if rule.radius:
-            lengths = np.maximum(np.sqrt(np.square(gaps).sum(axis=-1)) - (1e-3 if rule.rounded else 1e-9), 0)
-        else:
-            lengths = rule.between(gaps, np.zeros(gaps.shape[-1]))
-        return self._floor(lengths.astype(np.int64) if instance.exact else _widened(instance, lengths, -1))
+            return np.maximum(np.sqrt(np.square(gaps).sum(axis=-1)) - (1e-3 if rule.rounded else 1e-9), 0)
+        return rule.between(gaps, np.zeros(gaps.shape[-1]))
 
 
 def length_bound(weights: Weights, weight: int) -> Fraction:

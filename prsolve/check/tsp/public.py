@@ -1,8 +1,10 @@
 """All that solvers may import from this package."""
 
 from prsolve.check.rounding import integer_sum
+from prsolve.check.tsp.diagram import FAR, Diagram
 from prsolve.check.tsp.duals import Cut, Dual, Edges, in_range, is_valid, least_crossings
-from prsolve.check.tsp.from_data import build, from_matrix, from_points
+from prsolve.check.tsp.from_data import build, from_matrix, from_points, measured
+from prsolve.check.tsp.legs import Legs
 from prsolve.check.tsp.lengths import (
     MAX_WEIGHT,
     Weights,
@@ -14,8 +16,21 @@ from prsolve.check.tsp.lengths import (
     rival_ratio,
 )
 from prsolve.check.tsp.one_tree import FIXED_BONUS, Row, own_weights, row_total, shortcuts, special_weights
+from prsolve.check.tsp.possible_tours import (
+    MAX_ROUNDS,
+    after_round,
+    all_edges,
+    first_diagram,
+    inward_ends,
+    mixed_weights,
+    reduced,
+)
+from prsolve.check.tsp.ranges import Ranges, WorstWeights
 from prsolve.check.tsp.rules.all_tours import MAX_ENUMERATED, all_tours, has_one_tour
 from prsolve.check.tsp.rules.margin import free_lengths, may_hide_tie
+from prsolve.check.tsp.rules.stable import MAX_PROBED_ROUNDS
+from prsolve.check.tsp.scenarios import CEILING, MAX_LISTED, TourScenarios
+from prsolve.check.tsp.sweep import Priced
 from prsolve.check.tsp.tree import MAX_CITIES, MAX_MEMBERSHIPS, MAX_WORK, work_of
 from prsolve.check.tsp.view import TspView
 from prsolve.check.tsp.weight_proof import MAX_LISTED_TOURS

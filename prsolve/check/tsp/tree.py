@@ -21,7 +21,7 @@ MAX_MEMBERSHIPS = 200_000_000
 MAX_WORK = 20_000_000_000
 
 
-def _cuts_of(proof: Fields, size: int) -> list[Cut]:
+def cuts_of(proof: Fields, size: int) -> list[Cut]:
     members = proof.indices("members", (None,), size)
     set_sizes = proof.indices("set_sizes", (None,), size)
     cut_sizes = proof.indices("cut_sizes", (None,), size)
@@ -35,6 +35,20 @@ def _cuts_of(proof: Fields, size: int) -> list[Cut]:
     return cuts
 
 
+def dual_of(given: Fields, cuts: Sequence[Cut], size: int, tours: int) -> Dual:
+    used = given.indices("cuts", (None,), len(cuts))
+    dual = Dual(
+        given.integers("potentials", (size,)),
+        used,
+        given.integers("multipliers", (len(used),)),
+        given.integers("penalties", (None,)),
+        given.content.get("ray") is True,
+    )
+    require(len(dual.penalties) <= tours and in_range(dual, cuts), "a multiplier is out of range")
+    require(sum(len(cuts[cut]) for cut in used) * size <= MAX_MEMBERSHIPS // 8, "a dual has too many sets")
+    return dual
+
+
 class _EdgeTree(TreeRule[dict[int, int]]):
     """A case maps the positions of some edges to 1 if they are in, and to 0 if they are out."""
 
@@ -42,26 +56,15 @@ class _EdgeTree(TreeRule[dict[int, int]]):
 
     def __init__(self, proof: Fields, weights: Weights, tours: Sequence[Array], target: int) -> None:
         self.edges, self.tours, self.target = Edges(weights), tours, target
-        self.cuts = _cuts_of(proof, self.edges.size)
+        self.cuts = cuts_of(proof, self.edges.size)
         self._work = 0
 
     def gap(self, given: Fields, low: Array, high: Array) -> tuple[int, Array]:
         """What the bound lacks of the target (of 1, for a ray), and the reduced weights."""
-        size, cuts = self.edges.size, given.indices("cuts", (None,), len(self.cuts))
-        dual = Dual(
-            given.integers("potentials", (size,)),
-            cuts,
-            given.integers("multipliers", (len(cuts),)),
-            given.integers("penalties", (None,)),
-            given.content.get("ray") is True,
-        )
-        require(
-            len(dual.penalties) <= len(self.tours) and in_range(dual, self.cuts),
-            "a multiplier is out of range",
-        )
-        sets = sum(len(self.cuts[cut]) for cut in cuts)
+        dual = dual_of(given, self.cuts, self.edges.size, len(self.tours))
+        sets = sum(len(self.cuts[cut]) for cut in dual.cuts)
         self._work += work_of(sets, len(dual.penalties), self.edges)
-        require(sets * size <= MAX_MEMBERSHIPS // 8 and self._work <= MAX_WORK, "the proof is too long")
+        require(self._work <= MAX_WORK, "the proof is too long")
         bound, reduced = self.edges.price(dual, self.cuts, self.tours, low, high)
         return (1 if dual.ray else self.target) - bound, reduced
 

@@ -1,7 +1,5 @@
 """A weight proof, by a 1-tree or by branching: every tour but the listed ones reaches a target."""
 
-from fractions import Fraction
-
 from prsolve.check.checker import Fields, require
 from prsolve.check.tsp.checker import TspChecker
 from prsolve.check.tsp.lengths import Weights
@@ -12,23 +10,17 @@ from prsolve.core.numbers import Array
 MAX_LISTED_TOURS = 40
 
 
-def least_weight(
-    checker: TspChecker, proof: Fields, factor: Fraction | None
-) -> tuple[Weights, int, list[Array]]:
-    """The weights, a weight that every tour reaches, and the tours for which that is not shown."""
-    size = checker.instance.size
+def least_weight(checker: TspChecker, proof: Fields, weights: Weights) -> tuple[int, list[Array]]:
+    """A weight that every tour reaches, and the tours for which that is not shown."""
+    size, target = checker.instance.nodes, proof.fraction("target")
     require(size > 3, "up to three cities need no such proof")
-    weights, target = (
-        Weights(checker.instance, checker.tour, proof.fraction("scale"), factor),
-        proof.fraction("target"),
-    )
     require(target.denominator == 1, "the target is not a whole number")
     if "links" in proof:
         row = row_of(proof, size)
         require(one_tree_bound(weights, row) >= target, "the 1-tree falls short of the target")
-        return weights, int(target), [checker.tour] if row.penalty else []
+        return int(target), [checker.tour] if row.penalty else []
     listed = proof.indices("tours", (None, size), size)
     require(len(listed) <= MAX_LISTED_TOURS, "too many tours are listed")
     tours = [checker.feasible(tour) for tour in listed]
     check_branching(proof, weights, tours, int(target))
-    return weights, int(target), tours
+    return int(target), tours

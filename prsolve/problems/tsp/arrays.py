@@ -118,11 +118,11 @@ class SpatialIndex:
     """Neighbour queries on an instance, with its cities renumbered so that neighbours are close in memory."""
 
     def __init__(self, instance: Tsp, budget: Budget) -> None:
-        self.instance, self.budget, self.size = instance, budget, instance.size
+        self.instance, self.budget, self.size = instance, budget, instance.nodes
         rule, plain = instance.distance, np.empty((0, 4))
-        if rule is None:
+        if rule is None or instance.is_path:
             self.cities, self.tree = np.arange(self.size), None
-            self.plain = Geometry(instance.float_matrix, plain, MATRIX, UNROUNDED, 0.0)
+            self.plain = Geometry(self.penalised(instance.float_matrix), plain, MATRIX, UNROUNDED, 0.0)
         else:
             points = rule.embedded(instance.points)
             self.tree = kd_tree(points if points.shape[1] > 1 else np.c_[points, np.zeros(self.size)])
@@ -136,21 +136,42 @@ class SpatialIndex:
         self.fixed = self.numbers[instance.fixed_edges]
         self.geometry = self.stretched(np.empty(0, np.int32), 1.0) if len(self.fixed) else self.plain
 
+    def penalised(self, lengths: Array) -> Array:
+        """A matrix as floats, in which a missing road is longer than any tour."""
+        table, missing = lengths.astype(np.float64, copy=False), self.instance.missing
+        if missing is None:
+            return table
+        return np.where(missing, 2 * table.max(axis=1, where=~missing, initial=0).sum() or 1, table)
+
     def stretched(self, tour: Array, factor: float) -> Geometry:
-        """With a tour's edges times a factor. A fixed edge is so short that no search gives it up."""
+        """With a tour's edges times a factor."""
+        return self.overridden(self.plain, tour, factor * lengths_of(self.plain, tour, np.roll(tour, -1)))
+
+    def overridden(self, plain: Geometry, tour: Array, lengths: Array) -> Geometry:
+        """With other lengths for a tour's edges. A fixed edge is so short that no search gives it up."""
+        if not len(tour) and not len(self.fixed):
+            return plain
         special = np.full((self.size, 4), -1.0)
-        for side, partners in enumerate((np.roll(tour, 1), np.roll(tour, -1))):
-            special[tour, side] = partners
-            special[tour, 2 + side] = factor * lengths_of(self.plain, tour, partners)
+        special[tour] = np.c_[np.roll(tour, 1), np.roll(tour, -1), np.roll(lengths, 1), lengths]
         if len(self.fixed):
-            table = self.plain.table
-            corners = self.plain._replace(table=np.array([table.min(axis=0), table.max(axis=0)]))
-            across = 4 * self.plain.radius + lengths_of(corners, np.array([0]), np.array([1]))[0]
-            bonus = np.ceil(self.size * max(factor, 1) * (across if self.tree else table.max())) + 1
-            for city, partner in np.r_[self.fixed, self.fixed[:, ::-1]].tolist():
-                side = int(special[city, 0] not in (-1, partner))
-                special[city, side], special[city, 2 + side] = partner, -bonus
-        return self.plain._replace(special=special)
+            table = plain.table
+            if self.tree is None:
+                across = table.max()
+            else:
+                corners = plain._replace(table=np.array([table.min(axis=0), table.max(axis=0)]))
+                across = 4 * plain.radius + lengths_of(corners, np.array([0]), np.array([1]))[0]
+            bonus = np.ceil((self.size if self.instance.missing is None else 8) * across + lengths.sum()) + 1
+            for cities, partners in self._fixed_rounds:
+                sides = ((special[cities, 0] != -1) & (special[cities, 0] != partners)).astype(np.int64)
+                special[cities, sides], special[cities, 2 + sides] = partners, -bonus
+        return plain._replace(special=special)
+
+    @cached_property
+    def _fixed_rounds(self) -> list[Array]:
+        """The fixed edges from both ends, in two parts within which no city repeats."""
+        arcs = np.r_[self.fixed, self.fixed[:, ::-1]]
+        firsts = np.unique(arcs[:, 0], return_index=True)[1]
+        return [arcs[firsts].T, np.delete(arcs, firsts, axis=0).T]
 
     def solution(self, tour: Array) -> Array:
         """In the instance's numbers, from its first city toward the lower of that city's neighbours."""

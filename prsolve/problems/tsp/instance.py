@@ -1,11 +1,12 @@
 """The TSP instance."""
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from prsolve.check.tsp.public import TspView, following_in, in_tour
+from prsolve.check.tsp.public import TspView, following_in, in_tour, measured
 from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, suffix_of, write_text
 from prsolve.core.instance import Instance, Solution
@@ -39,6 +40,14 @@ class Tsp(TspView, Instance):
         tour = read_tour(given, self.names)
         self.evaluate(tour)
         return tour
+
+    def displaced(self, sigma: float, rng: np.random.Generator) -> "Tsp":
+        if self.distance is None:
+            return super().displaced(sigma, rng)
+        moved = self.coordinates + rng.normal(0, sigma, self.coordinates.shape)
+        if self.distance.radius:
+            moved[:, 0], moved[:, 1] = np.clip(moved[:, 0], -90, 90), (moved[:, 1] + 180) % 360 - 180
+        return replace(self, **measured(moved, self.distance))
 
     def write_solution(self, solution: Solution, path: PathLike) -> None:
         write_tour(path, solution, self.names)

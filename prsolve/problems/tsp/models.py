@@ -17,7 +17,7 @@ MAX_CITIES_IN_A_MODEL = 1000
 
 def model(instance: Tsp, integer: bool) -> LinearModel:
     """All edges, and the subtour constraints that the LP's optimum needs. A flow makes the exact model whole."""
-    size = instance.size
+    size = instance.nodes
     if not 3 <= size <= MAX_CITIES_IN_A_MODEL:
         raise InputError(
             f"the model has a variable for each pair, and takes 3 to {MAX_CITIES_IN_A_MODEL} cities"
@@ -38,7 +38,7 @@ def model(instance: Tsp, integer: bool) -> LinearModel:
 
 def _add_flow(built: LinearModel, instance: Tsp, tails: Array, heads: Array) -> None:
     """The first city sends one unit to each other one, along chosen edges only (Gavish and Graves)."""
-    size, edges = instance.size, built.variables[0]
+    size, edges = instance.nodes, built.variables[0]
     assert edges.labels is not None
     flow = built.add_variables(
         "flow", edges.positions.shape, lower=1 - size, upper=size - 1, labels=edges.labels

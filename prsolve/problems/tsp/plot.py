@@ -20,7 +20,7 @@ def _layout(instance: Tsp, tour: Array) -> tuple[Array, str]:
     """A point for each city, and what the picture is."""
     points, rule = instance.coordinates, instance.distance
     if rule is None or points.shape[1] == 1:
-        angles = 2 * np.pi * np.argsort(tour) / instance.size
+        angles = 2 * np.pi * np.argsort(tour) / instance.nodes
         return np.c_[np.sin(angles), np.cos(angles)], "cities in the order of the tour"
     if rule.radius:
         return (np.degrees(geo_radians(points)) if rule.rounded else points)[
@@ -36,7 +36,7 @@ def plot(result: Result | Certification, axes: Any) -> None:
     instance, tour, rival = result.instance, result.raw_solution, getattr(result, "raw_rival", None)
     assert isinstance(instance, Tsp)
     points, caption = _layout(instance, tour)
-    width = float(np.clip(25 / np.sqrt(instance.size), 0.15, 1.5))
+    width = float(np.clip(25 / np.sqrt(instance.nodes), 0.15, 1.5))
     exchanged = None if rival is None else (edges_outside(tour, rival), edges_outside(rival, tour))
 
     def draw(on: Any, width: float) -> None:
@@ -63,7 +63,7 @@ def plot(result: Result | Certification, axes: Any) -> None:
             )
 
     draw(axes, width)
-    if instance.size <= _NAMED_UP_TO:
+    if instance.nodes <= _NAMED_UP_TO:
         for name, point in zip(instance.names.texts(), points):
             axes.annotate(
                 name[:20], point, xytext=(3, 3), textcoords="offset points", fontsize=7, parse_math=False

@@ -20,3 +20,14 @@ ASCENT_BEFORE_LP = 0.3
 FIRST_SOLVE = 0.3
 UNIQUENESS = 0.5
 MARGIN_BY_ASCENT = 0.5
+WORST_SCENARIO_TOUR = 0.3  # the bound on the regret gets the rest
+
+# The core, in order
+REDUCTION = 0.25
+FICTITIOUS_PLAY = 0.5  # within the reduction
+SWEEP = 0.7
+ORDERING = 0.2  # within the sweep
+DOMINANCE = 0.7
+WITNESSES = 0.4
+PROBES = 0.45  # the checker needs as long again
+GUESS = 0.1

@@ -71,7 +71,7 @@ class TourSmoothing(Smoothing):
         points = in_unit_cube(instance.coordinates)
         if noise == "sigma":
             return from_points(points, rule.name, instance.names)
-        if instance.size > MAX_CITIES_IN_A_MATRIX:
+        if instance.nodes > MAX_CITIES_IN_A_MATRIX:
             raise InputError(
                 f"--phi draws every distance, so it takes {MAX_CITIES_IN_A_MATRIX} cities at most"
             )
@@ -101,13 +101,13 @@ class TourSmoothing(Smoothing):
         }
 
     def can_list_steps(self, instance: Tsp) -> bool:
-        return 4 <= instance.size <= MAX_CITIES_FOR_DELTA_MIN
+        return 4 <= instance.nodes <= MAX_CITIES_FOR_DELTA_MIN
 
     def delta_min(self, instance: Tsp) -> float | None:
         """Four cities can be paired up in three ways, and a step goes from one of them to another."""
-        cities = np.arange(instance.size)
+        cities = np.arange(instance.nodes)
         lengths = instance.lengths(cities[:, None], cities)
-        a, b, c, d = _quadruples(instance.size)
+        a, b, c, d = _quadruples(instance.nodes)
         pairings = [
             lengths[a, b] + lengths[c, d],
             lengths[a, c] + lengths[b, d],

@@ -18,21 +18,22 @@ MAX_ENUMERATED = 8
 def check(checker: TspChecker, evidence: Fields) -> Facts:
     if has_one_tour(checker.instance):
         return Facts(margin_at_least=math.inf)
-    require(checker.instance.size <= MAX_ENUMERATED, "the instance is too large to enumerate")
+    require(checker.instance.nodes <= MAX_ENUMERATED, "the instance is too large to enumerate")
     tours = all_tours(checker.instance)
     return Facts(bound=min(checker.lengths_from_below(tours)), margin_at_least=checker.least_ratio(tours))
 
 
 def has_one_tour(instance: TspView) -> bool:
     """Three cities, or fixed edges that form one path through all cities but at most one."""
-    paths = instance.size - len(instance.fixed_edges)
+    paths = instance.nodes - len(instance.fixed_edges)
     return (
-        instance.size <= 3
+        instance.nodes <= 3
         or paths <= 1
-        or (paths == 2 and len(np.unique(instance.fixed_edges)) < instance.size)
+        or (paths == 2 and len(np.unique(instance.fixed_edges)) < instance.nodes)
     )
 
 
 def all_tours(instance: TspView) -> list[Array]:
-    tours = (np.array((0, *rest)) for rest in permutations(range(1, instance.size)) if rest[0] < rest[-1])
-    return [tour for tour in tours if in_tour(following_in(tour), *instance.fixed_edges.T).all()]
+    tours = (np.array((0, *rest)) for rest in permutations(range(1, instance.nodes)) if rest[0] < rest[-1])
+    fitting = (tour for tour in tours if in_tour(following_in(tour), *instance.fixed_edges.T).all())
+    return [tour for tour in fitting if not instance.uses_missing(tour)]

@@ -9,7 +9,7 @@ from prsolve.check.checker import Fields, require
 from prsolve.check.facts import Facts
 from prsolve.check.rounding import integer_sum
 from prsolve.check.tsp.checker import TspChecker
-from prsolve.check.tsp.lengths import following_in, outward
+from prsolve.check.tsp.lengths import Weights, following_in, outward
 from prsolve.check.tsp.view import TspView
 from prsolve.check.tsp.weight_proof import least_weight
 from prsolve.core.numbers import Array, Ratio
@@ -31,7 +31,8 @@ def check(checker: TspChecker, evidence: Fields) -> Facts:
 
 def _margin(checker: TspChecker, proof: Fields, factor: Fraction) -> tuple[Ratio, bool]:
     """A factor at which no rival beats the stretched tour, and whether none ties with it either."""
-    weights, target, listed = least_weight(checker, proof, factor)
+    weights = Weights(checker.instance, checker.tour, proof.fraction("scale"), factor)
+    target, listed = least_weight(checker, proof, weights)
     lead = (target - integer_sum(weights.own)) / weights.scale
     # With exact lengths, every rival's lead is a multiple of 1 / denominator.
     enough = lead > Fraction(-1, factor.denominator) if checker.instance.exact else lead >= 0

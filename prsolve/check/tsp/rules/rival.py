@@ -7,6 +7,6 @@ from prsolve.check.tsp.lengths import rival_ratio
 
 
 def check(checker: TspChecker, evidence: Fields) -> Facts:
-    rival = checker.feasible(evidence.indices("solution", (checker.instance.size,), checker.instance.size))
+    rival = checker.tour_in(evidence)
     require(checker.is_rival(rival), "the rival is the same tour")
     return Facts(margin_at_most=rival_ratio(checker.instance, checker.tour, rival, 1))

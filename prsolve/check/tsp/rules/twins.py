@@ -11,12 +11,8 @@ from prsolve.check.tsp.checker import TspChecker
 
 def check(checker: TspChecker, evidence: Fields) -> Facts:
     instance = checker.instance
-    one, other = twins = evidence.indices("cities", (2,), instance.size)
-    require(instance.size >= 5 and one != other, "twins are two of at least five cities")
+    one, other = twins = evidence.indices("cities", (2,), instance.nodes)
+    require(instance.nodes >= 5 and one != other, "twins are two of at least five cities")
     require(not np.isin(twins, instance.fixed_edges).any(), "a twin has a fixed edge")
-    if instance.matrix is None:
-        alike = instance.coordinates[one] == instance.coordinates[other]
-    else:
-        alike = np.delete(instance.matrix.units[one] == instance.matrix.units[other], twins)
-    require(alike.all(), "the two cities are not alike")
+    require(instance.are_alike(one, other), "the two cities are not alike")
     return Facts(threshold_at_most=Fraction(1))

@@ -1,7 +1,7 @@
 """Branch and cut (Padberg and Rinaldi, 1991). HiGHS suggests multipliers, and the checker's pricing judges them."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +10,10 @@ from prsolve.check.tsp.public import (
     MAX_CITIES,
     MAX_LISTED_TOURS,
     MAX_MEMBERSHIPS,
-    MAX_WEIGHT,
     MAX_WORK,
     Dual,
     Edges,
     following_in,
-    in_range,
     length_bound,
     work_of,
 )
@@ -25,7 +23,7 @@ from prsolve.core.solver import Evidence, Run
 from prsolve.modeling.linear import LinearSolution
 from prsolve.problems.tsp.relaxations.cut_pool import Cutter
 from prsolve.problems.tsp.relaxations.goals import Goal, Proof
-from prsolve.problems.tsp.relaxations.tour_lp import TourLp, tour_in
+from prsolve.problems.tsp.relaxations.tour_lp import TourLp, cut_fields, tour_in
 from prsolve.search.branch_and_bound import BranchAndBound, Node, Stop
 
 _MAX_NUMBERS = 1_200_000
@@ -66,6 +64,7 @@ class BranchAndCut(BranchAndBound[_Case, Dual | None]):
         self._leaf_seconds = self._pricing_seconds = self._work = 0.0
         self.scale = goal.cost_scale
         chosen = np.unique(edges.find(*first_edges))
+        chosen = chosen[chosen >= 0]
         costs = edges.weights[chosen] * self.scale
         self.lp = TourLp(edges.size, edges.tails[chosen], edges.heads[chosen], costs, edges.forced[chosen])
         self.cutter = Cutter(self.lp, run.rng)
@@ -169,27 +168,10 @@ class BranchAndCut(BranchAndBound[_Case, Dual | None]):
                 raise Stop
             self._ban(tour)
 
-    def _duals(self, solution: LinearSolution) -> Iterator[Dual]:
-        """An infeasible LP gives a ray, whose sign is tried both ways."""
-        lp, ray = self.lp, solution.status != "optimal"
-        if ray:
-            direction = lp.highs.dual_ray()
-            unit = direction * 2**30 / max(np.abs(direction).max(), 1e-300)
-            candidates = [unit, -unit]
-        else:
-            candidates = [solution.duals / self.scale]  # type: ignore[operator]
-        for values in candidates:
-            whole = np.rint(np.clip(values, -MAX_WEIGHT, MAX_WEIGHT)).astype(np.int64)
-            amounts = np.maximum(whole[lp.size :], 0)
-            used, banned = (amounts > 0) & (lp.rows >= 0), lp.rows < 0
-            dual = Dual(whole[: lp.size], lp.rows[used], amounts[used], amounts[banned], ray)
-            if in_range(dual, lp.cuts) and (whole[lp.size :] >= -(2**20 if ray else MAX_WEIGHT)).all():
-                yield dual
-
     def _price(self, node: _Node, solution: LinearSolution, low: Array, high: Array) -> bool:
         """Bound the node over all edges. Return whether the LP's edges have changed."""
         edges, lp, started = self.edges, self.lp, self.run.budget.elapsed
-        for dual in self._duals(solution):
+        for dual in lp.duals(solution, self.scale):
             bound, reduced = edges.price(dual, lp.cuts, self.tours, low, high)
             seconds = self._pricing_seconds = self.run.budget.elapsed - started
             worth = (math.inf if bound > 0 else -math.inf) if dual.ray else bound
@@ -264,9 +246,7 @@ class BranchAndCut(BranchAndBound[_Case, Dual | None]):
 
         fields = {
             "tours": np.array(self.tours, np.int64).reshape(-1, lp.size),
-            "members": np.nonzero(sets)[1],
-            "set_sizes": sets.sum(axis=1),
-            "cut_sizes": set_counts[used],
+            **cut_fields(cuts, lp.size),
             "reductions": [{**stated(dual), "cutoff": cutoff} for dual, cutoff in self._reductions],
             "nodes": self.proof_nodes(
                 lambda dual, is_leaf: [stated(dual)] if is_leaf and dual else [], target

@@ -1,10 +1,11 @@
 """The best tour and the best bounds of one solve."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
 
-from prsolve.check.tsp.public import MAX_ENUMERATED, all_tours, has_one_tour
+from prsolve.check.tsp.public import MAX_ENUMERATED, Cut, all_tours, has_one_tour
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array
 from prsolve.core.solver import Evidence, Outcome, Relaxation, Run
 from prsolve.problems.tsp import schedule
@@ -64,7 +65,7 @@ class Bounds:
             self.offer(self.improver.solution)
 
     def ascend(self, run: Run, steps: float = np.inf, *, proof_only: bool = False) -> OneTrees | None:
-        if self.closed or run.budget.remaining < OneTrees.min_seconds(self.instance.size):
+        if self.closed or run.budget.remaining < OneTrees.min_seconds(self.instance.nodes):
             return None
         trees = OneTrees(self.space, Goal(self.instance, self.tour))
         trees.ascend(run, steps, proof_only=proof_only)
@@ -83,7 +84,7 @@ class Bounds:
         """The subtour LP. Return the rounds of cuts and pricing that it took."""
         from prsolve.problems.tsp.relaxations.subtour_lp import SubtourLp
 
-        if self.closed or run.budget.remaining < OneTrees.min_seconds(self.instance.size):
+        if self.closed or run.budget.remaining < OneTrees.min_seconds(self.instance.nodes):
             return 0
         relaxed = SubtourLp(self.space, self.tour, run)
         solved = relaxed.solve(run)
@@ -94,10 +95,10 @@ class Bounds:
             self.relaxation = Relaxation(relaxed.value, integral, fractional=relaxed.fractional())
         return relaxed.rounds
 
-    def branch(self, run: Run) -> None:
+    def branch(self, run: Run, cuts: Sequence[Cut] = ()) -> None:
         from prsolve.problems.tsp.exact.branching import BranchAndCut
 
-        if self.closed or not BranchAndCut.fits(self.instance.size, run):
+        if self.closed or not BranchAndCut.fits(self.instance.nodes, run):
             return
         goal = Goal(self.instance, self.tour)
 
@@ -108,6 +109,7 @@ class Bounds:
 
         run = run.part(at_most=run.budget.remaining - self.checking_seconds)
         search = BranchAndCut(goal, first_edges(self.space, self.tour), run, meet)
+        search.lp.add_cuts([cut.copy() for cut in cuts])
         proof = search.solve(np.inf if run.max_steps is None else run.max_steps)
         self.accept(proof)
         if proof is not None and proof.fields is None:
@@ -116,7 +118,7 @@ class Bounds:
 
     def enumerate_if_tiny(self) -> None:
         """For lengths that differ by less than an LP can see."""
-        if not self.closed and self.instance.size <= MAX_ENUMERATED and not self.run.budget.expired:
+        if not self.closed and self.instance.nodes <= MAX_ENUMERATED and not self.run.budget.expired:
             self.offer(min(all_tours(self.instance), key=self.instance.evaluate))
             self.evidence = {"kind": "all-tours"}
 

@@ -61,7 +61,7 @@ class Improver:
 
     def _report(self) -> None:
         """Scoring a tour takes time, so large ones are reported less often."""
-        if self.run.budget.elapsed - self._reported > 1e-6 * self.space.size:
+        if self.run.is_heard and self.run.budget.elapsed - self._reported > 1e-6 * self.space.size:
             self.run.report(objective=self.space.instance.evaluate(self.space.cities[self.tour.order]))
             self._reported = self.run.budget.elapsed
 
@@ -97,6 +97,17 @@ class Improver:
             self._report()
             again = thorough and self.steps > before
         return True
+
+    def polish(self, cities: Array, kicks: int) -> None:
+        """Descend from some cities only, and kick near them."""
+        work, rng = self._work[0], self.run.rng
+        lin_kernighan.wake_all(work, np.unique(cities))
+        work.random[:] = random_state(rng)
+        lin_kernighan.descend(
+            self.geometry, self.candidates, self.tour, work, DEPTH, _TRIES_PER_SLICE, _TRIES_PER_SLICE
+        )
+        chosen = rng.choice(cities, kicks).astype(np.int64)
+        lin_kernighan.kick(self.geometry, self.candidates, self.tour, work, DEPTH, WALK, chosen)
 
     def _founder(self, budget: Budget, thread: int, rng: np.random.Generator) -> Array | None:
         if budget.expired:

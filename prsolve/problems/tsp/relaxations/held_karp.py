@@ -58,6 +58,9 @@ class OneTrees:
         self._add(*first_edges(space, goal.tour))
         self._ascent = fresh_ascent(self._graph, self._floats, self._tree)
 
+    def start_from(self, potentials: Array) -> None:
+        self._ascent.best[:] = self._ascent.potentials[:] = potentials[self.space.cities]
+
     @staticmethod
     def min_seconds(size: int) -> float:
         return 3 * _SECONDS_PER_CITY * size

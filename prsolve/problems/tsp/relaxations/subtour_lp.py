@@ -18,7 +18,7 @@ _ASCENT_FROM = 400
 
 
 def are_fixed(instance: Tsp, tails: Array, heads: Array) -> Array:
-    return np.isin(tails * instance.size + heads, instance.fixed_edges @ (instance.size, 1))
+    return np.isin(tails * instance.nodes + heads, instance.fixed_edges @ (instance.nodes, 1))
 
 
 class SubtourLp:

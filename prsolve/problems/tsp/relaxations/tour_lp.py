@@ -1,14 +1,14 @@
 """The LP over some of the edges, with the degree equations and a changing list of cuts."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from prsolve.check.tsp.public import Cut, in_tour, least_crossings
+from prsolve.check.tsp.public import MAX_WEIGHT, Cut, Dual, in_range, in_tour, least_crossings
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
-from prsolve.core.solver import Run
+from prsolve.core.solver import Evidence, Run
 from prsolve.modeling.highs import Highs
 from prsolve.modeling.linear import LinearModel, LinearSolution, solve_linear
 from prsolve.problems.tsp.relaxations.separation import TINY, Support
@@ -59,6 +59,12 @@ def add_cut_block(model: LinearModel, cuts: Sequence[Cut], tails: Array, heads: 
     model.add_terms(block[rows], columns, values)
 
 
+def cut_fields(cuts: Sequence[Cut], size: int) -> Evidence:
+    sets = np.concatenate([np.empty((0, size), bool), *cuts])
+    sizes = np.array(list(map(len, cuts)), np.int64)
+    return {"members": np.nonzero(sets)[1], "set_sizes": sets.sum(axis=1), "cut_sizes": sizes}
+
+
 class TourLp:
     """The rows after the degrees are listed in `rows`: a cut by its number, or the banned tour t as ~t."""
 
@@ -81,6 +87,27 @@ class TourLp:
         model = self._model()
         add_cut_block(model, [self.cuts[row] for row in self.rows], self.tails, self.heads)
         return solve_linear(model, run)
+
+    def duals(self, solution: LinearSolution, scale: float) -> Iterator[Dual]:
+        """For the costs over `scale`. An infeasible LP gives a ray, whose sign is tried both ways."""
+        ray = solution.status != "optimal"
+        if ray:
+            direction = self.highs.dual_ray()
+            unit = direction * 2**30 / max(np.abs(direction).max(), 1e-300)
+            candidates = [unit, -unit]
+        else:
+            candidates = [solution.duals / scale]  # type: ignore[operator]
+        for values in candidates:
+            whole = np.rint(np.clip(values, -MAX_WEIGHT, MAX_WEIGHT)).astype(np.int64)
+            amounts = np.maximum(whole[self.size :], 0)
+            used, banned = (amounts > 0) & (self.rows >= 0), self.rows < 0
+            dual = Dual(whole[: self.size], self.rows[used], amounts[used], amounts[banned], ray)
+            if in_range(dual, self.cuts) and (whole[self.size :] >= -(2**20 if ray else MAX_WEIGHT)).all():
+                yield dual
+
+    def set_costs(self, costs: Array) -> None:
+        self.costs = costs
+        self.highs.set_costs(costs)
 
     def support(self, values: Array) -> Support:
         used = values > TINY

@@ -151,7 +151,7 @@ class TourMargins(Margins[Tsp]):
     def decide(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
         yield from self.defend(ratio, False, run, math.inf)
         unsettled = self._proven < ratio * (1 - 2 * _HAIR) or (self.instance.exact and self._proven < ratio)
-        if unsettled and self.instance.size <= MAX_ENUMERATED and not run.budget.expired:
+        if unsettled and self.instance.nodes <= MAX_ENUMERATED and not run.budget.expired:
             rivals = filter(self._is_rival, all_tours(self.instance))
             ratio_of = partial(rival_ratio, self.instance, self.solution, side=1)
             yield from self._rivals(min(rivals, key=ratio_of, default=None))

@@ -53,7 +53,7 @@ def best_under(space: SpatialIndex, tour: Array, factor: float, run: Run) -> Arr
 def twins_of(space: SpatialIndex) -> Array | None:
     """Two cities that can trade places in any tour at no cost."""
     instance = space.instance
-    if instance.size < 5 or (instance.matrix is not None and not instance.exact):
+    if instance.nodes < 5 or (instance.matrix is not None and not instance.exact):
         return None
     near = space.closest[:, 0]
     one, other = space.cities[near >= 0], space.cities[near[near >= 0]]

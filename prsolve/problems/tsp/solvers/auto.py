@@ -12,10 +12,10 @@ _LP_UP_TO = 400
 @solver("auto", ("tsp",), "exact")
 def auto(instance: Tsp, run: Run) -> Outcome:
     """Lin-Kernighan and the Held-Karp bound, then branch and cut where the instance is small enough."""
-    bounds, small = Bounds(instance, run), instance.size <= MAX_CITIES
+    bounds, small = Bounds(instance, run), instance.nodes <= MAX_CITIES
     bounds.ascend(run.part(schedule.FIRST_ASCENT), 60, proof_only=True)
-    bounds.improve(run.part(schedule.LOCAL_SEARCH), kicks=instance.size)
-    if instance.size <= _LP_UP_TO:
+    bounds.improve(run.part(schedule.LOCAL_SEARCH), kicks=instance.nodes)
+    if instance.nodes <= _LP_UP_TO:
         bounds.solve_lp(run.part(schedule.SUBTOUR_LP))
     if bounds.relaxation is None or (bounds.relaxation.integral is None and not bounds.closed):
         bounds.ascend(run.part(schedule.ASCENT_BEFORE_BRANCHING if small else 1))

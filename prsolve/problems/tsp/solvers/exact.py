@@ -11,7 +11,7 @@ from prsolve.problems.tsp.instance import Tsp
 @solver("exact", ("tsp",), "exact")
 def exact(instance: Tsp, run: Run) -> Outcome:
     """Branch and cut with subtours and combs, on the edges that reduced costs leave."""
-    if instance.size > MAX_CITIES:
+    if instance.nodes > MAX_CITIES:
         raise InputError(f"exact holds every pair of up to {MAX_CITIES} cities; for more, use --solver auto")
     bounds = Bounds(instance, run)
     bounds.improve(run.part(schedule.TOUR_BEFORE_BRANCHING))

@@ -17,7 +17,7 @@ def lin_kernighan(
     """Chains of 3-opt moves; then crossings between such tours, and local kicks."""
     if (kicks or 0) < 0 or (population is not None and population < 1):
         raise InputError("kicks must be at least 0, and the population at least 1")
-    if (population or 1) > min(100_000, MAX_CITIES_HELD // instance.size):
+    if (population or 1) > min(100_000, MAX_CITIES_HELD // instance.nodes):
         raise InputError(f"a population of {population} tours would not fit in memory")
     space = SpatialIndex(instance, run.budget)
     improver = Improver(space, first_tour(space, init, run), run)

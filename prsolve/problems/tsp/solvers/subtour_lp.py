@@ -12,7 +12,7 @@ MAX_CITIES = 30_000
 @solver("subtour-lp", ("tsp",), "relaxation", backends=True)
 def subtour_lp(instance: Tsp, run: Run) -> Outcome:
     """The LP with all subtour constraints, and whether it is integral, with a Lin-Kernighan tour."""
-    if instance.size > MAX_CITIES:
+    if instance.nodes > MAX_CITIES:
         raise InputError(f"subtour-lp takes up to {MAX_CITIES} cities; held-karp nears its value for more")
     bounds = Bounds(instance, run)
     bounds.improve(run.part(schedule.TOUR_BEFORE_RELAXATION), population=4, kicks=0)

@@ -1,0 +1,119 @@
+"""From a proof to a diagram that holds every possible optimum.
+
+A possible optimum x is no longer than any tour y in y's worst scenario. So it is no longer than the `references` are
+on average, under the average of their worst scenarios. A dual for those weights drops most edges, a sweep lists the
+tours that are left, and rounds of comparisons remove those that are dominated.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from prsolve.check.checker import Fields, require
+from prsolve.check.rounding import integer_sum
+from prsolve.check.tsp.diagram import Diagram
+from prsolve.check.tsp.duals import Edges
+from prsolve.check.tsp.ranges import Ranges, WorstWeights
+from prsolve.check.tsp.scenarios import CEILING, MAX_LISTED, TourScenarios
+from prsolve.check.tsp.sweep import Priced, swept
+from prsolve.check.tsp.tree import cuts_of, dual_of
+from prsolve.core.numbers import Array
+
+MAX_REFERENCES = 64
+MAX_ROUNDS = 12
+MAX_PARTS = 100_000_000
+"""The limit on the sets of the cuts times the edges that are left."""
+
+
+def round_work(number: int) -> int:
+    """The pairs of arcs that a round compares. The first ones are cheap, and leave less for the others."""
+    return min(1_000_000 << 2 * number, 30_000_000)
+
+
+def mixed_weights(ranges: Ranges, edges: Edges, low: Array, tours: Sequence[Array]) -> tuple[Array, int]:
+    """From the bottoms of the edges' ranges: the averaged weights, and a target that no possible optimum reaches."""
+    tails, heads = np.concatenate(tours), np.concatenate([np.roll(tour, -1) for tour in tours])
+    used, firsts, counts = np.unique(edges.find(tails, heads), return_index=True, return_counts=True)
+    high = ranges.high(tails, heads)
+    longest = max(map(integer_sum, np.split(high, len(tours))))
+    require(longest < CEILING, "a reference tour is too long for the scale")
+    weights = np.minimum(low, CEILING)
+    weights[used] += (high[firsts] - low[used]) * counts // len(tours)
+    return weights, integer_sum(high) // len(tours) + 1
+
+
+def all_edges(ranges: Ranges, tour: Array) -> Edges:
+    """With the bottoms of their ranges as weights."""
+    require(len(tour) <= MAX_LISTED, "there are too many cities to list their pairs")
+    weights = WorstWeights(ranges, tour)
+    weights.own = ranges.low(np.arange(len(tour)), weights.following)
+    return Edges(weights)
+
+
+class Reduced(NamedTuple):
+    ranges: Ranges
+    priced: Priced
+    target: int
+
+
+def reduced(scenarios: TourScenarios, proof: Fields, tours: Sequence[Array]) -> Reduced:
+    ranges = Ranges(scenarios.view, scenarios.uncertainty, proof.fraction("scale"))
+    edges = all_edges(ranges, tours[0])
+    edges.weights, target = mixed_weights(ranges, edges, edges.weights, tours)
+    cuts = cuts_of(proof, edges.size)
+    dual = dual_of(proof, cuts, edges.size, 0)._replace(ray=False)
+    bound, prices = edges.price(dual, cuts, (), edges.forced, np.ones(len(edges.keys), bool))
+    require(target - bound < CEILING, "the dual is too weak")
+    prices = prices[edges.reduce(target - bound, prices)]
+    used = [cuts[cut] for cut in dual.cuts]
+    return Reduced(ranges, Priced(edges, prices, used, dual.multipliers, target - bound), target)
+
+
+def first_diagram(found: Reduced, order: Array, watch: Callable[[int], None] = lambda arcs: None) -> Diagram:
+    ranges, priced, target = found
+    edges = priced.edges
+    require(np.bincount(order).max() == 1, "the order of the sweep repeats a city")
+    require(sum(map(len, priced.cuts)) * len(edges.keys) <= MAX_PARTS, "the sweep has too many cuts")
+    # A tour with an edge at the ceiling dominates none that is below the target.
+    low, high, weights = (
+        np.r_[np.minimum(each, CEILING), 0]
+        for each in (
+            ranges.low(edges.tails, edges.heads),
+            ranges.high(edges.tails, edges.heads),
+            edges.weights,
+        )
+    )
+    empty = Diagram([], edges.tails, edges.heads, low, high, weights, target)
+    return empty.on(swept(priced, order, watch)).below(target)
+
+
+def after_round(diagram: Diagram, rivals: Diagram, number: int) -> Diagram:
+    return diagram.undominated(rivals.lighter_part(diagram, round_work(number))) if diagram.arcs else diagram
+
+
+def is_stable(diagram: Diagram, edge: int, rounds: int) -> bool:
+    """The tours without one edge are fewer and more alike than all, so comparisons among them lose less."""
+    rest = diagram.without(edge)
+    for number in range(rounds):
+        rest = after_round(rest, diagram, number)
+    return not rest.arcs
+
+
+def inward_ends(found: Reduced) -> tuple[Array, Array]:
+    ranges, edges = found.ranges, found.priced.edges
+    low, high = (
+        np.r_[np.minimum(end(edges.tails, edges.heads, inward=True), CEILING), 0]
+        for end in (ranges.low, ranges.high)
+    )
+    return low, high
+
+
+def possible_in(found: Reduced, diagram: Diagram, tours: Sequence[Array]) -> list[bool]:
+    """Whether each tour is the shortest in its own best scenario, with its own edges rounded up and the rest down."""
+    edges, (low, high), answers = found.priced.edges, inward_ends(found), []
+    for tour in tours:
+        costs, own = high.copy(), edges.find(tour, np.roll(tour, -1))
+        costs[own] = low[own]
+        answers.append(bool(own.min() >= 0 and costs[own].sum() <= min(diagram.shortest(costs), CEILING - 1)))
+    return answers

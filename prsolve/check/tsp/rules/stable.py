@@ -1,0 +1,62 @@
+"""`stable`: a leg is stable if every tour of a diagram that holds all possible optima has it.
+
+A listed tour that is the diagram's shortest in its own best scenario is itself a possible optimum.
+"""
+
+import numpy as np
+
+from prsolve.check.checker import Fields, require
+from prsolve.check.facts import Facts
+from prsolve.check.tsp import possible_tours
+from prsolve.check.tsp.checker import TspChecker
+from prsolve.check.tsp.diagram import Diagram
+from prsolve.check.tsp.possible_tours import MAX_REFERENCES, MAX_ROUNDS, Reduced
+from prsolve.check.tsp.rules.all_tours import has_one_tour
+
+MAX_PROBED_ROUNDS = 400
+MAX_OPTIMA = 3000
+
+
+def check(checker: TspChecker, evidence: Fields) -> Facts:
+    scenarios, legs, size = checker.tour_scenarios(), checker.legs, checker.instance.nodes
+    if has_one_tour(checker.instance):
+        return Facts(stable=np.ones(legs.count, bool))
+    proof = evidence.part("reduction")
+    tours = proof.indices("references", (None, size), size)
+    require(0 < len(tours) <= MAX_REFERENCES, "there are no reference tours, or too many")
+    found = possible_tours.reduced(scenarios, proof, list(map(checker.feasible, tours)))
+    edges = found.priced.edges
+    own = edges.find(legs.tails, legs.heads)
+    if "order" not in proof:
+        return Facts(stable=np.r_[edges.forced, False][own])
+    diagram = _diagram(checker, found, proof, evidence)
+    stable = np.r_[diagram.always(), False][own]
+    probed = evidence.indices("probed", (None,), legs.count)
+    rounds = evidence.indices("probe_rounds", (len(probed),), MAX_ROUNDS + 1)
+    require(rounds.sum() + len(rounds) <= MAX_PROBED_ROUNDS, "too many legs are probed")
+    for leg, count in zip(probed.tolist(), rounds.tolist()):
+        require(possible_tours.is_stable(diagram, own[leg], count), "a probed leg is not shown stable")
+        stable[leg] = True
+    listed = evidence.indices("optima", (None, size), size)
+    require(len(listed) <= MAX_OPTIMA, "too many possible optima are listed")
+    optima = list(map(checker.feasible, listed))
+    require(all(possible_tours.possible_in(found, diagram, optima)), "a listed tour is not shown optimal")
+    facts = Facts(stable=stable)
+    for optimum in optima:
+        facts = facts.joined(Facts.of_optimum(legs, optimum), False)
+    return facts
+
+
+def _diagram(checker: TspChecker, found: Reduced, proof: Fields, evidence: Fields) -> Diagram:
+    scenarios, size = checker.tour_scenarios(), checker.instance.nodes
+    rounds = evidence.fraction("rounds")
+    require(rounds in range(MAX_ROUNDS + 1), "the number of rounds is out of range")
+    if scenarios.swept is None or scenarios.swept[0] is not proof.content:
+        scenarios.swept = (
+            proof.content,
+            [possible_tours.first_diagram(found, proof.indices("order", (size,), size))],
+        )
+    stages = scenarios.swept[1]
+    while len(stages) <= rounds:
+        stages.append(possible_tours.after_round(stages[-1], stages[-1], len(stages) - 1))
+    return stages[int(rounds)]

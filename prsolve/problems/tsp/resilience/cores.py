@@ -1,0 +1,161 @@
+"""A tour's regret, its stable and fragile legs, and draws."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from prsolve.check.facts import Facts
+from prsolve.check.tsp.public import MAX_LISTED, Cut, Legs, Ranges, TourScenarios, edges_outside, has_one_tour
+from prsolve.core.numbers import Array
+from prsolve.core.solver import Outcome, Run
+from prsolve.problems.tsp import schedule
+from prsolve.problems.tsp.exact.engine import Bounds
+from prsolve.problems.tsp.instance import Tsp
+from prsolve.problems.tsp.resilience.guessing import Guesser
+from prsolve.problems.tsp.resilience.listing import Listing
+from prsolve.problems.tsp.resilience.paths import Paths
+from prsolve.problems.tsp.resilience.regret import regret_findings
+from prsolve.resilience.cores import Cores, Draw, Sampler
+from prsolve.resilience.margins import Finding
+
+_MAX_SOLVED = 1500
+"""Beyond this, no scenario is solved to optimality in a useful time."""
+
+
+def solved_again(scenario: Tsp, cuts: Sequence[Cut], run: Run) -> Bounds:
+    """From a tour and cuts that suit a similar instance."""
+    bounds = Bounds(scenario, run)
+    bounds.improve(run.part(schedule.TOUR_BEFORE_BRANCHING), population=1, kicks=scenario.nodes // 2)
+    bounds.branch(run, cuts)
+    bounds.enumerate_if_tiny()
+    return bounds
+
+
+@dataclass
+class WarmSampler(Sampler):
+    cuts: Sequence[Cut] = ()
+
+    def __call__(self, run: Run) -> Draw:
+        scenario = self.scenario(run.rng).view
+        bounds = solved_again(scenario, self.cuts, run.inner(self.solution))
+        return Draw(bounds.tour, float(scenario.evaluate(self.solution) - bounds.objective), bounds.closed)
+
+
+@dataclass
+class PathSampler(Sampler):
+    """Only the diagram's edges and the tour's own matter."""
+
+    paths: Paths
+    ranges: Ranges
+    own: Array
+    """The position of each leg among the diagram's edges, or -1."""
+
+    def __call__(self, run: Run) -> Draw:
+        paths, legs = self.paths, self.instance.items(self.solution)
+        assert isinstance(legs, Legs)
+        costs = paths.low + ((paths.high - paths.low) * run.rng.random(len(paths.low))).astype(np.int64)
+        used, outside = paths.shortest(costs), self.own < 0
+        loss = float(costs[self.own].sum() - costs[used].sum())
+        if outside.any():
+            ends = legs.tails[outside], legs.heads[outside]
+            loss += run.rng.uniform(self.ranges.low(*ends), self.ranges.high(*ends)).sum()
+        if loss <= 0:
+            return Draw(self.solution, 0.0, True)
+        return Draw(paths.tour(used), loss * float(self.ranges.view.unit / self.ranges.scale), True)
+
+
+class TourCores(Cores[Tsp]):
+    """First a diagram of all possible optima. Where that is too large, fragile legs are found one solve at a time."""
+
+    efforts = 2
+    scenarios: TourScenarios
+    items: Legs
+    _listing: Listing | None = None
+    _latest: Array | None = None
+    """The last tour that was proven a possible optimum."""
+
+    @cached_property
+    def _guesser(self) -> Guesser:
+        return Guesser(self.scenarios)
+
+    @property
+    def _cuts(self) -> Sequence[Cut]:
+        return self._listing.found.priced.cuts if self._listing else ()
+
+    def regret(self, run: Run) -> Iterator[Finding]:
+        hint = next((each for each in self.ledger.outcome.evidence if "links" in each), None)
+        ranges = self.scenarios.ranges(self.solution, 50, 50)
+        for finding in regret_findings(self.instance, ranges, self.solution, hint, run):
+            self.suggested += (
+                [] if finding.rival is None or self.instance.nodes > _MAX_SOLVED else [finding.rival]
+            )
+            yield finding
+
+    def stable(self, effort: int, run: Run) -> Iterator[Finding]:
+        from prsolve.problems.tsp.resilience.averaging import Averaging
+
+        if has_one_tour(self.instance):
+            yield Finding({"kind": "stable"})
+        elif not effort and self.instance.nodes <= _MAX_SOLVED:
+            part = run.part(schedule.REDUCTION)
+            best = self._guesser.best_in(self._guesser.high, [self.solution, *self.suggested], part, 100)
+            if (
+                reduction := Averaging(self.scenarios, self._guesser, best, part).reduction(part)
+            ) is not None:
+                self._listing = Listing(self.scenarios, self.items, reduction)
+                yield self._listing.finding(run)
+
+    def fragile(self, effort: int, run: Run) -> Iterator[Finding]:
+        if effort and self.instance.nodes <= _MAX_SOLVED:
+            yield from super().fragile(effort, run)
+
+    def candidates(self, effort: int, run: Run) -> Iterator[Array]:
+        """First with all open legs made long at once, and then leg by leg."""
+        legs, known = self.items, -1
+        yield self.solution
+        while known != (known := int((wanted := self._wanted()).sum())) and known:
+            starts = [self.solution] + ([] if self._latest is None else [self._latest])
+            yield self._guesser.against(
+                legs.tails[wanted], legs.heads[wanted], starts, run.part(schedule.GUESS)
+            )
+        for start in (self.solution, self._latest):
+            if start is not None:
+                yield from self._guesser.avoiding(legs, self._wanted(), start, run)
+
+    def _wanted(self) -> Array:
+        return self.undecided & ~self.ledger.known.changed
+
+    def confirm(self, candidate: Array, run: Run) -> Iterator[Finding]:
+        low, high, _ = self.scenarios.listed
+        while self._tells(candidate) and (key := hash(candidate.tobytes())) not in self._tried:
+            scenario = Tsp.from_view(self.scenarios.corner(candidate, best=True, inward=True))
+            bounds = solved_again(scenario, self._cuts, run.inner(candidate))
+            outcome, found = bounds.outcome(), bounds.tour
+            self._tried |= set() if run.budget.expired else {key}
+            if not bounds.closed:
+                return
+            if (low <= high).all() or not len(edges_outside(found, candidate)[0]):
+                yield from self._possible(found, candidate, outcome)
+                return
+            candidate = found
+
+    def _possible(self, tour: Array, favoured: Array, outcome: Outcome) -> Iterator[Finding]:
+        self._latest = tour
+        if outcome.bound is not None:
+            yield Finding(facts=Facts.of_optimum(self.items, tour), rival=tour, optima=(tour,))
+        elif self._tells(tour):
+            evidence = {"kind": "optimum", "favours": {"solution": favoured}, "solution": tour}
+            yield Finding(
+                evidence | {"proofs": list(outcome.evidence)}, rival=tour, optima=(tour,), tentative=True
+            )
+
+    def sampler(self, sigma: float | None) -> Sampler | None:
+        scenarios, listing = self.scenarios if sigma is None else None, self._listing
+        common = self.instance, self.solution, scenarios, sigma, self.proven_stable, self.solve
+        if sigma is None and listing and listing.paths:
+            return PathSampler(*common, listing.paths, listing.found.ranges, listing.own)
+        if sigma is None and self.instance.nodes > MAX_LISTED:
+            return None
+        return WarmSampler(*common, self._cuts)

@@ -1,0 +1,127 @@
+"""The whole core at once, from a diagram of the tours that may be optimal."""
+
+import logging
+
+import numpy as np
+
+from prsolve.check.checker import Fields
+from prsolve.check.tsp.public import (
+    MAX_PROBED_ROUNDS,
+    MAX_ROUNDS,
+    Diagram,
+    Legs,
+    TourScenarios,
+    after_round,
+    first_diagram,
+    inward_ends,
+    reduced,
+)
+from prsolve.core.errors import Refused
+from prsolve.core.numbers import Array
+from prsolve.core.solver import Evidence, Run
+from prsolve.problems.tsp import schedule
+from prsolve.problems.tsp.resilience.ordering import sweep_orders
+from prsolve.problems.tsp.resilience.paths import Paths
+from prsolve.resilience.margins import Finding
+
+MAX_SWEPT = 1200
+_MAX_LAYER = 1_200_000
+_MAX_ESTIMATE = 1e8
+_PROBE_ROUNDS = 5
+_log = logging.getLogger("prsolve")
+
+
+class Listing:
+    def __init__(self, scenarios: TourScenarios, legs: Legs, reduction: Evidence) -> None:
+        self.scenarios, self.legs, self.reduction = scenarios, legs, reduction
+        self.found = reduced(scenarios, Fields(reduction), list(reduction["references"]))
+        self.own = self.found.priced.edges.find(legs.tails, legs.heads)
+        self.paths: Paths | None = None
+        self._optima: list[Array] = []
+        self._changed, self._kept = np.zeros((2, legs.count), bool)
+
+    def finding(self, run: Run) -> Finding:
+        """With no diagram, only the legs that the dual forces are stable."""
+        if (swept := self._sweep(run.part(schedule.SWEEP))) is None:
+            return Finding({"kind": "stable", "reduction": self.reduction})
+        reduction, stages = {**self.reduction, "order": swept[0]}, [swept[1]]
+        self.scenarios.swept = reduction, stages
+        rounds, seconds = run.part(schedule.DOMINANCE).budget, 0.0
+        while len(stages) <= MAX_ROUNDS and rounds.remaining > 2 * seconds:
+            started = rounds.elapsed
+            stages.append(after_round(stages[-1], stages[-1], len(stages) - 1))
+            seconds = rounds.elapsed - started
+            _log.debug(
+                "round: %d arcs, %d edges in all tours, %.1f s",
+                stages[-1].arcs,
+                stages[-1].always().sum(),
+                seconds,
+            )
+            if stages[-1].arcs > 0.9 * stages[-2].arcs and (len(stages) > 4 or stages[-1].arcs < 2000):
+                break
+        diagram = stages[-1]
+        self.paths = Paths(diagram, *inward_ends(self.found))
+        stable = np.r_[diagram.always(), False][self.own]
+        self._witness(stable, 6, run.part(schedule.WITNESSES))
+        probed = self._probe(diagram, stable, run.part(schedule.PROBES))
+        stable[list(probed)] = True
+        self._witness(stable, 200, run.part(schedule.WITNESSES))
+        evidence = {
+            "kind": "stable",
+            "reduction": reduction,
+            "rounds": len(stages) - 1,
+            "probed": np.array(list(probed), np.int64),
+            "probe_rounds": np.array(list(probed.values()), np.int64),
+            "optima": np.array(self._optima, np.int64).reshape(-1, len(swept[0])),
+        }
+        return Finding(evidence, optima=tuple(sorted(self._optima, key=self.legs.moves)))
+
+    def _sweep(self, run: Run) -> tuple[Array, Diagram] | None:
+        priced = self.found.priced
+        if priced.edges.size > MAX_SWEPT or run.budget.expired:
+            return None
+
+        def watch(arcs: int) -> None:
+            if arcs > _MAX_LAYER or run.budget.expired:
+                raise Refused("the sweep is given up")
+
+        estimate, order = sweep_orders(priced, run.part(schedule.ORDERING))[0]
+        _log.debug(
+            "sweep: %d edges, estimate %.3g, %.1f s", len(priced.reduced), estimate, run.budget.elapsed
+        )
+        try:
+            diagram = first_diagram(self.found, order, watch) if estimate < _MAX_ESTIMATE else None
+        except Refused:
+            diagram = None
+        _log.debug("sweep: %s arcs, %.1f s", diagram and diagram.arcs, run.budget.elapsed)
+        return None if diagram is None else (order, diagram)
+
+    def _witness(self, stable: Array, tries: int, run: Run) -> None:
+        """For each other leg, a possible optimum without it and one with it."""
+        assert self.paths is not None
+        for seen, wanted in ((self._changed, False), (self._kept, True)):
+            for leg in np.flatnonzero(~stable).tolist():
+                if seen[leg] or run.budget.expired or (wanted and self.own[leg] < 0):
+                    continue
+                if (used := self.paths.possible_optimum(self.own[leg], wanted, tries, run.rng)) is not None:
+                    self._optima.append(self.paths.tour(used))
+                    self._kept |= used[self.own]
+                    self._changed |= ~used[self.own]
+
+    def _probe(self, diagram: Diagram, stable: Array, run: Run) -> dict[int, int]:
+        """For each leg whose own comparisons show it stable, how many rounds that takes."""
+        probed: dict[int, int] = {}
+        for leg in np.flatnonzero(~stable & ~self._changed).tolist():
+            if run.budget.expired or sum(probed.values()) + len(probed) + _PROBE_ROUNDS >= MAX_PROBED_ROUNDS:
+                break
+            rest = diagram.without(self.own[leg])
+            for number in range(_PROBE_ROUNDS):
+                before, rest = rest.arcs, after_round(rest, diagram, number)
+                if not rest.arcs:
+                    probed[leg] = number + 1
+                if not rest.arcs or run.budget.expired or (rest.arcs > 0.9 * before and number > 1):
+                    break
+        _log.debug(
+            "probes: %d of %d, %.1f s", len(probed), (~stable & ~self._changed).sum(), run.budget.elapsed
+        )
+        return probed
