@@ -21,6 +21,8 @@ FIRST_SOLVE = 0.3
 UNIQUENESS = 0.5
 MARGIN_BY_ASCENT = 0.5
 WORST_SCENARIO_TOUR = 0.3  # the bound on the regret gets the rest
+REGRET_BEFORE_LISTING = 0.25  # of the share of the regret, which a diagram would settle too
+REGRET_AGAIN = 0.5
 
 # The core, in order
 REDUCTION = 0.25

@@ -3,6 +3,9 @@
 A listed tour that is the diagram's shortest in its own best scenario is itself a possible optimum.
 """
 
+import math
+from fractions import Fraction
+
 import numpy as np
 
 from prsolve.check.checker import Fields, require
@@ -11,7 +14,11 @@ from prsolve.check.tsp import possible_tours
 from prsolve.check.tsp.checker import TspChecker
 from prsolve.check.tsp.diagram import Diagram
 from prsolve.check.tsp.possible_tours import MAX_REFERENCES, MAX_ROUNDS, Reduced
+from prsolve.check.tsp.ranges import Ranges, WorstWeights
 from prsolve.check.tsp.rules.all_tours import has_one_tour
+from prsolve.check.tsp.rules.regret import regret_facts
+from prsolve.check.tsp.scenarios import CEILING
+from prsolve.core.uncertainty import Uncertainty
 
 MAX_PROBED_ROUNDS = 400
 MAX_OPTIMA = 3000
@@ -41,10 +48,23 @@ def check(checker: TspChecker, evidence: Fields) -> Facts:
     require(len(listed) <= MAX_OPTIMA, "too many possible optima are listed")
     optima = list(map(checker.feasible, listed))
     require(all(possible_tours.possible_in(found, diagram, optima)), "a listed tour is not shown optimal")
-    facts = Facts(stable=stable)
+    facts = Facts(stable=stable).joined(_optima_in(checker, found.ranges, diagram), False)
     for optimum in optima:
         facts = facts.joined(Facts.of_optimum(legs, optimum), False)
     return facts
+
+
+def _optima_in(checker: TspChecker, ranges: Ranges, diagram: Diagram) -> Facts:
+    """The diagram holds the optimum of the distances as given, and that of the worst scenario of S."""
+    view, pairs = checker.instance, (diagram.tails, diagram.heads)
+    given = Ranges(view, Uncertainty(), ranges.scale).low(*pairs)
+    least = Fraction(diagram.shortest(np.r_[np.minimum(given, CEILING), 0])) / ranges.scale
+    bound = (math.ceil(least) if view.exact else least) * view.unit
+    if ranges.high(checker.tour, np.roll(checker.tour, -1)).max() >= CEILING:
+        return Facts(bound=bound)
+    worst = WorstWeights(ranges, checker.tour)
+    regret = regret_facts(worst, diagram.shortest(np.r_[np.minimum(worst.between(*pairs), CEILING), 0]))
+    return regret.joined(Facts(bound=bound), False)
 
 
 def _diagram(checker: TspChecker, found: Reduced, proof: Fields, evidence: Fields) -> Diagram:

@@ -20,6 +20,7 @@ from prsolve.problems.tsp.resilience.regret import regret_findings
 from prsolve.resilience.cores import Cores, Draw, Sampler
 from prsolve.resilience.margins import Finding
 
+_LIKELY_LISTED = 600
 _MAX_SOLVED = 1500
 """Beyond this, no scenario is solved to optimality in a useful time."""
 
@@ -73,6 +74,7 @@ class TourCores(Cores[Tsp]):
     scenarios: TourScenarios
     items: Legs
     _listing: Listing | None = None
+    _listed = False
     _latest: Array | None = None
     """The last tour that was proven a possible optimum."""
 
@@ -87,6 +89,8 @@ class TourCores(Cores[Tsp]):
     def regret(self, run: Run) -> Iterator[Finding]:
         hint = next((each for each in self.ledger.outcome.evidence if "links" in each), None)
         ranges = self.scenarios.ranges(self.solution, 50, 50)
+        if not self._listed and self.instance.nodes <= _LIKELY_LISTED:
+            run = run.part(schedule.REGRET_BEFORE_LISTING)
         for finding in regret_findings(self.instance, ranges, self.solution, hint, run):
             self.suggested += (
                 [] if finding.rival is None or self.instance.nodes > _MAX_SOLVED else [finding.rival]
@@ -98,17 +102,20 @@ class TourCores(Cores[Tsp]):
 
         if has_one_tour(self.instance):
             yield Finding({"kind": "stable"})
-        elif not effort and self.instance.nodes <= _MAX_SOLVED:
-            part = run.part(schedule.REDUCTION)
+        elif not self._listed and self.instance.nodes <= _MAX_SOLVED:
+            self._listed, part = True, run.part(schedule.REDUCTION)
             best = self._guesser.best_in(self._guesser.high, [self.solution, *self.suggested], part, 100)
             if (
                 reduction := Averaging(self.scenarios, self._guesser, best, part).reduction(part)
             ) is not None:
                 self._listing = Listing(self.scenarios, self.items, reduction)
                 yield self._listing.finding(run)
+                yield from self._listing.rivals()
+        elif not self.ledger.known.regret_is_exact:
+            yield from self.regret(run.part(schedule.REGRET_AGAIN))
 
     def fragile(self, effort: int, run: Run) -> Iterator[Finding]:
-        if effort and self.instance.nodes <= _MAX_SOLVED:
+        if self._listed and self.instance.nodes <= _MAX_SOLVED:
             yield from super().fragile(effort, run)
 
     def candidates(self, effort: int, run: Run) -> Iterator[Array]:

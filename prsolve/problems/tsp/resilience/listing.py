@@ -1,24 +1,30 @@
 """The whole core at once, from a diagram of the tours that may be optimal."""
 
 import logging
+from collections.abc import Iterator
 
 import numpy as np
 
 from prsolve.check.checker import Fields
 from prsolve.check.tsp.public import (
+    CEILING,
     MAX_PROBED_ROUNDS,
     MAX_ROUNDS,
     Diagram,
     Legs,
+    Ranges,
     TourScenarios,
     after_round,
     first_diagram,
+    following_in,
+    in_tour,
     inward_ends,
     reduced,
 )
 from prsolve.core.errors import Refused
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
+from prsolve.core.uncertainty import Uncertainty
 from prsolve.problems.tsp import schedule
 from prsolve.problems.tsp.resilience.ordering import sweep_orders
 from prsolve.problems.tsp.resilience.paths import Paths
@@ -75,6 +81,22 @@ class Listing:
             "optima": np.array(self._optima, np.int64).reshape(-1, len(swept[0])),
         }
         return Finding(evidence, optima=tuple(sorted(self._optima, key=self.legs.moves)))
+
+    def rivals(self) -> Iterator[Finding]:
+        """The optima of the given distances and of the worst scenario, which meet the diagram's bounds."""
+        if (paths := self.paths) is None:
+            return
+        worst = np.where(
+            in_tour(following_in(self.legs.solution), paths.tails, paths.heads),
+            paths.high[:-1],
+            paths.low[:-1],
+        )
+        given = Ranges(self.scenarios.view, Uncertainty(), self.found.ranges.scale).low(
+            paths.tails, paths.heads
+        )
+        for costs in (np.minimum(given, CEILING), worst):
+            rival = paths.tour(paths.shortest(np.r_[costs, 0]))
+            yield Finding({"kind": "loss", "solution": rival}, rival=rival)
 
     def _sweep(self, run: Run) -> tuple[Array, Diagram] | None:
         priced = self.found.priced

@@ -5,8 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from prsolve.check.facts import Facts
-from prsolve.check.tsp.public import MAX_CITIES, Ranges, WorstWeights, has_one_tour, integer_sum
+from prsolve.check.tsp.public import MAX_CITIES, Ranges, WorstWeights, has_one_tour, integer_sum, regret_facts
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
 from prsolve.problems.tsp import schedule
@@ -94,10 +93,5 @@ def _bounded(proof: Proof | None) -> Iterator[Finding]:
     if proof.fields is not None:
         yield Finding({"kind": "regret", **proof.content()})
         return
-    weights = proof.weights
-    assert isinstance(weights, WorstWeights)
-    step = weights.ranges.step
-    least = min([-(-proof.target // step) * step, *map(weights.of_tour, proof.listed)])
-    yield Finding(
-        facts=Facts(regret_at_most=(integer_sum(weights.own) - least) * weights.instance.unit / weights.scale)
-    )
+    assert isinstance(proof.weights, WorstWeights)
+    yield Finding(facts=regret_facts(proof.weights, proof.target, proof.listed))
