@@ -13,7 +13,8 @@ CHECK = Path(prsolve.__file__).parent / "check"
 DOCS = Path(__file__).parents[2] / "docs"
 READ = re.compile(
     r"""(?:\.(?:text|parts?|fraction|ratio|integers|indices|floats|content\.get)\(|whole\(\w+, )"([\w-]+)\""""
-    r"""|(?:_numbers?|_in|_point|positions)\(\w+, "(\w+)"|"([\w-]+)" (?:not )?in (?:proof|evidence|node|leaf|tree|witness|certificate|claims)\b"""
+    r"""|(?:_numbers?|_in|_point|positions)\(\w+, "(\w+)\""""
+    r"""|"([\w-]+)" (?:not )?in (?:proof|evidence|node|leaf|tree|witness|certificate|claims)\b"""
 )
 
 

@@ -1,6 +1,6 @@
 """A tour's regret, its stable and fragile legs, and draws."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -134,9 +134,13 @@ class TourCores(Cores[Tsp]):
     def _wanted(self) -> Array:
         return self.undecided & ~self.ledger.known.changed
 
-    def confirm(self, candidate: Array, run: Run) -> Iterator[Finding]:
-        low, high, _ = self.scenarios.listed
-        while self._tells(candidate) and (key := hash(candidate.tobytes())) not in self._tried:
+    def confirm(
+        self, candidate: Array, run: Run, wanted: Callable[[Array], bool] | None = None
+    ) -> Iterator[Finding]:
+        if self.instance.nodes > _MAX_SOLVED:
+            return
+        (low, high, _), wanted = self.scenarios.listed, wanted or self.tells
+        while wanted(candidate) and (key := hash(candidate.tobytes())) not in self._tried:
             scenario = Tsp.from_view(self.scenarios.corner(candidate, best=True, inward=True))
             bounds = solved_again(scenario, self._cuts, run.inner(candidate))
             outcome, found = bounds.outcome(), bounds.tour
@@ -144,15 +148,15 @@ class TourCores(Cores[Tsp]):
             if not bounds.closed:
                 return
             if (low <= high).all() or not len(edges_outside(found, candidate)[0]):
-                yield from self._possible(found, candidate, outcome)
+                self._latest = found
+                yield from self._possible(found, candidate, outcome) if wanted(found) else ()
                 return
             candidate = found
 
     def _possible(self, tour: Array, favoured: Array, outcome: Outcome) -> Iterator[Finding]:
-        self._latest = tour
         if outcome.bound is not None:
             yield Finding(facts=Facts.of_optimum(self.items, tour), rival=tour, optima=(tour,))
-        elif self._tells(tour):
+        else:
             evidence = {"kind": "optimum", "favours": {"solution": favoured}, "solution": tour}
             yield Finding(
                 evidence | {"proofs": list(outcome.evidence)}, rival=tour, optima=(tour,), tentative=True
