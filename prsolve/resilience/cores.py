@@ -81,6 +81,8 @@ class Cores(Generic[InstanceType]):
 
     efforts = 1
     """The number of levels of effort. The last one is repeated for as long as it decides something."""
+    shares = (schedule.FRAGILE, schedule.STABLE)
+    """Of the time left, what `fragile` and then `stable` get in each round."""
 
     def __init__(self, ledger: Ledger, solve: Resolver) -> None:
         self.ledger, self.solve = ledger, solve

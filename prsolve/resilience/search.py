@@ -205,8 +205,9 @@ class Search:
 
     def _under_uncertainty(self, run: Run) -> None:
         gamma, ledger = self.ledger.question.gamma, self.ledger
+        first_regret = run.part(schedule.REGRET)
         if not ledger.known.regret_is_exact:
-            self._step("regret", self._regret, run.part(schedule.REGRET))
+            self._step("regret", self._regret, first_regret)
         self._invested = True
         if gamma is not None and not self.threshold.decided():
             part = run.part(schedule.VERDICT_BY_BRANCHING)
@@ -220,8 +221,11 @@ class Search:
             self._step("weak", self._weak, run.part(schedule.WEAK_VERDICT))
         if self.plan.asked:
             self._step("draws", self._draw, run.part(schedule.ASKED_DRAWS))
-        if not ledger.known.regret_is_exact and "regret" in self._cut_short and not run.budget.expired:
-            self._step("regret", self._regret, run.part(schedule.SECOND_REGRET))
+        if not ledger.known.regret_is_exact and "regret" in self._cut_short:
+            # The solve starts afresh, so it needs more time than before or much less of the instance.
+            second, loose = run.part(schedule.SECOND_REGRET), 1 - self.cores.proven_stable.mean()
+            if second.budget.seconds > 1.5 * loose * first_regret.budget.seconds:
+                self._step("regret", self._regret, second)
         if self.plan.count is None and not self.plan.asked and ledger.known.undecided.any():
             self._draw(run.part(schedule.DEFAULT_DRAWS))
         if "core" in self._cut_short or self.cores.suggested:
@@ -236,7 +240,7 @@ class Search:
     def _rounds(self, run: Run) -> None:
         """Fragile items first, so that no proof is tried for them."""
         cores = self.cores
-        steps = ((cores.fragile, schedule.FRAGILE), (cores.stable, schedule.STABLE))
+        steps = list(zip((cores.fragile, cores.stable), cores.shares))
         listed_at, first = -1, True
         while self._open() and (first or run.budget.remaining > _MIN_ROUND_SECONDS):
             before, late, first = self._open(), False, False

@@ -39,6 +39,15 @@ ENUMERATION = {"method": "enumeration"}
 EXACT = {"trees": [{"nodes": [ENUMERATION]}]}
 STABLE = {"kind": "stable", "region": [0, 1, 2], "pairs": [[0, 1]]}
 SCENARIO = {"solution": [0, 1, 0], "favours": {"solution": [0, 1, 0]}, "proofs": []}
+TUG = {"solution": [0, 1, 2, 0, 0]}
+ANCHOR = {
+    "kind": "stable",
+    "vertices": [3],
+    "bonus": 1,
+    "against": [TUG],
+    **TUG,
+    "proofs": [{"kind": "bound"}],
+}
 ENUMERATED = {"kind": "enumeration", "factor": 1}
 SPECTRAL = {"kind": "spectral", "value": [0], "shift": [0], "vectors": []}
 CHAINS = {"kind": "chains", "factor": 1000, "seeds": [0, 1, 2], "edges": [[at, at + 1] for at in range(5)]}
@@ -296,6 +305,9 @@ GUARDS = [
     ("not independent", "triangle-maxcut", STABLE | EXACT | {"bonus": 1}, {"region": [0, 1]}),
     ("parts a pair may gain", "triangle-maxcut", STABLE | EXACT | {"bonus": 1}, {}),
     ("may not lose", "triangle-maxcut", STABLE | {"nodes": [{"against": [0, 0, 0], **EXACT}]}, {}),
+    ("the bonus is out of range", "tug-multiway", ANCHOR, {"bonus": f"1/{10**400}"}),
+    ("cuts to compare with", "tug-multiway", ANCHOR, {"against": [TUG] * 33}),
+    ("moving a listed vertex may pay", "tug-multiway", ANCHOR, {"proofs": []}),
     ("a core needs a gamma", "multiway", 2, {"/claims/gamma": None}),
     ("there are too many rivals to enumerate", "kmeans", 4, {"factor": 1000}),
 ]

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, product
@@ -11,7 +12,10 @@ import pytest
 
 import prsolve
 from prsolve.check.certificate import dumps
+from prsolve.check.checker import Fields
+from prsolve.check.multiway.checker import MultiwayChecker
 from prsolve.check.rules import all_solutions
+from prsolve.core.errors import Refused
 
 SEEDS = int(os.environ.get("PRSOLVE_SEEDS", "3"))
 UNCERTAINTIES = {
@@ -193,3 +197,27 @@ def test_the_threshold_is_where_a_second_optimum_appears(problem, kind, tmp_path
                 loss = int(changes.sum()) + gain
                 ratios.append(Fraction(loss, gain) if gain else np.inf if loss else 1)
         assert (result.threshold.exact, result.proof) == (str(min(ratios)), "verified")
+
+
+@pytest.mark.parametrize("kind", ["gamma", "absolute", "held-error"])
+def test_anchors_are_stable_whatever_cuts_they_are_compared_with(kind, tmp_path):
+    accepted = 0
+    for seed in range(10 * SEEDS):
+        rng = np.random.default_rng([seed, 2])
+        case = Case.random("multiway", kind, rng, 7)
+        instance = case.read(tmp_path / "edges.csv", kind)
+        result = prsolve.certify(instance, **case.options, draws=0)
+        own, vertex = {"solution": result.raw_solution}, rng.integers(instance.size)
+        rivals = [own, *({"solution": cut} for cut, _ in result.alternatives[: rng.integers(3)])]
+        evidence = {
+            "kind": "stable",
+            "vertices": [int(vertex)],
+            "bonus": int(rng.integers(1, 30)),
+            "against": rivals,
+        }
+        checker = MultiwayChecker.under(instance, Fields(own), result.uncertainty)
+        with suppress(Refused):
+            checker.check(Fields(evidence | own | {"proofs": [{"kind": "bound"}]}))
+            assert result.stable[vertex]
+            accepted += instance.pinned[vertex] < 0
+    assert accepted

@@ -10,7 +10,7 @@ from prsolve.core.numbers import Array
 
 class MultiwayChecker(Checker):
     instance: MultiwayView
-    rules = rules_in(__name__, "bound", "margin", "rival", "fractional", "core")
+    rules = rules_in(__name__, "bound", "margin", "rival", "fractional", "core", "stable")
     scenarios_type = CutScenarios
 
     def score(self, holder: Fields) -> Fraction:

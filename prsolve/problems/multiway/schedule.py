@@ -6,7 +6,10 @@ PATCH_TREE = 0.4  # before HiGHS takes the patch over
 # Certifying
 FIRST_SOLVE = 0.5
 STABLE_PART = 0.8
-FRAGILE_PART = 0.5
+ANCHORS = 0.7  # within the stable part
+MIXING = 0.4  # within the anchors
+FRAGILE_PART = 1.0
+WITNESSES = 0.6  # of what the far cuts leave of the fragile part
 WITNESS_SOLVE = 0.5  # each, within the fragile part
 FAR_OPTIMA = 0.6
 ITEM_MARGIN_RUNG = 0.9

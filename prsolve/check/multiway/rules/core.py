@@ -14,25 +14,40 @@ from prsolve.core.numbers import Array, Rationals
 
 
 def check(checker: MultiwayChecker, evidence: Fields) -> Facts:
+    return core_facts(checker, evidence, checker.pinned)
+
+
+def core_facts(checker: MultiwayChecker, evidence: Fields, stable: Array) -> Facts:
+    """`stable` holds the vertices that are fixed, or known to be stable."""
     instance = checker.instance
     if checker.uncertainty is None:
         raise Refused("a core needs a gamma")
     low, high = CutScenarios(instance, checker.uncertainty).ends
-    stable = checker.pinned | holding(instance, checker.labels, checker.pinned, low, high, 1, evidence)
+    if "possible" in evidence:
+        stable = stable | holding(instance, checker.labels, stable, low, high, 1, evidence)
     seen, fragile = np.where(stable, checker.labels, -1), np.zeros(len(stable), bool)
     # Pieces that only stable vertices join can each take their own perturbation.
     loose = ~(stable[instance.tails] | stable[instance.heads])
     pieces = components(len(stable), instance.tails[loose], instance.heads[loose])
+    changed, kept = fragile.copy(), fragile.copy()
     moved = np.zeros(len(stable), np.int64)
     for witness in evidence.parts("witnesses"):
         labels, proven = _witnessed(checker, witness, stable, low, high)
         fragile |= proven & (seen >= 0) & (seen != labels)
+        changed |= proven & (labels != checker.labels)
+        kept |= proven & (labels == checker.labels)
         seen = np.where(proven, labels, seen)
         moved = np.maximum(
             moved, np.bincount(pieces[proven & (labels != checker.labels)], minlength=len(moved))
         )
     size = instance.size
-    return Facts(stable=stable[:size], fragile=fragile[:size], moves_at_least=int(moved.sum()))
+    return Facts(
+        stable=stable[:size],
+        fragile=fragile[:size],
+        changed=changed[:size],
+        kept=kept[:size],
+        moves_at_least=int(moved.sum()),
+    )
 
 
 def _witnessed(

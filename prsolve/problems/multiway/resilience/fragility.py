@@ -48,6 +48,11 @@ class Witnesses:
         self._high_down = box.top.floor(box.unit).astype(np.int64)
         self._low_up = box.bottom.ceil(box.unit).astype(np.int64)
 
+    def learn(self, fragile: Array, kept: Array) -> None:
+        """What was proven by other means, for each vertex of the instance."""
+        self.fragile |= fragile[self.frame.free]
+        self.seen = np.where(kept[self.frame.free], self.labels, self.seen)
+
     def search(self, run: Run) -> None:
         """Go on until a whole round of rewards finds next to nothing new."""
         for raised in (np.zeros_like(self.cut), self.cut):
