@@ -33,7 +33,7 @@ def write_page(result: Certification, path: PathLike, source: object, certificat
     )
     page.bullets(line + "." for line in opening(result))
     if problem_named(result.problem).plot is not None:
-        page.figures([picture(figure_of(result), f"The solution, with its {plural}.", "png")], whole=True)
+        page.figures([picture(figure_of(result), f"The solution and its {plural}.", "png")], whole=True)
     if result.statuses is not None:
         _items(
             page,
@@ -81,9 +81,12 @@ def _items(page: Page, result: Certification, positions: Array, heading: str, me
     page.heading(f"{heading} ({len(positions):,})")
     more = f" These are the first {MOST_ROWS:,}; certify -o writes all." if len(positions) > MOST_ROWS else ""
     page.paragraph(meaning + more)
-    columns = item_columns(result, positions[:MOST_ROWS])
+    kept = np.zeros(result.items.total) if result.sample is None else result.sample.kept
+    shown = np.sort(positions[np.argsort(kept[positions], kind="stable")[:MOST_ROWS]])
+    columns = item_columns(result, shown)
     columns.pop("status", None)
     described = [
         Column(key, _TITLES.get(key, key), percent if key.startswith("kept") else str) for key in columns
     ]
-    page.table(Listing(described, [dict(zip(columns, row)) for row in zip(*columns.values())]))
+    records = [dict(zip(columns, row)) for row in zip(*columns.values())]
+    page.table(Listing(described, [records[row] for row in np.argsort(kept[shown], kind="stable")]))

@@ -10,6 +10,7 @@ SECOND_SOLVE = 0.6
 SECOND_SOLVE_BEFORE_CORE = 0.35
 BEFORE_THRESHOLD = 0.93  # all from here to the draws
 REGRET = 0.25
+REGRET_IF_UNPROVEN = 0.7  # if not even the optimum is in reach, little of the core will be
 VERDICT_BY_BRANCHING = 0.4
 CORE = 0.85
 CORE_BEFORE_ASKED_DRAWS = 0.4

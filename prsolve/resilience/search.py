@@ -205,7 +205,8 @@ class Search:
 
     def _under_uncertainty(self, run: Run) -> None:
         gamma, ledger = self.ledger.question.gamma, self.ledger
-        first_regret = run.part(schedule.REGRET)
+        in_reach = ledger.known.optimal or self.better is not None
+        first_regret = run.part(schedule.REGRET if in_reach else schedule.REGRET_IF_UNPROVEN)
         if not ledger.known.regret_is_exact:
             self._step("regret", self._regret, first_regret)
         self._invested = True

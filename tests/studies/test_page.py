@@ -1,11 +1,13 @@
 """The pages, in a real browser."""
 
 import csv
+import shlex
 import shutil
 
 import pytest
 
 import prsolve
+from prsolve.report.plots import figure_of
 
 HOSTILE = '=1+1 <img src=x onerror="document.title=1"> $x^$ & 東京'
 QUIET = (
@@ -85,3 +87,28 @@ def test_the_page_of_a_smoothed_analysis(visit, tmp_path):
     assert page.locator("img").count() == 6
     chart = page.evaluate("atob(document.images[0].src.split(',')[1])")
     assert "upper bound on the worst case" in chart
+
+
+def test_the_page_of_a_certification(visit, tmp_path):
+    edges = [("a", HOSTILE, 10), (HOSTILE, "b", 11), ("b", "c", 30), ("c", "d", 1), ("d", "a", 30)]
+    with (source := tmp_path / "my <b>roads.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("source", "target", "weight"), *edges])
+    files = {"html": tmp_path / "answer.html", "certificate": tmp_path / "proof.json"}
+    prsolve.certify(source, terminals="a,b", error="10%", draws=20, **files)
+    page = visit(files["html"])
+    assert page.title() == "How far the answer to my <b>roads.csv can be trusted"
+    lines = page.locator("li").all_inner_texts()
+    assert lines[0].startswith("At most") and lines[1].startswith("4 of 5 vertices keep their label")
+    assert page.locator("img").count() == 1
+    assert page.locator("tbody td").all_inner_texts()[:3] == [HOSTILE, "b", "a"]
+    command = shlex.split(page.locator("pre").inner_text())
+    assert command[:2] == ["prsolve", "verify"] and prsolve.verify(*(tmp_path / name for name in command[2:]))
+
+
+@pytest.mark.parametrize("family", ["maxcut", "qubo"])
+def test_the_legend_of_a_cut_fits_the_small_figure_of_a_comparison(family):
+    figure = figure_of(prsolve.solve(prsolve.generate(family, 30)))
+    figure.set_size_inches(5.4, 4.3)
+    figure.draw_without_rendering()
+    box = figure.legends[0].get_window_extent()
+    assert 0 <= box.x0 < box.x1 <= figure.bbox.x1

@@ -40,6 +40,11 @@ class MaxCutCores(Cores[MaxCut]):
         wanted = self.undecided & ~self.proven_stable & ~self.ledger.known.changed
         return classes[items.tails[wanted]], classes[items.heads[wanted]]
 
+    @property
+    def _solvable(self) -> bool:
+        """All but dominance takes many exact solves, which are out of reach if the first two were."""
+        return self.ledger.known.optimal or self.ledger.known.regret_is_exact
+
     def _dominance(self) -> Iterator[Finding]:
         if not self._dominance_known:
             self._dominance_known = True
@@ -47,14 +52,15 @@ class MaxCutCores(Cores[MaxCut]):
 
     def fragile(self, effort: int, run: Run) -> Iterator[Finding]:
         yield from self._dominance()
-        yield from super().fragile(effort, run)
+        if self._solvable:
+            yield from super().fragile(effort, run)
 
     def candidates(self, effort: int, run: Run) -> Iterator[Solution]:
         return self._droplets.search(effort, run)
 
     def stable(self, effort: int, run: Run) -> Iterator[Finding]:
         yield from self._dominance()
-        for step in self._persistency.steps(effort, run):
+        for step in self._persistency.steps(effort, run) if self._solvable else ():
             if isinstance(step, dict):
                 yield Finding(step)
             elif self.tells(step):
