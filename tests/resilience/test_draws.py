@@ -20,7 +20,7 @@ def certified(**options):
 
 def test_the_shares_and_losses_match_uniform_weights(tmp_path):
     """x goes over to b when a weight from [9, 11] exceeds one from [10, 12]: one time in 8, by 1/3 on average."""
-    result = certified(draws=400, threads=1, output=tmp_path / "items.csv")
+    result = certified(draws=400, seed=1, threads=1, output=tmp_path / "items.csv")
     found = json.loads(result.to_json())["draws"]
     kept, (low, high) = dict(found["kept"]), found["intervals"][1]
     assert (found["count"], found["proven"], kept["a"], kept["y"]) == (400, 400, 1, 1)

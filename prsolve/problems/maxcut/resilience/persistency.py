@@ -15,9 +15,12 @@ from prsolve.check.maxcut.public import Contraction, Graph, MaxCutChecker, group
 from prsolve.core.graph import components
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
+from prsolve.problems.maxcut.arrays import Coarse
 from prsolve.problems.maxcut.exact.reduction import block_labels
-from prsolve.problems.maxcut.resilience.dominance import DominanceSearch, below, improved
-from prsolve.problems.maxcut.resilience.droplets import OpenPairs
+from prsolve.problems.maxcut.resilience.dominance import DominanceSearch, below
+from prsolve.problems.maxcut.resilience.droplets import OpenPairs, with_droplets
+
+_POOL = 1000
 
 Step = Evidence | Array
 """A proof, or a solution that stood in the way of one and may be a possible optimum."""
@@ -69,13 +72,35 @@ class _Region:
         return {"kind": "stable", "region": self.classes, "pairs": pairs, **proof}
 
 
+def _affordable(pairs: Array, cuts: list[Array], gains: list[int], bonus: int, most: int) -> Array:
+    """The first pairs, leaving out those with which one of the cuts would gain a whole bonus."""
+    table, chosen = np.array(cuts).T, list[Array]()
+    room = np.array([min((bonus - 1 - gain) // bonus, most) for gain in gains])
+    for pair in pairs:
+        if len(chosen) < most and (left := room - (table[pair[0]] != table[pair[1]])).min() >= 0:
+            room = left
+            chosen.append(pair)
+    return np.array(chosen)
+
+
+def _variants(graph: Graph, best: Array, cut: Array, pairs: Array) -> Iterator[Array]:
+    """The best cut with each droplet of another that parts a pair, and with all those that gain."""
+    differs = best != cut
+    border = graph.cut(differs)
+    pieces = components(graph.size, graph.tails[~border], graph.heads[~border])
+    ends, sizes = pieces[pairs[differs[pairs[:, 0]] != differs[pairs[:, 1]]]], np.bincount(pieces)
+    for piece in np.unique(np.where(sizes[ends[:, 0]] < sizes[ends[:, 1]], ends[:, 0], ends[:, 1])):
+        yield best ^ (pieces == piece)
+    yield with_droplets(graph, best, cut)
+
+
 class Persistency:
     """Each proof must be checked before the next step is asked for, which goes on from the checker's contraction."""
 
     def __init__(self, checker: MaxCutChecker, open_pairs: OpenPairs) -> None:
         self.checker, self.open_pairs = checker, open_pairs
-        self._gaining: list[Array] = []
-        """Sets of vertices that gain in the worst scenario of S."""
+        self._seen: list[Array] = []
+        """Sets of vertices that stood in the way of some proof."""
         self._batch_size = 8.0
         self._failed_at: dict[tuple[int, ...], int] = {}
         """For pairs of vertices, the size at which their tree was given up."""
@@ -118,38 +143,32 @@ class Persistency:
         return region.pairs(ones, others)
 
     def _batch(self, region: _Region, run: Run) -> Iterator[Step]:
-        graph, pairs, best = region.graph, self._pairs(region), np.zeros(len(region.classes), np.int8)
-
-        def avoid(cut: Array) -> Array:
-            nonlocal best
-            best = max(best, cut, key=graph.value)
-            return pairs[cut[pairs[:, 0]] == cut[pairs[:, 1]]]
-
-        for gaining in self._gaining:
-            if graph.value(cut := gaining[region.members]) >= 0:
-                pairs = avoid(cut)
-        batch = pairs[: int(self._batch_size)]
-        while len(batch) and not run.budget.expired:
-            bonus = graph.value(best) + 1
+        graph, pairs = region.graph, self._pairs(region)
+        cuts = [np.zeros(graph.size, np.int8), *(each[region.members] for each in self._seen[-_POOL:])]
+        gains = list(map(graph.value, cuts))
+        while not run.budget.expired:
+            best, bonus = cuts[int(np.argmax(gains))], max(gains) + 1
+            if not len(batch := _affordable(pairs, cuts, gains, bonus, int(self._batch_size))):
+                return
             rewarded = with_bonus(graph, batch[:, 0], batch[:, 1], np.full(len(batch), bonus, object))
             proof, cut = below(rewarded, best, bonus, run)
             if proof is not None:
-                self._batch_size = max(1.5 * len(batch) + 1, 0.8 * self._batch_size)
+                self._batch_size = 1.5 * len(batch) + 1
                 yield region.evidence(batch, {"bonus": bonus, **proof})
                 return
-            parted = cut[batch[:, 0]] != cut[batch[:, 1]]
             if rewarded.value(cut) < bonus:  # out of time
-                batch, pairs = batch[: len(batch) // 2], pairs[int(len(batch) == 1) :]
-            elif graph.value(cut) >= 0:
-                for each in (cut, improved(graph, cut, run)):
-                    self._gaining.append(region.flipped(each))
-                    pairs = avoid(each)
-                batch = batch[~parted & (best[batch[:, 0]] == best[batch[:, 1]])]
+                self._batch_size, pairs = (
+                    len(batch) // 2 or 1,
+                    pairs[(pairs != batch[0]).any(axis=1) | (len(batch) > 1)],
+                )
+                continue
+            self._batch_size = max(0.85 * self._batch_size, 1)
+            for each in (cut, *_variants(Coarse.of(graph).graph, best, cut, batch)):
+                cuts.append(each)
+                gains.append(graph.value(each))
+                self._seen.append(region.flipped(each))
+            if graph.value(cut) >= 0:
                 yield region.flipped(cut) ^ self.checker.sides
-            else:  # it took several bonuses to get there
-                parted[parted.argmax()] = False
-                batch = batch[~parted]
-            batch = batch if len(batch) else pairs[: int(self._batch_size)]
 
     def _trees(self, region: _Region, max_nodes: int, run: Run) -> Iterator[Step]:
         search, pairs = DominanceSearch(region.contraction, region.classes), self._pairs(region)
