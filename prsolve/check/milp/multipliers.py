@@ -71,9 +71,10 @@ def multipliers_in(holder: Fields, program: Program) -> Multipliers:
 
 def least_in_box(factors: Array, lower: Array, upper: Array) -> Limit:
     """The least of `factors · x` with x between the bounds."""
-    used = factors.nonzero()[0]
-    factors = factors[used]
-    ends = np.where(factors > 0, lower[used], upper[used]).tolist()
+    rising, falling = (factors > 0).nonzero()[0], (factors < 0).nonzero()[0]
+    ends = np.concatenate([lower[rising], upper[falling]])
+    used = ends.nonzero()[0]
+    factors, ends = factors[np.concatenate([rising, falling])[used]], ends[used].tolist()
     return -math.inf if float in set(map(type, ends)) else sum(map(mul, factors.tolist(), ends))
 
 
@@ -93,7 +94,7 @@ def least(program: Program, function: Array | int, multipliers: Multipliers) -> 
 
 def least_cost(program: Program, multipliers: Multipliers) -> Limit:
     """What a leaf proves: ∞ if it has no solution."""
-    bound = least(program, program.cost * multipliers.scale if multipliers.scale else 0, multipliers)
+    bound = least(program, program.cost_times(multipliers.scale), multipliers)
     if not multipliers.scale:
         return math.inf if bound > 0 else -math.inf
     return bound if isinstance(bound, float) else Fraction(bound, multipliers.scale)

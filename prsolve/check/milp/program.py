@@ -5,14 +5,16 @@ Exact numbers are Python integers and fractions in object arrays. The only float
 
 import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
-from prsolve.core.numbers import INT64_ROOM, Array
-from prsolve.formats.models.data import Exact, Limit
+from prsolve.core.numbers import INT64_ROOM, Array, magnitude
+from prsolve.formats.models.data import Exact, Limit, whole_if_possible
 
 Row = tuple[Mapping[int, Exact], Limit, Limit]
 """Coefficients by column, and the least and the most that their sum may be."""
@@ -87,7 +89,7 @@ class Rows:
         )
 
     def combined(self, rows: Array, weights: list[int], width: int) -> Array:
-        """Σ weight · row, as Python integers. It is computed in 64 bits where no sum can overflow."""
+        """Σ weight · row: in 64 bits if each entry stays below 2⁶², and otherwise in Python integers."""
         firsts = self.starts[rows]
         lengths = self.starts[rows + 1] - firsts
         places = np.arange(lengths.sum()) + (firsts - lengths.cumsum() + lengths).repeat(lengths)
@@ -100,14 +102,15 @@ class Rows:
         np.add.at(
             total, self.columns[places], np.array(weights, values.dtype).repeat(lengths) * values[places]
         )
-        return total.astype(object, copy=False)
+        return total
 
     def sums(self, point: Array) -> Array:
         """Each row's value at a point."""
         total, used = np.zeros(len(self), object), np.flatnonzero((point != 0)[self.columns])
         rows = np.searchsorted(self.starts, used, side="right") - 1
-        np.add.at(total, rows, self.values[used] * point[self.columns[used]])
-        return total
+        whole, common = over_one_denominator(point)
+        np.add.at(total, rows, self.values[used] * whole[self.columns[used]])
+        return total if common == 1 else objects(whole_if_possible(Fraction(each, common)) for each in total)
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,6 +147,13 @@ class Program:
 
     def cost_of(self, point: Array) -> Exact:
         return sum(self.cost * point)
+
+    def cost_times(self, scale: int) -> Array:
+        """In 64 bits on the same terms as `Rows.combined`."""
+        with suppress(OverflowError):
+            if max(magnitude(narrow := self.cost.astype(np.int64)), 1) * scale < INT64_ROOM:
+                return narrow * scale
+        return self.cost * scale
 
     def without_cost(self) -> "Program":
         return replace(self, cost=np.zeros(self.width, object))

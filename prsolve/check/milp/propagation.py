@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
@@ -27,18 +28,19 @@ def tighten(program: Program, columns: Array, values: Array, side: Limit) -> lis
     """
     if not is_finite(side):
         return []
-    terms = list(zip(columns.tolist(), values.tolist(), program.lower[columns], program.upper[columns]))
-    ends = [upper if value > 0 else lower for _, value, lower, upper in terms]
-    endless = [place for place, end in enumerate(ends) if not is_finite(end)]
-    if len(endless) > 1:
+    lowers, uppers = program.lower[columns], program.upper[columns]
+    ends, moving = np.where(values > 0, uppers, lowers), (lowers != uppers).nonzero()[0]
+    if len(endless := [place for place in moving.tolist() if not is_finite(ends[place])]) > 1:
         return []
-    slack = sum(term[1] * end for term, end in zip(terms, ends) if is_finite(end)) - side
-    changes = []
-    for place in endless or range(len(terms)):
-        column, value, lower, upper = terms[place]
+    ends[endless] = 0
+    used = ends.nonzero()[0]
+    slack, changes = sum(map(mul, values[used].tolist(), ends[used])) - side, []
+    chosen = endless or moving
+    for place, value, lower, upper in zip(chosen, values[chosen].tolist(), lowers[chosen], uppers[chosen]):
         if is_finite(lower) and is_finite(upper) and abs(value) * (upper - lower) <= slack:
             continue
-        reach = (0 if endless else value * ends[place]) - slack  # value · x is at least this
+        column = int(columns[place])
+        reach = value * ends[place] - slack  # value · x is at least this
         least = -(-reach // abs(value)) if program.integer[column] else reach // abs(value)
         if abs(least) <= LARGEST_BOUND and least > (lower if value > 0 else -upper):
             changes.append(change := Change(column, value > 0, least if value > 0 else -least))

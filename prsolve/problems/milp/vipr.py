@@ -89,7 +89,7 @@ class _Writer:
 
     def proving(self, function: Array | int, multipliers: Multipliers) -> Weights:
         """The weights that add up to the function."""
-        residual = function - combination(self.case, multipliers)[0]
+        residual = function - combination(self.case, multipliers)[0].astype(object)
         return self._of_rows(multipliers) | self._absorbing(used := np.flatnonzero(residual), residual[used])
 
     def follow(self, step: Fields) -> None:
@@ -103,7 +103,10 @@ class _Writer:
             multipliers = multipliers_in(step.part("fix"), self.case)
             coefficients, side = combination(self.case, multipliers)
             self._narrow(
-                used := np.flatnonzero(coefficients), coefficients[used], side, self._of_rows(multipliers)
+                used := np.flatnonzero(coefficients),
+                coefficients[used].astype(object),
+                side,
+                self._of_rows(multipliers),
             )
 
     def _cut(self, cut: Fields) -> tuple[Mapping[int, Exact], Limit, Limit]:

@@ -28,6 +28,7 @@ _WHOLE = 1e-6
 _MAX_PROOF_NUMBERS = 4_000_000
 
 
+Order = Literal["depth-first", "plunging"]
 Path = tuple[tuple[int, int, int], ...]
 """Branchings: the relaxation's column, the side, and the new bound."""
 
@@ -71,7 +72,7 @@ class Tree(BranchAndBound[Box, Reason]):
         root: Root,
         goal: Goal,
         found: Callable[[Array], None],
-        order: Literal["depth-first", "plunging"],
+        order: Order,
         path: Path = (),
     ) -> None:
         """`found` gets each solution that falls short of the goal. It lowers the goal, or raises `Stop`."""
@@ -110,6 +111,9 @@ class Tree(BranchAndBound[Box, Reason]):
         """With the duals of the solve that has just given this value."""
         ceiling = float(self.goal.ceiling)
         if value < ceiling - 1e-9 * (1 + abs(value)):
+            return False
+        tie = abs(value - ceiling) < 1e-9 * (1 + abs(value)) < 1e-3
+        if tie and not self.goal.is_met_by(self.goal.ceiling):
             return False
         narrow = value - ceiling < 1e-3 * abs(value) < math.inf
         duals = self.lp.duals(value)

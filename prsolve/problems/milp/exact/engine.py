@@ -2,21 +2,21 @@
 
 import math
 from collections.abc import Callable
-from typing import Literal
 
 from prsolve.check.milp.public import Program
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
 from prsolve.formats.models.data import Limit
-from prsolve.problems.milp.exact.branching import Goal, Tree
+from prsolve.problems.milp.exact.branching import Goal, Order, Tree
 from prsolve.problems.milp.exact.leaves import NO_MULTIPLIERS, stated
 from prsolve.problems.milp.exact.root import Root
 from prsolve.search.branch_and_bound import Stop
 
 _NODES_WITHOUT_CUTS = 60
 _CUT_ROUNDS = 40
-_GRACE_SECONDS = 0.3
+_CUTTING_SHARE = 0.3
+_GRACE_SECONDS, _LEAST_SECONDS = 0.3, 0.02
 
 
 class Prover:
@@ -35,7 +35,7 @@ class Prover:
         self.program, self.goal, self._goes_on = program, Goal(target, program.has_whole_cost, strict), found
         self.best: Array | None = None
         self.nodes = 0
-        self.refuted = False
+        self.refuted = self._has_cuts = False
         self._root: Root | None = None
         self._tree: Tree | None = None
 
@@ -50,28 +50,42 @@ class Prover:
             raise Stop
         self.goal.target, self.goal.strict = self.program.cost_of(point), False
 
-    def prove(
-        self, run: Run, order: Literal["depth-first", "plunging"] = "plunging", cuts: bool = True
-    ) -> bool:
-        """Whether the proof is complete. A small tree is tried first, since cuts take time to find and to check."""
+    def prove(self, run: Run, order: Order = "plunging", cuts: bool = True) -> bool:
+        """Whether the proof is complete. A later call goes on from here.
+
+        A small tree is tried first, since cuts take time to find and to check.
+        """
         budget, allowed = run.budget, math.inf if run.max_steps is None else max(run.max_steps, 1)
-        for turn, nodes in enumerate((_NODES_WITHOUT_CUTS, math.inf) if cuts else (math.inf,)):
-            if self._root is None or self.best is not None:
-                self._root = Root(self.program, self.goal.ceiling, budget)
-            root, self._tree = self._root, None
-            if turn:
-                root.refresh(budget)
-                root.cut(_CUT_ROUNDS, run.rng, budget.part(0.3))
-            else:
-                root.fix_by_reduced_costs(budget)
-            if root.empty:
-                break
-            tree = self._tree = Tree(root, self.goal, self._found, order)
-            tree.search(budget, min(nodes, allowed - self.nodes), until=lambda: tree.too_large)  # noqa: B023
-            self.nodes += tree.nodes
-            if not tree.open_count or self.refuted or budget.remaining < 0.02 or self.nodes >= allowed:
-                break
+        if self._root is None:
+            self._plant(run, order, cuts=False)
+            self._search(budget, min(_NODES_WITHOUT_CUTS, allowed) if cuts else allowed)
+        if cuts and not self._has_cuts and self._may_go_on(budget, allowed):
+            self._plant(run, order, cuts=True)
+        if self._may_go_on(budget, allowed):
+            self._search(budget, allowed)
         return self.complete
+
+    def _may_go_on(self, budget: Budget, allowed: float) -> bool:
+        is_open = self._tree is not None and self._tree.open_count > 0
+        return is_open and not self.refuted and self.nodes < allowed and budget.remaining > _LEAST_SECONDS
+
+    def _plant(self, run: Run, order: Order, cuts: bool) -> None:
+        if self._root is None or self._root.ceiling != self.goal.ceiling:
+            self._root = Root(self.program, self.goal.ceiling, run.budget)
+        else:
+            self._root.refresh(run.budget)
+        root, self._has_cuts = self._root, cuts
+        if cuts:
+            root.cut(_CUT_ROUNDS, run.rng, run.budget, _CUTTING_SHARE)
+        else:
+            root.fix_by_reduced_costs(run.budget)
+        self._tree = None if root.empty else Tree(root, self.goal, self._found, order)
+
+    def _search(self, budget: Budget, allowed: float) -> None:
+        if (tree := self._tree) is not None:
+            earlier = self.nodes - tree.nodes
+            tree.search(budget, allowed - earlier, until=lambda: tree.too_large)
+            self.nodes = earlier + tree.nodes
 
     def proof(self, budget: Budget) -> Evidence | None:
         """Of the goal if it was reached, and otherwise of the bound so far."""

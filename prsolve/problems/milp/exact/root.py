@@ -67,9 +67,10 @@ class Root:
         added = range(len(self.program.rows), len(program.rows))
         self._unloaded += added
         self.is_cut = np.r_[self.is_cut, np.zeros(len(added), bool)]
-        self.pseudo_costs = np.pad(
-            self.pseudo_costs, ((0, 0), (0, 0), (0, program.width - self.program.width))
-        )
+        if program.width > self.program.width:
+            self.pseudo_costs = np.pad(
+                self.pseudo_costs, ((0, 0), (0, 0), (0, program.width - self.program.width))
+            )
         self.program = program
         self.steps.append(step)
         self.lp.narrow(program)
@@ -139,18 +140,25 @@ class Root:
                 self._propagate(np.flatnonzero(~self.is_cut), budget)
                 self.reload(budget)
 
+    def fixing_step(self, leaf: Evidence) -> Evidence:
+        """A leaf that exceeds the ceiling, as an inequality that may narrow many variables."""
+        weights = [weight * self._ceiling_factor for weight in leaf["weights"]]
+        return {
+            "fix": {"rows": [*leaf["rows"], self.given_rows], "weights": [*weights, -leaf.get("scale", 0)]}
+        }
+
     @property
     def _ceiling_factor(self) -> int:
         return 1 if isinstance(self.ceiling, float) else self.ceiling.denominator
 
-    def cut(self, rounds: int, rng: np.random.Generator, budget: Budget) -> None:
-        """Until the bound stalls. Fixing goes first, since it makes the cuts shorter."""
-        values: list[float] = []
+    def cut(self, rounds: int, rng: np.random.Generator, budget: Budget, share: float) -> None:
+        """Until the bound stalls or this share of the time is spent. Fixing makes the cuts shorter."""
+        values, allowed = list[float](), budget.part(share)
         for turn in range(rounds):
             if turn % 4 == 0:
                 self.fix_by_reduced_costs(budget)
-            if not self.open or self.value is None or budget.expired or not len(self.lp.rows):
-                return
+            if not self.open or self.value is None or allowed.expired or not len(self.lp.rows):
+                break
             values.append(self.value)
             gap = min(self.ceiling - values[0], abs(values[0]) + values[-1] - values[0] + 1)
             if len(values) > _STALLED_ROUNDS and values[-1] - values[-1 - _STALLED_ROUNDS] < 0.005 * gap:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from prsolve.modeling.linear import solve_linear
 from prsolve.problems.milp.arrays import floats, scaled
 from prsolve.problems.milp.exact.points import completed, exact_solution, improving_ray, nearest_point
 from prsolve.problems.milp.instance import Milp
+
+if TYPE_CHECKING:  # it loads SciPy, which the solver `highs` can do without
+    from prsolve.problems.milp.exact.engine import Prover
 
 _SOLVER_TOLERANCE = 1e-6
 _LEAST_EXACT_SECONDS = 1.0
@@ -60,7 +64,9 @@ class Standing:
         self.bound: float = -math.inf
         """The back end's word."""
         self.proof: Evidence | None = None
-        self.proven_empty = False
+        self._prover: Prover | None = None
+        self.proven = False
+        """Whether the proof is complete."""
         self.ray: Array | None = None
         self.relaxation: Relaxation | None = None
         self.steps: int | None = None
@@ -106,7 +112,8 @@ class Standing:
         self.ray = improving_ray(self.program, self._exact_budget())
 
     def ask_backend(self, run: Run) -> None:
-        values, self.bound = search_numerically(self.program, run, self.point)
+        values, bound = search_numerically(self.program, run, self.point)
+        self.bound = max(self.bound, bound)
         if math.isinf(self.bound) and not is_empty(self.program) and not run.budget.expired:
             self.look_for_ray()
         if self.ray is not None:  # all that matters now is whether there is any solution
@@ -125,12 +132,12 @@ class Standing:
             self.keep(point)
             return self.ray is None
 
-        prover = Prover(
-            self.program if self.ray is None else self.program.without_cost(), self.cost, found=found
-        )
-        complete = prover.prove(run, "depth-first" if self.settled else "plunging")
-        self.proven_empty = complete and self.point is None
-        self.proof, self.steps = prover.proof(run.budget), prover.nodes
+        if self._prover is None or self._prover.goal.target != self.cost or self.ray is not None:
+            program = self.program if self.ray is None else self.program.without_cost()
+            self._prover = Prover(program, self.cost, found=found)
+        prover = self._prover
+        self.proven = prover.prove(run, "depth-first" if self.settled else "plunging")
+        self.proof, self.steps = prover.proof(run.budget) or self.proof, prover.nodes
 
     def outcome(self) -> Outcome:
         if self.point is None and self.program.admits(
@@ -141,7 +148,7 @@ class Standing:
         bound = credible_bound(self.program, self.bound, point)
         value = None if isinstance(bound, float) else instance.value_of(bound)
         if point is None:
-            if self.proven_empty and self.proof:
+            if self.proven and self.proof:
                 raise NoOptimum("infeasible", {"kind": "infeasible", **self.proof}, details=self.details)
             raise NoOptimum(
                 "infeasible" if bound == math.inf else "unknown", bound=value, details=self.details

@@ -37,7 +37,14 @@ class NodeLp:
         model.add_variables(
             "x", self.cost.shape, cost=self.cost * self.cost_scale, lower=self.lower, upper=self.upper
         )
-        self.highs = Highs(model, scaled=False, presolve="off", solver="simplex", small_matrix_value=1e-12)
+        self.highs = Highs(
+            model,
+            scaled=False,
+            presolve="off",
+            solver="simplex",
+            small_matrix_value=1e-12,
+            dual_feasibility_tolerance=1e-9,
+        )
         self._loaded = self.lower.copy(), self.upper.copy()
         self._iterations = _NO_LIMIT
         self.rows = np.empty(0, np.int64)

@@ -24,7 +24,9 @@ from prsolve.resilience.margins import Finding
 
 _GROWTH = 8
 """Each sweep's probes may have this many times more nodes than the last one's."""
-_SEARCHING_SHARE = 0.6
+_MAX_NODES = 10**7
+_OWN_FIRST_SHARE = 0.45
+_SEARCHING_SHARE = 0.7
 
 
 class MilpSampler(Sampler):
@@ -41,6 +43,9 @@ class MilpCores(Cores[Milp]):
     def __init__(self, ledger: Ledger, solve: Resolver) -> None:
         super().__init__(ledger, solve)
         self._nodes, self._exhausted, self._unbounded = 1, False, False
+        self._done, self._limited = np.zeros(self.instance.program.width, bool), False
+        """The columns that the present sweep has dealt with, and whether more effort could have helped any."""
+        self._regret_is_hard = False
         self._provable = self.instance.program.admits(self.solution)
         if isinstance(self.scenarios, MilpScenarios):
             self.ends = self.scenarios.ends
@@ -56,11 +61,19 @@ class MilpCores(Cores[Milp]):
         self._unbounded = any(ray is not None for ray in rays)
         if self._unbounded or (challenge := Challenge.of(program, self.solution, self.ends)) is None:
             return
-        challenge.search(run.part(_SEARCHING_SHARE))
+        if self._provable and not self._regret_is_hard:
+            proof, complete = challenge.prove(run.part(_OWN_FIRST_SHARE))
+            yield from self._loss(challenge.rival)
+            if proof is not None:
+                yield Finding({"kind": "regret", "restricted": True, "proof": proof})
+            if complete:
+                return
+        challenge.search(run.part(_SEARCHING_SHARE if self._regret_is_hard else 1))
         yield from self._loss(challenge.rival)
         if is_finite(challenge.most_loss):
             yield Finding(facts=regret_facts(self.instance, self.ends, self.solution, challenge.most_loss))
-        if self._provable:
+        self._regret_is_hard, was_hard = True, self._regret_is_hard
+        if self._provable and was_hard:
             known, (proof, _) = challenge.best, challenge.prove(run)
             yield from self._loss(challenge.rival if challenge.best is not known else None)
             if proof is not None:
@@ -124,18 +137,23 @@ class MilpCores(Cores[Milp]):
             yield from self.confirm(self.solution, run.part(0.2))
         while not self._exhausted and not run.budget.expired:
             self._restrict()
+            stable_before, done_before = self.proven_stable, self._done.sum()
             try:
                 probing = Probing(self._optima, run)
             except (Refused, OverflowError):
                 return
-            for optimum in probing.sweep(self._wanted, self._nodes, run):
+            for optimum in probing.sweep(self._wanted, self._done, self._nodes, run):
                 yield from self._possible(optimum)
             fixed = probing.fixed[self.instance.watched]
-            if self._provable and not probing.root.empty and (fixed & ~self.proven_stable).any():
+            if self._provable and not probing.root.empty and (fixed & ~stable_before).any():
                 yield Finding({"kind": "stable", "steps": probing.steps})
-            if run.budget.remaining > probing.checking_seconds:
-                self._exhausted = not probing.limited and self._nodes > 1 or self._nodes > _GROWTH**7
-                self._nodes *= _GROWTH
+            self._limited |= probing.limited or self._nodes == 1 or bool((fixed & ~stable_before).any())
+            if not (self._wanted() & ~self._done & ~probing.fixed).any():
+                self._exhausted = not self._limited or self._nodes > _MAX_NODES
+                self._nodes, self._limited = self._nodes * _GROWTH, False
+                self._done[:] = False
+            elif self._done.sum() == done_before and not run.budget.expired:
+                return
 
     def sampler(self, sigma: float | None) -> Sampler | None:
         """Draws need no proofs, so the default solver leaves its tree out."""

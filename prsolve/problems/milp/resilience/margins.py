@@ -106,7 +106,7 @@ class MilpMargins(Margins[Milp]):
         for nodes in _PROBE_SIZES:
             if probing.fixed[watched].all() or run.budget.expired:
                 break
-            for optimum in probing.sweep(lambda: watched, nodes, run):
+            for optimum in probing.sweep(lambda: watched, ~watched, nodes, run):
                 if (optimum.solution != self.solution)[watched].any():
                     return (yield from self._other_optimum(optima, optimum, factor))
         if not probing.fixed[watched].all() or probing.root.empty:

@@ -58,15 +58,22 @@ class Probing:
         usable = not self.root.empty and self.root.value is not None and self._numbers < _MAX_PROOF_NUMBERS
         return usable and run.budget.remaining > self.checking_seconds
 
-    def sweep(self, wanted: Callable[[], Array], nodes: int, run: Run) -> Iterator[Optimum]:
-        """Probe the columns in the mask `wanted()` with trees of up to so many nodes, or by the relaxation alone."""
+    def sweep(self, wanted: Callable[[], Array], done: Array, nodes: int, run: Run) -> Iterator[Optimum]:
+        """Probe the columns in the mask `wanted()` with trees of up to so many nodes, or by the relaxation alone.
+
+        It skips those marked in `done`, and marks each that has had its turn.
+        """
         for winner in self.optima.winners:
             self._add([(winner, 1)], exact=False, run=run, reload=False)
         self.root.reload(run.budget)
         if nodes > 1:
-            self.root.cut(_CUT_ROUNDS, run.rng, run.budget.part(0.15))
-        columns, unfixed = self._easiest_first(wanted() & ~self.fixed), int((~self.fixed).sum())
+            self.root.cut(_CUT_ROUNDS, run.rng, run.budget, 0.15)
+        if self.root.empty:
+            return
+        columns, unfixed = self._easiest_first(wanted() & ~self.fixed & ~done), len(self.root.lp.columns)
         for column in columns.tolist():
+            if self.root.program.lower[column] == self.root.program.upper[column]:
+                continue
             for side in (0, 1):
                 for _ in range(1 if nodes == 1 else 2 + nodes.bit_length()):
                     if not self._may_go_on(run):
@@ -76,7 +83,10 @@ class Probing:
                         break
                 else:
                     self.limited = True
-            if (left := int((~self.fixed).sum())) < (1 - _REFIXING_SHARE) * unfixed:
+            done[column] = True
+            if (left := int((self.root.lp.lower != self.root.lp.upper).sum())) < (
+                1 - _REFIXING_SHARE
+            ) * unfixed:
                 unfixed = left
                 self.root.reload(run.budget)
                 self.root.fix_by_reduced_costs(run.budget)
@@ -122,9 +132,15 @@ class Probing:
         tree = Tree(root, self.goal, stop_at, "plunging", path)
         tree.search(run.budget.part(at_most=run.budget.remaining - self.checking_seconds), nodes)
         if tree.complete and (stated := tree.stated_nodes(run.budget)):
-            bounds = root.program.lower.copy(), root.program.upper.copy()
-            bounds[side][column] = self.solution[column]
-            root.advance(root.program.with_bounds(*bounds), {"probe": [column, at, side], "nodes": stated})
+            if len(stated) == 1:
+                step = root.fixing_step(stated[0])
+                root.advance(self.narrowing.after(root.program, Fields(step)), step)
+            else:
+                bounds = root.program.lower.copy(), root.program.upper.copy()
+                bounds[side][column] = self.solution[column]
+                root.advance(
+                    root.program.with_bounds(*bounds), {"probe": [column, at, side], "nodes": stated}
+                )
             self._numbers, self._checks = self._numbers + tree.proof_numbers, self._checks + len(stated)
         self.limited |= bool(tree.open_count and not found)
         return found[0] if found else None

@@ -35,7 +35,7 @@ def lp(instance: Milp, run: Run) -> Outcome:
         standing.offer(found.values)
     if not integral or standing.point is None:
         dive = Prover(program, standing.cost, found=lambda point: False)
-        standing.proven_empty = dive.prove(replace(run, max_steps=None), "depth-first", cuts=False)
+        standing.proven = dive.prove(replace(run, max_steps=None), "depth-first", cuts=False)
         if dive.best is not None:
             standing.keep(dive.best)
         elif standing.point is None:
