@@ -254,7 +254,7 @@ class Search:
                 if self._open():
                     part = run.part(share).inner()
                     self._take(method(self._effort, part), lambda: not self._open())
-                    late = late or part.budget.expired
+                    late = late or part.budget.remaining <= 0.25 * part.budget.seconds
             if self._open() == before and not late and self._effort == cores.efforts - 1:
                 self._cut_short.discard("core")
                 return

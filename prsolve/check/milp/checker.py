@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from prsolve.check.checker import Checker, Fields, require, rules_in
 from prsolve.check.milp.multipliers import point_in
+from prsolve.check.milp.narrowing import bounded
 from prsolve.check.milp.program import Program
 from prsolve.check.milp.scenarios import Ends, MilpScenarios, keeping
 from prsolve.check.milp.view import MilpView
@@ -39,6 +40,6 @@ class MilpChecker(Checker):
         assert isinstance(scenarios, MilpScenarios)
         return scenarios.ends
 
-    def keeping_stable(self) -> Program:
+    def keeping_stable(self, evidence: Fields) -> Program:
         """Every possible optimum is among its solutions."""
-        return keeping(self.instance, self.point, self.stable)
+        return keeping(bounded(self.instance, evidence), self.point, self.stable)

@@ -13,9 +13,9 @@ from prsolve.check.milp.multipliers import (
     multipliers_in,
     rounded_up,
 )
-from prsolve.check.milp.narrowing import Narrowing, pushing
+from prsolve.check.milp.narrowing import Narrowing, bounded, pushing
 from prsolve.check.milp.program import Program, Row, Rows, is_finite, objects, over_one_denominator
-from prsolve.check.milp.propagation import Change, is_empty, propagated, sides_of, tighten
+from prsolve.check.milp.propagation import Change, is_empty, propagated, sides_of, tighten, with_finite_bounds
 from prsolve.check.milp.scenarios import (
     Ends,
     MilpScenarios,

@@ -41,7 +41,7 @@ class MilpView(View):
 
     def __post_init__(self) -> None:
         program = self.program
-        doubtful = self.uncertain.copy()
+        self.doubtful = doubtful = self.uncertain.copy()
         doubtful[[column for column, (low, high) in self.ranges.items() if low < high]] = True
         hidden = program.lower != program.upper
         hidden[self.watched] = False

@@ -74,11 +74,9 @@ def test_regret_and_core_against_enumeration(kind, tmp_path):
         values = {model.names[j]: {point[j] for point in optima} for j in watched}
         stable = [model.names[j] for j in watched if values[model.names[j]] == {solution[j]}]
         fragile = [name for name, taken in values.items() if len(taken) > 1]
-        assert (result.core.stable, result.core.proof, result.regret.proof) == (
-            stable,
-            "verified",
-            "verified",
-        ), seed
+        assert result.core.proof == result.regret.proof == "verified", seed
+        # A continuous variable can be stable although no finite set of dominance cuts shows it.
+        assert set(stable) & set(model.names[: model.whole]) <= set(result.core.stable) <= set(stable), seed
         assert set(result.core.fragile) <= set(fragile), seed
         if not audited:
             assert result.core.fragile == fragile, seed
@@ -155,3 +153,13 @@ def test_ranges_that_allow_an_unbounded_model(tmp_path):
     result = prsolve.certify(path, error_abs=2)
     assert (result.status, result.regret.upper, result.regret.proof) == ("optimal", math.inf, None)
     assert prsolve.certify(path, error="10%").regret.upper == 0
+
+
+def test_a_free_variable_with_an_uncertain_cost(tmp_path):
+    rows = " t - x >= -2.4\n t + x >= 2.4\n x - 5 y <= 0"
+    text = f"min\n 10 t + 19 y\nst\n{rows}\n x + t >= 0\nbounds\n t free\n x free\nbinary\n y\nend\n"
+    (path := tmp_path / "m.lp").write_text(text.replace("x - 5 y <= 0", "x - 5 y - 0.1 t <= 0"))
+    result = prsolve.certify(path, error="10%")
+    assert result.solution == {"t": 0, "y": 1, "x": 2.4} and result.core.fragile == ["y"]
+    assert result.regret.lower == result.regret.upper == pytest.approx(19 * 1.1 - 9 * 2.4 / 1.1)
+    assert checked(path, result)["verdict"] == "not-resilient"

@@ -13,14 +13,14 @@ from prsolve.check.checker import Fields, require
 from prsolve.check.facts import Facts
 from prsolve.check.milp.checker import MilpChecker
 from prsolve.check.milp.dominance import against
-from prsolve.check.milp.narrowing import Narrowing
+from prsolve.check.milp.narrowing import Narrowing, bounded
 from prsolve.check.milp.scenarios import ends_at, keeping
 from prsolve.check.milp.tree import proven_cost
 from prsolve.core.numbers import Ratio
 
 
 def check(checker: MilpChecker, evidence: Fields) -> Facts:
-    view, point, factor = checker.instance, checker.point, checker.factor_in(evidence)
+    view, point, factor = bounded(checker.instance, evidence), checker.point, checker.factor_in(evidence)
     fixed = Narrowing(view.program, point, ends_at(view, factor)).fixed(evidence, "steps")
     require(fixed[view.watched].all(), "the steps leave a watched variable open")
     bound, _ = proven_cost(keeping(view, point, np.ones(view.size, bool)), evidence.part("completion"))

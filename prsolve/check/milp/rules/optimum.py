@@ -10,6 +10,7 @@ from prsolve.check.checker import Fields, require
 from prsolve.check.facts import Facts
 from prsolve.check.milp.checker import MilpChecker
 from prsolve.check.milp.multipliers import point_in
+from prsolve.check.milp.narrowing import bounded
 from prsolve.check.milp.scenarios import at_shares, ends_at
 from prsolve.check.milp.tree import proven_cost
 
@@ -21,7 +22,8 @@ def check(checker: MilpChecker, evidence: Fields) -> Facts:
     optimum, shares = checker.solution_in(evidence), point_in(evidence, "shares", view.program.width)
     require(((shares >= 0) & (shares <= 1)).all(), "a cost lies outside its range")
     program = replace(
-        view.program if own else checker.keeping_stable(), cost=at_shares(view, ends, shares).program.cost
+        bounded(view, evidence).program if own else checker.keeping_stable(evidence),
+        cost=at_shares(view, ends, shares).program.cost,
     )
     bound, _ = proven_cost(program, evidence.part("proof"))
     require(bound >= program.cost_of(optimum), "the solution is not shown optimal in its scenario")

@@ -10,6 +10,6 @@ from prsolve.check.milp.tree import proven_cost
 
 def check(checker: MilpChecker, evidence: Fields) -> Facts:
     ends = checker.ends()
-    program, level, factor = against(checker.keeping_stable(), checker.point, ends)
+    program, level, factor = against(checker.keeping_stable(evidence), checker.point, ends)
     bound, _ = proven_cost(program, evidence.part("proof"))
     return regret_facts(checker.instance, ends, checker.point, max(level - bound, 0) * factor)

@@ -7,5 +7,7 @@ from prsolve.check.milp.narrowing import Narrowing
 
 
 def check(checker: MilpChecker, evidence: Fields) -> Facts:
-    fixed = Narrowing(checker.keeping_stable(), checker.point, checker.ends()).fixed(evidence, "steps")
+    fixed = Narrowing(checker.keeping_stable(evidence), checker.point, checker.ends()).fixed(
+        evidence, "steps"
+    )
     return Facts(stable=fixed[checker.instance.watched])

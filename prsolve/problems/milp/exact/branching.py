@@ -139,7 +139,11 @@ class Tree(BranchAndBound[Box, Reason]):
         if self._try_closing(node, value) or value == math.inf:
             return
         node.bound, node.reason, box.point = max(value, node.bound), self.lp.duals(value), self.lp.point()
-        if np.abs(box.point - np.rint(box.point))[self.lp.integer].max(initial=0) <= _WHOLE:
+        # Beside a solution that ties, rounded cuts leave nearly whole vertices, which are not worth solving.
+        promising = value + _WHOLE * abs(value) < self.goal.ceiling
+        if np.abs(box.point - np.rint(box.point))[self.lp.integer].max(initial=0) <= (
+            _WHOLE if promising else 1e-10
+        ):
             self._meet_whole_point(node, value, box.point)
 
     def _meet_whole_point(self, node: TreeNode, value: float, point: Array) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from fractions import Fraction
 
 from prsolve.check.milp.public import Program
 from prsolve.core.budget import Budget
@@ -16,6 +17,7 @@ from prsolve.search.branch_and_bound import Stop
 _NODES_WITHOUT_CUTS = 60
 _CUT_ROUNDS = 40
 _CUTTING_SHARE = 0.3
+_CEILING_GRID = 2**20
 _GRACE_SECONDS, _LEAST_SECONDS = 0.3, 0.02
 
 
@@ -70,8 +72,13 @@ class Prover:
         return is_open and not self.refuted and self.nodes < allowed and budget.remaining > _LEAST_SECONDS
 
     def _plant(self, run: Run, order: Order, cuts: bool) -> None:
-        if self._root is None or self._root.ceiling != self.goal.ceiling:
-            self._root = Root(self.program, self.goal.ceiling, run.budget)
+        ceiling = self.goal.ceiling
+        if (
+            not isinstance(ceiling, float) and ceiling.denominator > _CEILING_GRID
+        ):  # its row is scaled by that
+            ceiling = Fraction(math.ceil(ceiling * _CEILING_GRID), _CEILING_GRID)
+        if self._root is None or self._root.ceiling != ceiling:
+            self._root = Root(self.program, ceiling, run.budget)
         else:
             self._root.refresh(run.budget)
         root, self._has_cuts = self._root, cuts

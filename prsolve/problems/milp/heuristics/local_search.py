@@ -10,11 +10,18 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse
 
-from prsolve.check.milp.public import Program
+from prsolve.check.milp.public import Program, is_empty
+from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
+from prsolve.core.solver import Run
 from prsolve.kernels.jit import kernel
 from prsolve.problems.milp.arrays import floats
+from prsolve.problems.milp.exact.standing import Standing
 
+PATIENCE = 2000
+_WORK_PER_CALL = 2_000_000
+_TRAIL = 1024
+"""Up to this many moves since the last best point are copied one by one."""
 _SAMPLED = 40
 _SLACK = 1e-10
 
@@ -80,6 +87,28 @@ def walk_from(program: Program, start: Array | None) -> Walk:
     )
 
 
+def improve(standing: Standing, run: Run, patience: int = PATIENCE) -> int:
+    """Offer the standing better solutions, and return the number of steps. An offer is exact, and so takes time."""
+    program, quiet_for, unoffered = standing.program, Budget(0), False
+    walk, steps, last_gain = walk_from(program, standing.point), 0, 0
+    most = 2**62 if run.max_steps is None else run.max_steps
+    while not is_empty(program) and (standing.ray is None or standing.point is None):
+        last = min(
+            most, last_gain + patience * max(program.width, 100) * (1 if standing.point is not None else 10)
+        )
+        if steps >= last or (steps and run.budget.expired):
+            break
+        steps, improved = advance(walk, run.rng, steps, _WORK_PER_CALL, last)
+        last_gain, unoffered = steps if improved else last_gain, unoffered or improved
+        if unoffered and (quiet_for.expired or steps >= last):
+            clock, unoffered = Budget(), False
+            standing.offer(walk.best)
+            quiet_for = Budget(3 * clock.elapsed)
+    if unoffered:
+        standing.offer(walk.best)
+    return steps
+
+
 @kernel
 def _miss(walk: Walk, row: int, value: float) -> float:
     miss = max(walk.row_lower[row] - value, value - walk.row_upper[row])
@@ -102,6 +131,8 @@ def _gain(walk: Walk, column: int, shift: float) -> float:
     gain, matrix = 0.0, walk.by_column
     for entry in range(matrix.starts[column], matrix.starts[column + 1]):
         row = matrix.indices[entry]
+        if row == len(walk.sums) - 1 and walk.row_upper[row] == math.inf:  # no solution yet: cost breaks ties
+            gain -= 0.5 * math.tanh(matrix.values[entry] * shift)
         before, after = (
             _miss(walk, row, walk.sums[row]),
             _miss(walk, row, walk.sums[row] + matrix.values[entry] * shift),
@@ -121,15 +152,19 @@ def advance(walk: Walk, rng: np.random.Generator, first: int, work: int, last: i
         span = slice(by_row.starts[row], by_row.starts[row + 1])
         walk.sums[row] = (by_row.values[span] * walk.point[by_row.indices[span]]).sum()
         count = _refile(walk, row, count)
-    step = first
+    step, trail, moves = first, np.empty(_TRAIL, np.int64), _TRAIL
     while step < last and work > 0:
         step, work = step + 1, work - 10
         if count == 0:
-            walk.best[:], improved, value = walk.point, True, walk.sums[objective]
+            if moves < _TRAIL:
+                walk.best[trail[:moves]] = walk.point[trail[:moves]]
+            else:
+                walk.best[:], work = walk.point, work - len(walk.point) // 10
+            improved, value, moves = True, walk.sums[objective], 0
             walk.row_upper[objective] = value - max(
                 walk.least_gain, 1e-4 * (walk.least_gain == 0) * abs(value), 1e-9 * (1 + abs(value))
             )
-            count, work = _refile(walk, objective, count), work - len(walk.point)
+            count = _refile(walk, objective, count)
         row = walk.violated[int(rng.random() * count)]
         start, length = by_row.starts[row], by_row.starts[row + 1] - by_row.starts[row]
         wanted = min(max(walk.sums[row], walk.row_lower[row]), walk.row_upper[row]) - walk.sums[row]
@@ -156,6 +191,7 @@ def advance(walk: Walk, rng: np.random.Generator, first: int, work: int, last: i
             walk.weights[row] += 1
         if best_column >= 0 and (best_gain > 0 or rng.random() < 0.3):
             walk.point[best_column] += best_shift
+            trail[moves % _TRAIL], moves = best_column, moves + 1
             walk.tabu_until[int(best_shift < 0), best_column] = step + 2 + int(rng.random() * 8)
             for entry in range(by_column.starts[best_column], by_column.starts[best_column + 1]):
                 walk.sums[by_column.indices[entry]] += by_column.values[entry] * best_shift

@@ -9,12 +9,13 @@ import numpy as np
 
 from prsolve.check.facts import Facts
 from prsolve.check.milp.public import MilpScenarios, is_finite, keeping, regret_facts
-from prsolve.core.errors import InputError, Refused
+from prsolve.core.errors import InputError
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array
-from prsolve.core.solver import NoOptimum, Run
-from prsolve.problems.milp.exact.points import improving_ray
+from prsolve.core.solver import Evidence, NoOptimum, Run
+from prsolve.problems.milp.exact.points import improving_ray, nearest_point
 from prsolve.problems.milp.instance import Milp
+from prsolve.problems.milp.resilience.free_variables import with_limits
 from prsolve.problems.milp.resilience.optima import Optima, Optimum
 from prsolve.problems.milp.resilience.probing import Probing
 from prsolve.problems.milp.resilience.rivals import Challenge, witness_for
@@ -46,38 +47,52 @@ class MilpCores(Cores[Milp]):
         self._done, self._limited = np.zeros(self.instance.program.width, bool), False
         """The columns that the present sweep has dealt with, and whether more effort could have helped any."""
         self._regret_is_hard = False
+        self._limits: Evidence | None = None
         self._provable = self.instance.program.admits(self.solution)
         if isinstance(self.scenarios, MilpScenarios):
             self.ends = self.scenarios.ends
             self._optima = Optima(self.instance, self.solution, self.ends)
 
-    def _restrict(self) -> None:
-        self._optima.program = keeping(self.instance, self.solution, self.proven_stable)
+    def _restrict(self, run: Run) -> None:
+        if self._limits is None:
+            self._bounded, self._limits = with_limits(self.instance, run.part(0.5))
+        self._optima.program = keeping(self._bounded, self.solution, self.proven_stable)
+
+    def _stated(self, kind: str, **members: object) -> Evidence:
+        return {"kind": kind, **(self._limits or {}), **members}
 
     def regret(self, run: Run) -> Iterator[Finding]:
-        self._restrict()
+        self._restrict(run)
         program, (low, high, _) = self._optima.program, self.ends
         rays = (improving_ray(replace(program, cost=cost), run.budget) for cost in self._steepest(low, high))
         self._unbounded = any(ray is not None for ray in rays)
-        if self._unbounded or (challenge := Challenge.of(program, self.solution, self.ends)) is None:
+        if self._unbounded:
             return
-        if self._provable and not self._regret_is_hard:
+        exact = Challenge.of(program, self.solution, self.ends)
+        # A solution in very long fractions still gets a numerical regret.
+        rounded = nearest_point(program, self.solution.astype(float))
+        if (challenge := exact or Challenge.of(self._bounded.program, rounded, self.ends)) is None:
+            return
+        if self._provable and exact and not self._regret_is_hard:
             proof, complete = challenge.prove(run.part(_OWN_FIRST_SHARE))
             yield from self._loss(challenge.rival)
             if proof is not None:
-                yield Finding({"kind": "regret", "restricted": True, "proof": proof})
+                yield Finding(self._stated("regret", restricted=True, proof=proof))
             if complete:
                 return
         challenge.search(run.part(_SEARCHING_SHARE if self._regret_is_hard else 1))
         yield from self._loss(challenge.rival)
         if is_finite(challenge.most_loss):
-            yield Finding(facts=regret_facts(self.instance, self.ends, self.solution, challenge.most_loss))
+            facts = regret_facts(self.instance, self.ends, self.solution, challenge.most_loss)
+            yield Finding(
+                facts=replace(facts, regret_at_most=max(facts.regret_at_most, self.ledger.known.regret_lower))
+            )
         self._regret_is_hard, was_hard = True, self._regret_is_hard
-        if self._provable and was_hard:
+        if self._provable and exact and was_hard:
             known, (proof, _) = challenge.best, challenge.prove(run)
             yield from self._loss(challenge.rival if challenge.best is not known else None)
             if proof is not None:
-                yield Finding({"kind": "regret", "restricted": True, "proof": proof})
+                yield Finding(self._stated("regret", restricted=True, proof=proof))
 
     def _steepest(self, low: Array, high: Array) -> list[Array]:
         """The costs under which the variables that have no bound run away soonest."""
@@ -96,7 +111,7 @@ class MilpCores(Cores[Milp]):
     def confirm(
         self, candidate: Solution, run: Run, wanted: Callable[[Solution], bool] | None = None
     ) -> Iterator[Finding]:
-        self._restrict()
+        self._restrict(run)
         if (wanted or self.tells)(candidate) and self._optima.program.admits(candidate):
             for optimum in self._optima.examine(candidate, run, tries=3):
                 yield from self._possible(optimum, wanted)
@@ -114,12 +129,7 @@ class MilpCores(Cores[Milp]):
             witness=partial(witness_for, self.instance, self.solution, solution, costs),
         )
         if optimum.proof is not None and self._provable:
-            evidence = {
-                "kind": "optimum",
-                "solution": solution,
-                "shares": optimum.shares,
-                "proof": optimum.proof,
-            }
+            evidence = self._stated("optimum", solution=solution, shares=optimum.shares, proof=optimum.proof)
             yield replace(finding, evidence=evidence)
         else:
             facts = Facts.of_optimum(self.items, solution)
@@ -136,24 +146,21 @@ class MilpCores(Cores[Milp]):
         if self.ledger.known.gap > 0:  # a fragile variable needs a possible optimum that agrees with S, too
             yield from self.confirm(self.solution, run.part(0.2))
         while not self._exhausted and not run.budget.expired:
-            self._restrict()
-            stable_before, done_before = self.proven_stable, self._done.sum()
-            try:
-                probing = Probing(self._optima, run)
-            except (Refused, OverflowError):
+            self._restrict(run)
+            stable_before = self.proven_stable
+            if (probing := Probing.of(self._optima, run)) is None:
                 return
             for optimum in probing.sweep(self._wanted, self._done, self._nodes, run):
                 yield from self._possible(optimum)
             fixed = probing.fixed[self.instance.watched]
             if self._provable and not probing.root.empty and (fixed & ~stable_before).any():
-                yield Finding({"kind": "stable", "steps": probing.steps})
+                yield Finding(self._stated("stable", steps=probing.steps))
             self._limited |= probing.limited or self._nodes == 1 or bool((fixed & ~stable_before).any())
-            if not (self._wanted() & ~self._done & ~probing.fixed).any():
-                self._exhausted = not self._limited or self._nodes > _MAX_NODES
-                self._nodes, self._limited = self._nodes * _GROWTH, False
-                self._done[:] = False
-            elif self._done.sum() == done_before and not run.budget.expired:
+            if not probing.finished:
                 return
+            self._exhausted = not self._limited or self._nodes > _MAX_NODES
+            self._nodes, self._limited = self._nodes * _GROWTH, False
+            self._done[:] = False
 
     def sampler(self, sigma: float | None) -> Sampler | None:
         """Draws need no proofs, so the default solver leaves its tree out."""

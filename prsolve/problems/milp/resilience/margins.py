@@ -14,11 +14,11 @@ import numpy as np
 
 from prsolve.check.facts import Facts
 from prsolve.check.milp.public import ends_at, keeping, tying_factor
-from prsolve.core.errors import Refused
 from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Evidence, Outcome, Run
 from prsolve.problems.milp.exact.engine import Prover
 from prsolve.problems.milp.instance import Milp
+from prsolve.problems.milp.resilience.free_variables import with_limits
 from prsolve.problems.milp.resilience.optima import Optima, Optimum
 from prsolve.problems.milp.resilience.probing import Probing
 from prsolve.problems.milp.resilience.ranging import sensitivity_table
@@ -42,11 +42,15 @@ class MilpMargins(Margins[Milp]):
             else "the objective's coefficients"
         )
         self._provable = instance.program.admits(self.solution)
+        self._limits: Evidence | None = None
         self._unique: Evidence | None = None
         """The evidence that no other optimum exists."""
 
     def _usable(self, run: Run) -> bool:
-        return self._provable and self.instance.has_threshold and not run.budget.expired
+        usable = self._provable and self.instance.has_threshold and not run.budget.expired
+        if usable and self._limits is None:
+            self.instance, self._limits = with_limits(self.instance, run.part(0.5))
+        return usable
 
     def challenge(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
         """With a γ, the search for the core will find rivals anyway."""
@@ -99,12 +103,10 @@ class MilpMargins(Margins[Milp]):
         instance, watched = self.instance, np.zeros(self.instance.program.width, bool)
         watched[instance.watched] = True
         optima = Optima(instance, self.solution, ends_at(instance, factor))
-        try:
-            probing = Probing(optima, run)
-        except (Refused, OverflowError):
+        if (probing := Probing.of(optima, run)) is None:
             return
         for nodes in _PROBE_SIZES:
-            if probing.fixed[watched].all() or run.budget.expired:
+            if probing.fixed[watched].all() or not (probing.finished or nodes == 1):
                 break
             for optimum in probing.sweep(lambda: watched, ~watched, nodes, run):
                 if (optimum.solution != self.solution)[watched].any():
@@ -115,7 +117,13 @@ class MilpMargins(Margins[Milp]):
         prover = Prover(rest, rest.cost_of(self.solution), found=lambda _: False)
         if prover.prove(run):
             completion = prover.proof(run.budget)
-            evidence = {"kind": "margin", "factor": factor, "steps": probing.steps, "completion": completion}
+            evidence = {
+                "kind": "margin",
+                **(self._limits or {}),
+                "factor": factor,
+                "steps": probing.steps,
+                "completion": completion,
+            }
             self._unique = self._unique or evidence
             yield Finding(evidence)
         elif prover.best is not None:
@@ -132,7 +140,12 @@ class MilpMargins(Margins[Milp]):
         if optimum.proof is None:
             yield replace(finding, facts=Facts(margin_at_most=factor))
         else:
-            evidence = {"solution": rival, "shares": optimum.shares, "proof": optimum.proof}
+            evidence = {
+                **(self._limits or {}),
+                "solution": rival,
+                "shares": optimum.shares,
+                "proof": optimum.proof,
+            }
             yield replace(finding, evidence={"kind": "optimum", "factor": factor, **evidence})
 
     def item_table(self, run: Run) -> dict[str, list[object]]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from prsolve.check.milp.public import (
 )
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
+from prsolve.formats.models.data import Exact
 from prsolve.problems.milp.exact.engine import Prover
 from prsolve.problems.milp.exact.points import exact_optimum, improving_ray
 from prsolve.problems.milp.exact.standing import credible_bound, solved_numerically
@@ -37,6 +39,11 @@ class Optimum:
     """Where each cost of its scenario lies within its range."""
     proof: Evidence | None
     """None if it rests on the backend's word."""
+
+
+def _shortened(share: Exact) -> Exact:
+    """Exact ties need exact shares, but long ones would make the scenario's costs too long to solve."""
+    return share if share.denominator < 2**24 else Fraction(round(share * 2**24), 2**24)
 
 
 class Optima:
@@ -61,6 +68,8 @@ class Optima:
             if (shares := self._favouring(candidate, run)) is None:
                 return
             program = replace(self.program, cost=at_shares(self.instance, self.ends, shares).program.cost)
+            if not program.fits_floats:
+                return
             best, proof, optimal = self._solve(program, candidate, run)
             if not any(np.array_equal(best, each) for each in (self.solution, *self.winners)):
                 self.winners.append(best)
@@ -90,15 +99,17 @@ class Optima:
             rows.append(({**terms, lead: -size}, -sum((low + shares * (high - low)) * step), math.inf))
             factors.append(factor)
         cost, upper = objects([0] * lead + [-1]), np.ones(lead + 1, object)
-        found = exact_optimum(
-            Program(cost, Rows.of(rows), 0 * upper, upper, np.zeros(lead + 1, bool)), run.budget
-        )
+        inverse = Program(cost, Rows.of(rows), 0 * upper, upper, np.zeros(lead + 1, bool))
+        if not inverse.fits_floats:
+            shares[inner] = (candidate < self.solution)[inner].astype(int).tolist()
+            return shares
+        found = exact_optimum(inverse, run.budget)
         if isinstance(found, Multipliers):
             weighted = zip(found.rows.tolist(), found.weights)
             self.means.append([(known[row], weight * factors[row]) for row, weight in weighted if weight > 0])
         if not isinstance(found, np.ndarray):
             return None
-        shares[inner] = found[:lead]
+        shares[inner] = objects(map(_shortened, found[:lead]))
         return shares
 
     def _solve(self, program: Program, start: Array, run: Run) -> tuple[Array, Evidence | None, bool]:

@@ -12,7 +12,7 @@ from fractions import Fraction
 import numpy as np
 
 from prsolve.check.checker import Fields
-from prsolve.check.milp.public import Narrowing, inner_columns, pushing
+from prsolve.check.milp.public import Narrowing, inner_columns, pushing, under_ceiling
 from prsolve.core.errors import Refused
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
@@ -29,14 +29,24 @@ _REFIXING_SHARE = 0.1
 
 
 class Probing:
-    def __init__(self, optima: Optima, run: Run) -> None:
+    @classmethod
+    def of(cls, optima: Optima, run: Run) -> "Probing | None":
+        """None if a free variable has an uncertain cost, or the numbers are too long for a solver."""
+        try:
+            narrowing = Narrowing(optima.program, optima.solution, optima.ends)
+        except Refused:
+            return None
+        fits = under_ceiling(narrowing.start, narrowing.ceiling).fits_floats
+        return cls(optima, narrowing, run) if fits else None
+
+    def __init__(self, optima: Optima, narrowing: Narrowing, run: Run) -> None:
         self.optima, self.solution, self.width = optima, optima.solution, optima.program.width
-        self.narrowing = Narrowing(optima.program, self.solution, optima.ends)
-        start = self.narrowing.start
+        self.narrowing = narrowing
+        start = narrowing.start
         self.goal = Goal(self.narrowing.level, start.has_whole_cost, strict=True)
         self.root = Root(start, self.goal.ceiling, run.budget)
-        self.limited = False
-        """Whether a probe was stopped by its limit, so that more effort could help."""
+        self.finished = self.limited = False
+        """Whether the last sweep reached its end; and whether a probe was stopped by its limit on nodes."""
         self._added: set[tuple[int, bool]] = set()
         self._numbers = self._checks = 0
         self.root.fix_by_reduced_costs(run.budget)
@@ -63,6 +73,7 @@ class Probing:
 
         It skips those marked in `done`, and marks each that has had its turn.
         """
+        self.finished = False
         for winner in self.optima.winners:
             self._add([(winner, 1)], exact=False, run=run, reload=False)
         self.root.reload(run.budget)
@@ -77,7 +88,6 @@ class Probing:
             for side in (0, 1):
                 for _ in range(1 if nodes == 1 else 2 + nodes.bit_length()):
                     if not self._may_go_on(run):
-                        self.limited = True
                         return
                     if not wanted()[column] or not (yield from self._try(column, side, nodes, run)):
                         break
@@ -90,6 +100,7 @@ class Probing:
                 unfixed = left
                 self.root.reload(run.budget)
                 self.root.fix_by_reduced_costs(run.budget)
+        self.finished = True
 
     def _easiest_first(self, mask: Array) -> Array:
         """By reduced cost."""

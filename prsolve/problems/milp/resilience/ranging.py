@@ -91,6 +91,8 @@ class _Ranging:
             cost = self.program.cost * bottom
             cost[side.column] -= side.sign * top
             tilted = replace(self.program, cost=cost)
+            if not tilted.fits_floats:
+                return
             if (step := improving_ray(tilted, run.budget)) is None:
                 point, bound = solved_numerically(tilted, run, self.solution)
                 if point is None or tilted.cost_of(point) >= tilted.cost_of(self.solution):
@@ -101,6 +103,7 @@ class _Ranging:
             if side.sign * step[side.column] <= 0:
                 return
             rate = Fraction(self.program.cost_of(step), side.sign * step[side.column])
+            rate = rate if rate.denominator < 2**64 else Fraction(float(rate) * (1 - 1e-12))
 
 
 def sensitivity_table(instance: Milp, solution: Array, run: Run) -> dict[str, list[object]]:

@@ -35,11 +35,11 @@ def lp(instance: Milp, run: Run) -> Outcome:
         standing.offer(found.values)
     if not integral or standing.point is None:
         dive = Prover(program, standing.cost, found=lambda point: False)
-        standing.proven = dive.prove(replace(run, max_steps=None), "depth-first", cuts=False)
+        standing.proven = dive.prove(replace(run, max_steps=None), cuts=False)
         if dive.best is not None:
             standing.keep(dive.best)
         elif standing.point is None:
-            standing.proof = dive.proof(run.budget)
+            standing.proof, standing.bound = dive.proof(run.budget), found.objective / model.cost_scale
             return standing.outcome()
     duals = duals_of(program, np.arange(len(program.rows)), model.exact_duals(found.duals))
     enough = standing.cost if integral else found.objective / model.cost_scale
