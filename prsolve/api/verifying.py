@@ -59,4 +59,6 @@ def verify(
         claims = certificates.check(fields, instance, problem_named(instance.problem).load("checker"))
     except Refused as refusal:
         return Verification(False, Record(), str(refusal))
-    return Verification(True, Record(claims), None, Record(instance.input), Record(question_of(instance)))
+    # The claims of version 1 are about other items, and for a QUBO about other numbers.
+    question = question_of(instance) | ({"certificate_version": "1"} if "migrated" in fields else {})
+    return Verification(True, Record(claims), None, Record(instance.input), Record(question))

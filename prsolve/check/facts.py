@@ -59,6 +59,12 @@ class Facts:
         changed = items.changed(optimum)
         return cls(changed=changed, kept=~changed, moves_at_least=items.moves(optimum))
 
+    @classmethod
+    def of_regret(cls, regret: Fraction, worst: Fraction, best: Fraction, maximize: bool) -> "Facts":
+        """Every optimum lies between the objective of S at its worst, and that at its best improved by the regret."""
+        sign = -1 if maximize else 1
+        return cls(regret_at_most=regret, optimum_size=max(-sign * worst, sign * best - regret, Fraction(0)))
+
     def joined(self, other: "Facts", maximize: bool) -> "Facts":
         bounds = [bound for bound in (self.bound, other.bound) if bound is not None]
         return Facts(

@@ -183,7 +183,11 @@ class Cores(Generic[InstanceType]):
         yield Finding({"kind": "loss", "solution": rival}, rival=rival)
         if outcome.bound is not None:
             gap = abs(scenario.view.evaluate(start) - Fraction(outcome.bound))
-            yield Finding(facts=Facts(regret_at_most=max(gap, self.ledger.known.regret_lower)))
+            regret = max(gap, self.ledger.known.regret_lower)
+            best = self.scenarios.corner(self.solution, best=True, inward=False).evaluate(self.solution)
+            yield Finding(
+                facts=Facts.of_regret(regret, corner.evaluate(self.solution), best, corner.maximize)
+            )
 
     def weak(self, allowed: int, run: Run) -> Iterator[Finding]:
         """Possible optima that move more than `allowed` items, where the core leaves the weak verdict open."""

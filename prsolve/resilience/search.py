@@ -117,6 +117,9 @@ class Search:
                 )
                 evidence += earlier.evidence
                 self.ledger.borrow(evidence)
+        if self.uncertainty is not None:  # even with no time left, the last solution gets a bracket
+            self._invested = True
+            self._regret(run)
 
     def _adopt(self, outcome: Outcome) -> None:
         self.ledger = Ledger(self.instance, outcome, self.uncertainty, self.delta)

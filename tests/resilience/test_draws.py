@@ -76,3 +76,9 @@ def test_the_time_limit_is_named_as_the_reason_and_the_regret_still_has_a_bracke
 def test_what_cannot_be_drawn(options, complaint):
     with pytest.raises(prsolve.InputError, match=complaint):
         prsolve.certify(PATH, terminals=["a", "b"], **options)
+
+
+@pytest.mark.parametrize("family", ["maxcut-random", "multiway"])
+def test_with_no_time_at_all_there_is_still_a_bracket(family):
+    result = prsolve.certify(prsolve.generate(family, 60), error="15%", time_limit=1e-6)
+    assert result.regret.proof == "verified" and prsolve.verify(result.instance, result.certificate)

@@ -4,8 +4,6 @@
 the items proven stable so far, among which is every optimum.
 """
 
-from fractions import Fraction
-
 from prsolve.check.checker import Checker, Fields
 from prsolve.check.facts import Facts
 from prsolve.core.errors import Refused
@@ -18,10 +16,7 @@ def check(checker: Checker, evidence: Fields) -> Facts:
     bound = checker.about(restricted, evidence.content.get("solution"), evidence.parts("proofs")).bound
     if bound is None:
         raise Refused("the worst scenario has no bound")
-    sign = -1 if checker.instance.maximize else 1
-    worst = sign * checker.about(hardest, solution).question.objective
+    worst = checker.about(hardest, solution).question
     best = checker.about(scenarios.corner(solution, best=True, inward=False), solution).question
-    regret = worst - sign * bound
-    # Every optimum lies between what S costs at worst, and what it costs at best less the regret.
-    least_size = max(-worst, sign * best.objective - best.rounding - regret, Fraction(0))
-    return Facts(regret_at_most=regret, optimum_size=least_size)
+    regret = bound - worst.objective if worst.maximize else worst.objective - bound
+    return Facts.of_regret(regret, worst.objective, best.objective - best.rounding, worst.maximize)
