@@ -13,7 +13,7 @@ from prsolve.problems.maxcut.heuristics.annealing import Incumbent
 OpenPairs = Callable[[], tuple[Array, Array]]
 """The two classes of each undecided item."""
 
-_SCALE = 2.0**40
+_BITS = 44
 _SWEEPS = (60, 200, 400, 600)
 _PATIENCE = (6, 20, 40, 60)
 _ASCENTS = 4
@@ -45,7 +45,8 @@ class Droplets:
     def __init__(self, checker: MaxCutChecker, open_pairs: OpenPairs) -> None:
         self.checker, self.open_pairs = checker, open_pairs
         terms, (low, high) = checker.terms, checker.ranges
-        scale = _SCALE / max(int(np.abs(low).sum()) + int(np.abs(high).sum()), 1)
+        # A power of two keeps the ties of all but the longest weights.
+        scale = 2.0 ** (_BITS - (int(np.abs(low).sum()) + int(np.abs(high).sum())).bit_length())
         self._low, self._high = (
             np.rint((end * scale).astype(np.float64)).astype(np.int64) for end in (low, high)
         )
