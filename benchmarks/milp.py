@@ -92,7 +92,7 @@ def overhead(setting: Setting) -> None:
 
 @benchmark
 def exact_scip(setting: Setting) -> None:
-    """The whole command with its certificate, against `scip` in exact mode plus `viprchk`. Both must be on the PATH."""
+    """The whole command with its certificate, against exact `scip` plus `viprchk`, both from the PATH."""
     if not (shutil.which("scip") and shutil.which("viprchk")):
         return print("skipped")
     header("instance", "SCIP", "viprchk", "its MB", "prsolve", "our MB")

@@ -7,7 +7,7 @@ from typing import Any, Unpack, cast
 from prsolve.core.data import Data, Input, Reading, ReadingOptions
 from prsolve.core.errors import InputError, LocatedError, Question, flag, one_of
 from prsolve.core.instance import Instance, View
-from prsolve.core.plugins import Problem, plugin, plugins, problem_named
+from prsolve.core.plugins import Problem, plugin, plugin_if_any, plugins, problem_named
 from prsolve.formats.source import CERTAIN, NO, Format, Source
 from prsolve.formats.text.cells import quoted_cells
 
@@ -121,6 +121,9 @@ def _problems_for(reading: Reading) -> list[Problem]:
 
 
 def _format_of(source: Source, reading: Reading, problems: list[Problem]) -> str:
+    namesake: Format | None = plugin_if_any("formats", source.suffix[1:])
+    if namesake and not namesake.parses_to_sniff and namesake.sniff(source, reading) == CERTAIN:
+        return source.suffix[1:]  # without loading every other format
     kinds = {kind for problem in problems for kind in problem.accepts}
     formats: dict[str, Format] = plugins("formats")
     scores, failure = {}, None

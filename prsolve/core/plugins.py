@@ -77,10 +77,13 @@ def plugins(group: str) -> dict[str, Any]:
     return {entry.name: plugin for entry in _entries(group) if (plugin := _load(entry))}
 
 
+def plugin_if_any(group: str, name: str) -> Any:
+    return next((found for entry in _entries(group) if entry.name == name and (found := _load(entry))), None)
+
+
 def plugin(group: str, name: str) -> Any:
-    for entry in _entries(group):
-        if entry.name == name and (found := _load(entry)):
-            return found
+    if found := plugin_if_any(group, name):
+        return found
     raise InputError(f"unknown {group[:-1]} {name!r}: choose {one_of(plugins(group))}")
 
 

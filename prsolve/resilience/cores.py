@@ -79,6 +79,8 @@ class Cores(Generic[InstanceType]):
     the method resumes, so `proven_stable` and `undecided` are always current.
     """
 
+    without_draws = "try --sigma"
+    """What the user is told if there is no sampler."""
     efforts = 1
     """The number of levels of effort. The last one is repeated for as long as it decides something."""
     shares = (schedule.FRAGILE, schedule.STABLE)

@@ -277,7 +277,9 @@ class Search:
     def _draw(self, run: Run) -> None:
         if (sampler := self.cores.sampler(self.plan.sigma)) is None:
             if self.plan.asked:
-                raise InputError(f"the weights of {self.instance.problem} cannot be drawn; try --sigma")
+                raise InputError(
+                    f"the weights of {self.instance.problem} cannot be drawn; {self.cores.without_draws}"
+                )
         elif (tally := make_draws(sampler, self.ledger.items, self.plan, run)).count:
             self.draws = tally
             self.cores.suggested += tally.novel if self.plan.sigma is None else []

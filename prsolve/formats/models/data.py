@@ -84,6 +84,8 @@ def exact(written: str | float) -> Exact:
 
 def limit(written: str | float) -> Limit:
     """A bound or a right-hand side. As in every solver, 1e20 and more stands for infinity."""
+    if isinstance(written, int) and abs(written) < _SOLVERS_INFINITY:
+        return int(written)
     try:
         if abs(size := float(written)) >= _SOLVERS_INFINITY:
             return math.copysign(math.inf, size)

@@ -18,6 +18,10 @@ _UNSUPPORTED = {
 }
 
 
+def _exact(value: float) -> Exact:
+    return value if isinstance(value, int) and abs(value) < 10**100 else exact(float(value))
+
+
 def _limits(lower: float | None, upper: float | None) -> tuple[Limit, Limit]:
     return -math.inf if lower is None else limit(lower), math.inf if upper is None else limit(upper)
 
@@ -56,13 +60,13 @@ def _read(source: Source, reading: Reading) -> ModelData:
         raise InputError("two variables have the same name; does one belong to another model?")
 
     def coefficients(terms: Any) -> dict[int, Exact]:
-        return {columns[id(x)]: exact(float(a)) for x, a in zip(terms.linear_vars, terms.linear_coefs)}
+        return {columns[id(x)]: _exact(a) for x, a in zip(terms.linear_vars, terms.linear_coefs)}
 
     for constraint, terms in zip(constraints, sums):
-        lower, upper = (side - exact(float(terms.constant)) for side in _limits(constraint.lb, constraint.ub))
+        lower, upper = (side - _exact(terms.constant) for side in _limits(constraint.lb, constraint.ub))
         model.add_row(constraint.name, coefficients(terms), lower, upper)
     if objectives:
-        model.maximize, model.offset = objectives[0].sense == pyo.maximize, exact(float(sums[-1].constant))
+        model.maximize, model.offset = objectives[0].sense == pyo.maximize, _exact(sums[-1].constant)
         for column, cost in coefficients(sums[-1]).items():
             model.cost[column] = cost
     return model

@@ -41,6 +41,8 @@ class MilpSampler(Sampler):
 
 
 class MilpCores(Cores[Milp]):
+    without_draws = "the model is unbounded for some of them, so narrow their ranges"
+
     def __init__(self, ledger: Ledger, solve: Resolver) -> None:
         super().__init__(ledger, solve)
         self._nodes, self._exhausted, self._unbounded = 1, False, False
