@@ -16,7 +16,7 @@ from prsolve.core.numbers import Array, Ratio
 
 class MeansChecker(Checker):
     instance: MeansView
-    rules = rules_in(__name__, "spectral", "peng-wei", "overlap", "chains") | rules_in(
+    rules = rules_in(__name__, "spectral", "lagrangian", "peng-wei", "overlap", "chains") | rules_in(
         __name__, "rival", "enumeration", "separation", "moves", function="check_kmeans"
     )
 
@@ -27,12 +27,15 @@ class MeansChecker(Checker):
 
     @cached_property
     def clusters(self) -> Clusters:
-        return Clusters(self.points, self.labels, self.instance.k)
+        return Clusters(self.points, self.labels, self.instance.k, self.instance.masses)
 
     def labelling_in(self, holder: Fields) -> Array:
         labels = holder.indices("solution", (self.instance.size,), self.instance.k)
         require(np.bincount(labels, minlength=self.instance.k).all(), "a cluster is empty")
         return labels
+
+    def require_unweighted(self) -> None:
+        require(self.instance.weights is None, "this evidence does not hold for weighted points")
 
     def widened(self, factor: Fraction) -> float:
         """A factor on the floats' distances that covers this one on the decimals'."""

@@ -60,30 +60,46 @@ class Partition:
         return self.labels[assignment] != self.labels
 
 
-def _sums(offsets: Array, labels: Array, k: int) -> Array:
-    return np.column_stack([np.bincount(labels, column, k) for column in offsets.T])
-
-
 class Clusters:
     """A partition around reference points near its means. No rule relies on their being the exact means."""
 
-    def __init__(self, points: Array, labels: Array, k: int) -> None:
-        self.points, self.labels, self.k = points, labels, k
-        self.sizes = np.bincount(labels, minlength=k)
+    def __init__(self, points: Array, labels: Array, k: int, weights: Array | None = None) -> None:
+        self.points, self.labels, self.k, self.is_weighted = points, labels, k, weights is not None
+        self.weights = np.ones(len(points)) if weights is None else weights
+        self.sizes, self.masses = np.bincount(labels, minlength=k), np.bincount(labels, self.weights, k)
         self.slack = 1e-10 + 4 * (len(points) + points.shape[1]) * EPSILON
         self.centres = np.empty((k, points.shape[1]))
         self.centres[labels] = points
-        self.centres += _sums(points - self.centres[labels], labels, k) / self.sizes[:, None]
+        self.centres += self._means(points - self.centres[labels], self.weights)
         self.offsets = points - self.centres[labels]
-        self.squares = np.square(self.offsets).sum(axis=1)
-        self.scatter = float(self.squares.sum())
-        self.cost = self.scatter - float((self.drifts(np.ones(len(points), bool)) ** 2 * self.sizes).sum())
+        self.squares = np.einsum("ij,ij->i", self.offsets, self.offsets)
+        self.scatter = float(self.squares @ self.weights)
 
-    def drifts(self, among: Array) -> Array:
-        """How far the mean of each cluster's chosen points is from its reference point."""
-        labels = self.labels[among]
-        counts = np.maximum(np.bincount(labels, minlength=self.k), 1)[:, None]
-        return np.sqrt(np.square(_sums(self.offsets[among], labels, self.k) / counts).sum(axis=1))
+    def totals(self, values: Array) -> Array:
+        """Each cluster's weighted sum."""
+        return np.bincount(self.labels, self.weights * values, self.k)
+
+    def _means(self, offsets: Array, weights: Array) -> Array:
+        if 8 < offsets.shape[1] and self.k <= 2 * offsets.shape[1]:
+            parts = (slice(start, start + 4096) for start in range(0, len(offsets), 4096))
+            sums = sum(((np.arange(self.k)[:, None] == self.labels[part]) * weights[part]) @ offsets[part] for part in parts)
+        else:
+            sums = np.column_stack([np.bincount(self.labels, weights * column, self.k) for column in offsets.T])
+        return sums / np.maximum(np.bincount(self.labels, weights, self.k), 1e-300)[:, None]
+
+    def drifts_among(self, chosen: Array) -> Array:
+        """How far, at most, the mean of each cluster's chosen points is from its reference point."""
+        lengths = np.sqrt(np.square(self._means(self.offsets, self.weights * chosen)).sum(axis=1))
+        spread = self.totals(self.squares * chosen) / np.maximum(self.totals(chosen), 1e-300)
+        return lengths + self.slack * np.sqrt(spread)
+
+    @cached_property
+    def drifts(self) -> Array:
+        return self.drifts_among(np.ones(len(self.points), bool))
+
+    @cached_property
+    def members(self) -> list[Array]:
+        return np.split(np.argsort(self.labels, kind="stable"), np.cumsum(self.sizes)[:-1])
 
     def distances(self, chosen: Array) -> Iterator[tuple[Array, Array]]:
         """Some of the chosen points at a time, and their distances to the reference points."""
@@ -102,6 +118,7 @@ def square_distances(points: Array) -> Array:
     return DISTANCES["sqeuclidean"].matrix(points, points)
 
 
-def sharing(labels: Array) -> Array:
-    """The matrix that holds 1/|C| for two points of one cluster C."""
-    return (labels[:, None] == labels) / np.bincount(labels)[labels]
+def sharing(labels: Array, weights: Array | None = None) -> Array:
+    """The matrix that holds 1/|C| for two points of one cluster C; with weights, their product over C's weight."""
+    together = (labels[:, None] == labels) / np.bincount(labels, weights)[labels]
+    return together if weights is None else together * weights * weights[:, None]

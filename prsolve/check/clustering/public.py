@@ -3,7 +3,10 @@
 from prsolve.check.clustering.costs import EXACT_ROOM, Costs, MatrixCosts, PointCosts
 from prsolve.check.clustering.from_data import build_means, build_sited
 from prsolve.check.clustering.grid import MAX_CLIENTS, MAX_COST, MAX_GRID_PAIRS, Grid, grid_of
-from prsolve.check.clustering.means_separation import MAX_SEPARATION_WORK, sure_points
+from prsolve.check.clustering.means_separation import MAX_SEPARATION_WORK, budget_of, sure_points
+from prsolve.check.clustering.confinement import MAX_MOMENT_CLUSTERS, MAX_MOMENT_WORK, Confinement, by_averaging, by_boxes, by_moments, moment_work
+from prsolve.check.clustering.rules.lagrangian import lagrangian_bound
+from prsolve.check.clustering.savings import Savings
 from prsolve.check.clustering.median_separation import MAX_CELLS, Separation, without_cluster
 from prsolve.check.clustering.partition import (
     MAX_PAIRS,

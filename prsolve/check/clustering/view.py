@@ -20,6 +20,15 @@ MAX_EXACT_COORDINATES = 50_000
 """Beyond this many numbers, free k-means takes its input as binary floats."""
 
 
+def pair_sums(points: Array, groups: Array, weights: Array) -> tuple[list[int], list[int]]:
+    """For groups numbered from 0: the weighted sum of the squared distances within each, and each one's weight."""
+    order, counts = np.argsort(groups, kind="stable"), np.bincount(groups)
+    starts, ordered, weights = np.cumsum(counts) - counts, points[order], weights[order]
+    parts = weights, ordered * weights[:, None], (ordered * ordered).sum(axis=1) * weights
+    masses, sums, squares = (np.add.reduceat(each, starts) for each in parts)
+    return (masses * squares - (sums * sums).sum(axis=1)).tolist(), masses.tolist()
+
+
 @dataclass(eq=False, repr=False)
 class MeansView(View):
     """A solution gives each point a label from 0 to k - 1, and leaves no cluster empty."""
@@ -31,11 +40,18 @@ class MeansView(View):
     coordinates: Array
     k: int
     input: dict[str, Any] = field(default_factory=dict)
+    weights: Rationals | None = None
+    """Each above 0."""
+
+    @cached_property
+    def masses(self) -> Array | None:
+        """The weights as floats."""
+        return None if self.weights is None else self.weights.floats()
 
     @cached_property
     def whole(self) -> tuple[Array, Fraction] | None:
         """The points as small whole numbers and their unit, if the input is short decimals."""
-        if self.coordinates.size > MAX_EXACT_COORDINATES:
+        if self.coordinates.size > MAX_EXACT_COORDINATES or (self.weights and self.weights.tolerance):
             return None
         points, unit, whole = scaled_points(self.coordinates)
         return (points, unit) if whole and points.max() * self.size < EXACT_ROOM else None
@@ -64,19 +80,22 @@ class MeansView(View):
             own, offsets = labels[start : start + step], points[start : start + step]
             if origins is not None:
                 offsets = offsets - origins.take(own, axis=0)
+            plain = offsets
+            if self.masses is not None:
+                offsets = offsets * self.masses[start : start + step, None]
             if dimensions > 4:
                 sums += np.bincount((own[:, None] * dimensions + axes).ravel(), offsets.ravel(), len(sums))
             else:
                 for axis in axes:
                     sums[axis::dimensions] += np.bincount(own, offsets[:, axis], self.k)
-            squares.append(float(np.square(offsets).sum()))
+            squares.append(float((offsets * plain).sum()))
         return sums.reshape(self.k, dimensions), math.fsum(squares)
 
     def _moments(self, labels: Array) -> tuple[Array, float]:
         """The means and the cost. Offsets from a member of the cluster keep both accurate at any origin."""
         member = np.zeros(self.k, np.int64)
         member[labels] = np.arange(self.size)
-        origins, counts = self.coordinates[member], np.bincount(labels, minlength=self.k)[:, None]
+        origins, counts = self.coordinates[member], np.bincount(labels, self.masses, self.k)[:, None]
         sums, squares = self._sums(self.coordinates, labels, origins)
         means = origins + sums / counts
         cost = squares - math.fsum((sums * (sums / counts)).ravel().tolist())
@@ -93,6 +112,9 @@ class MeansView(View):
         if self.whole is None:
             return Fraction(self._moments(labels)[1])
         points, unit = self.whole
+        if self.weights is not None:
+            whole, weights = points.astype(np.int64).astype(object), self.weights.units.astype(object)
+            return sum(map(Fraction, *pair_sums(whole, labels, weights)), Fraction(0)) * self.weights.unit * unit**2
         sums = self._sums(points, labels)[0].astype(np.int64).tolist()
         counts = np.bincount(labels)
         common = math.lcm(*counts.tolist())
@@ -101,6 +123,8 @@ class MeansView(View):
 
     def fingerprint(self) -> Iterable[str | Array | Rationals]:
         yield from (f"{self.size} {self.k} points", self.coordinates + 0.0)
+        if self.weights is not None:
+            yield self.weights
 
 
 @dataclass(eq=False, repr=False)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.clustering.public import EXACT_ROOM, MeansView, SitedView
+from prsolve.check.clustering.public import EXACT_ROOM, Clusters, MeansView, SitedView, geometry
 from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, suffix_of, write_array, write_text
 from prsolve.core.instance import Instance, Solution
@@ -62,6 +62,9 @@ class KMeans(MeansView, Clustering):
         if not np.bincount(solution, minlength=self.k).all():
             raise InputError("a cluster is empty")
         return self.cost(solution)
+
+    def clusters(self, labels: Solution) -> Clusters:
+        return Clusters(geometry(self)[0], labels, self.k, self.masses)
 
     def describe(self, solution: Solution) -> Record:
         return Record(labels=solution.tolist(), centers=self.means(solution).tolist())

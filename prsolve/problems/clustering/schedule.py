@@ -11,6 +11,8 @@ COVER_TREE = 0.3  # before HiGHS takes over
 # Solving free k-means
 BREATHING = 0.8
 BREATHING_ON_A_SAMPLE = 0.5
+BREATHING_AGAIN = 0.3
+FURTHER_SEARCH = 0.4
 SEARCH_BEFORE_SDP = 0.3
 SDP = 0.9  # the rest proves its bound
 MIN_SDP_GROUP = 0.02
@@ -29,3 +31,9 @@ OVERLAP_SDP = 0.5  # each try
 
 # Either kind
 OPTIMUM_BEFORE_WITNESSES = 0.4
+
+# Prices for free k-means
+ASCENT = 0.6
+FIRST_BOUND = 0.8
+CONFINING = 0.6
+BOXES = 0.4  # the checker needs as long again

@@ -23,6 +23,7 @@ _MAX_ROUNDS = 30
 
 
 def check(checker: MeansChecker, evidence: Fields) -> Facts:
+    checker.require_unweighted()
     factor, size, k = factor_of(evidence), len(checker.labels), checker.instance.k
     seeds, edges = evidence.indices("seeds", (k + 1,), size), evidence.indices("edges", (None, 2), size)
     require(k < MAX_SEEDS and len(edges) < size, "there are too many seeds or edges")
@@ -40,7 +41,7 @@ def _unions(points: Array, parts: Array, seeds: Array, pairs: Array) -> tuple[Ar
     groups = Clusters(points[members], np.searchsorted(seeded, parts[members]), len(seeded))
     slack, sizes, (one, other) = groups.slack, groups.sizes, own[pairs]
     squares = np.bincount(groups.labels, groups.squares)
-    drifts = groups.drifts(np.ones(len(members), bool)) + slack * np.sqrt(squares / sizes)
+    drifts = groups.drifts
     within = np.maximum(squares * (1 - slack) - sizes * drifts**2 * (1 + slack), 0)
     spacings = DISTANCES["euclidean"].matrix(groups.centres, groups.centres)[one, other] * (1 - slack)
     between = np.maximum(spacings - drifts[one] - drifts[other], 0) ** 2 / (1 / sizes[one] + 1 / sizes[other])

@@ -8,7 +8,7 @@ import numpy as np
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.checker import CenterChecker, MeansChecker, MedianChecker
 from prsolve.check.clustering.factors import factor_of, unmoved
-from prsolve.check.clustering.partition import Partition, centre_sets, sharing, square_distances
+from prsolve.check.clustering.partition import Clusters, Partition, centre_sets, sharing, square_distances
 from prsolve.check.clustering.rules.exhaustion import is_small
 from prsolve.check.clustering.rules.rival import means_factor, median_factor, shared_costs
 from prsolve.check.facts import Facts
@@ -31,17 +31,17 @@ def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
     require(size <= MAX_ENUMERATED_POINTS, "the instance is too large to enumerate")
     with np.errstate(over="ignore", invalid="ignore"):
         require(float(factor) ** 2 * checker.clusters.scatter < 1e300, "the factor is too large")
-    rivals = close_partitions(checker.points, checker.labels, checker.widened(factor))
+    rivals = close_partitions(checker.clusters, checker.widened(factor))
     if rivals is None or len(rivals) > MAX_CLOSE_RIVALS:
         raise Refused("there are too many rivals to enumerate")
     if not len(rivals):
         return unmoved(np.ones(size, bool), factor, checker.gamma, not checker.objective)
-    least = min(factor, *(means_factor(checker.points, checker.labels, rival, False) for rival in rivals))
+    least = min(factor, *(means_factor(checker.instance, checker.labels, rival, False) for rival in rivals))
     require(least >= 1, "a rival is better")
     return Facts(margin_at_least=least)
 
 
-def partitions_within(squares: Array, k: int, budget: float) -> tuple[Array, Array] | None:
+def partitions_within(squares: Array, weights: Array, k: int, budget: float) -> tuple[Array, Array] | None:
     """Every partition that costs at most the budget, a row each, and its cost; None if they are too many."""
     size = len(squares)
     order, nearest = [int(squares.max(axis=1).argmax())], np.full(size, np.inf)
@@ -49,12 +49,13 @@ def partitions_within(squares: Array, k: int, budget: float) -> tuple[Array, Arr
         nearest = np.minimum(nearest, squares[order[-1]])
         nearest[order] = -1
         order.append(int(nearest.argmax()))
-    squares, clusters = squares[np.ix_(order, order)], np.arange(k)
+    weights, clusters = weights[order], np.arange(k)
+    squares = squares[np.ix_(order, order)] * weights * weights[:, None]
     labels, sums, counts = np.zeros((1, size), np.int8), np.zeros((1, k)), np.zeros((1, k))
     for point in range(size):
         added = np.column_stack([(labels[:, :point] == each) @ squares[point, :point] for each in clusters])
-        parts, used = sums / np.maximum(counts, 1), (counts > 0).sum(axis=1, keepdims=True)
-        costs = parts.sum(axis=1, keepdims=True) - parts + (sums + added) / (counts + 1)
+        parts, used = sums / np.maximum(counts, 1e-300), (counts > 0).sum(axis=1, keepdims=True)
+        costs = parts.sum(axis=1, keepdims=True) - parts + (sums + added) / (counts + weights[point])
         fillable = np.maximum(used, clusters + 1) + size - point - 1 >= k
         rows, chosen = np.nonzero((costs <= budget * (1 + _LOOSE)) & (clusters <= used) & fillable)
         if len(rows) * size > _MAX_CELLS:
@@ -62,20 +63,21 @@ def partitions_within(squares: Array, k: int, budget: float) -> tuple[Array, Arr
         labels, sums, counts, new = labels[rows], sums[rows], counts[rows], np.arange(len(rows))
         labels[:, point] = chosen
         sums[new, chosen] += added[rows, chosen]
-        counts[new, chosen] += 1
+        counts[new, chosen] += weights[point]
     return labels[:, np.argsort(order)].astype(np.int64), (sums / counts).sum(axis=1)
 
 
-def close_partitions(points: Array, labels: Array, factor: float) -> Array | None:
+def close_partitions(clusters: Clusters, factor: float) -> Array | None:
     """Every rival that may tie at this factor on distances, strongest first; None if they are too many."""
-    squares, mine = square_distances(points), sharing(labels)
+    labels, weights = clusters.labels, clusters.weights
+    squares, mine = square_distances(clusters.points), sharing(labels, weights)
     budget = factor**2 * (mine * squares).sum() / 2
-    if (found := partitions_within(squares, int(labels.max()) + 1, budget)) is None:
+    if (found := partitions_within(squares, weights, clusters.k, budget)) is None:
         return None
     rivals, gaps, differs = found[0], np.zeros(len(found[0])), np.zeros(len(found[0]), bool)
     for point in range(len(labels)):
         together = rivals == rivals[:, point, None]
-        change = together / together.sum(axis=1, keepdims=True) - mine[point]
+        change = together * weights * (weights[point] / (together @ weights))[:, None] - mine[point]
         gaps += np.where(change > 0, change, factor**2 * change) @ squares[point] / 2
         differs |= (together != (labels == labels[point])).any(axis=1)
     close = np.flatnonzero(differs & (gaps <= _LOOSE * budget))

@@ -30,6 +30,7 @@ def check(checker: MeansChecker, evidence: Fields) -> Facts:
 
 def moves_at_most(checker: MeansChecker, proof: Fields, factor: Fraction, labels: Array) -> int:
     """Meilă's bound on the points that move: in any perturbation by the factor, or below 1 the kindest."""
+    checker.require_unweighted()
     size, k, weight = len(checker.labels), checker.instance.k, float(proof.floats("weight", (1,))[0])
     require(size <= MAX_POINTS and 0 < weight < 1e300, "the size or weight is out of range")
     with np.errstate(over="ignore", invalid="ignore"):

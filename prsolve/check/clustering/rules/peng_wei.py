@@ -10,6 +10,7 @@ from prsolve.check.facts import Facts
 
 
 def check(checker: MeansChecker, evidence: Fields) -> Facts:
+    checker.require_unweighted()
     size, k, total = len(checker.labels), checker.instance.k, 0.0
     seen = np.zeros(size, np.int64)
     for group in evidence.parts("groups"):

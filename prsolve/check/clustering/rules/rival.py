@@ -10,7 +10,8 @@ import numpy as np
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.checker import CenterChecker, FacilityChecker, MeansChecker, MedianChecker
 from prsolve.check.clustering.costs import Costs
-from prsolve.check.clustering.partition import Partition
+from prsolve.check.clustering.partition import Partition, geometry
+from prsolve.check.clustering.view import MeansView, pair_sums
 from prsolve.check.facts import Facts
 from prsolve.check.rounding import are_decimals, as_factor, outward_factor
 from prsolve.core.numbers import Array, Ratio, Rationals, binary
@@ -19,7 +20,7 @@ from prsolve.core.numbers import Array, Ratio, Rationals, binary
 def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
     rival = checker.labelling_in(evidence)
     require(touched(checker.labels, rival).any(), "the rival is the same partition")
-    return Facts(margin_at_most=max(means_factor(checker.points, checker.labels, rival, True), Fraction(1)))
+    return Facts(margin_at_most=max(means_factor(checker.instance, checker.labels, rival, True), Fraction(1)))
 
 
 def _integers(points: Array, decimal: bool) -> tuple[Array, Fraction]:
@@ -32,38 +33,31 @@ def _integers(points: Array, decimal: bool) -> tuple[Array, Fraction]:
     return exact.units.astype(object).reshape(points.shape), exact.unit
 
 
-def _pair_sums(points: Array, groups: Array) -> list[int]:
-    """For groups numbered from 0: the sum of the squared distances of all pairs within each."""
-    order, counts = np.argsort(groups, kind="stable"), np.bincount(groups)
-    starts, ordered = np.cumsum(counts) - counts, points[order]
-    sums, squares = np.add.reduceat(ordered, starts), np.add.reduceat((ordered * ordered).sum(axis=1), starts)
-    return (counts.astype(object) * squares - (sums * sums).sum(axis=1)).tolist()
-
-
 def touched(labels: Array, rival: Array) -> Array:
     """The points whose cluster is not a cluster of the rival too."""
     _, cells, counts = np.unique(labels * (labels.max() + 1) + rival, return_inverse=True, return_counts=True)
     return (counts[cells] != np.bincount(labels)[labels]) | (counts[cells] != np.bincount(rival)[rival])
 
 
-def loss_and_gain(points: Array, labels: Array, rival: Array) -> tuple[Fraction, Fraction]:
+def loss_and_gain(instance: MeansView, labels: Array, rival: Array) -> tuple[Fraction, Fraction]:
     """What the rival pays on the pairs that weigh more in it, and the reverse. Exact."""
-    changed = touched(labels, rival)
+    changed, (points, worth) = touched(labels, rival), geometry(instance)
     whole, unit = _integers(points[changed], are_decimals(points))
+    given = instance.weights or Rationals(np.ones(len(points), np.int64))
+    weights = given.units[changed].astype(object)
     mine, theirs = (np.unique(each[changed], return_inverse=True)[1] for each in (labels, rival))
-    sizes, rival_sizes = np.bincount(mine).tolist(), np.bincount(theirs).tolist()
-    gain = sum(map(Fraction, _pair_sums(whole, mine), sizes), Fraction(0))
-    loss = sum(map(Fraction, _pair_sums(whole, theirs), rival_sizes), Fraction(0))
+    (sums, sizes), (rival_sums, rival_sizes) = (pair_sums(whole, each, weights) for each in (mine, theirs))
+    gain, loss = sum(map(Fraction, sums, sizes)), sum(map(Fraction, rival_sums, rival_sizes))
     keys, cells = np.unique(mine * len(rival_sizes) + theirs, return_inverse=True)
     common = Fraction(0)
-    for key, total in zip(keys.tolist(), _pair_sums(whole, cells)):
+    for key, total in zip(keys.tolist(), pair_sums(whole, cells, weights)[0]):
         common += Fraction(total, max(sizes[key // len(rival_sizes)], rival_sizes[key % len(rival_sizes)]))
-    return (loss - common) * unit**2, (gain - common) * unit**2
+    scale = (unit * worth) ** 2 * given.unit
+    return (loss - common) * scale, (gain - common) * scale
 
 
-def means_factor(points: Array, labels: Array, rival: Array, up: bool) -> Ratio:
-    loss, gain = loss_and_gain(points, labels, rival)
-    return outward_factor(loss, gain, 2, up)
+def means_factor(instance: MeansView, labels: Array, rival: Array, up: bool) -> Ratio:
+    return outward_factor(*loss_and_gain(instance, labels, rival), 2, up)
 
 
 def check_kmedian(checker: MedianChecker, evidence: Fields) -> Facts:

@@ -10,9 +10,11 @@ from prsolve.check.clustering.checker import CenterChecker, FacilityChecker, Mea
 from prsolve.check.clustering.costs import Costs
 from prsolve.check.clustering.factors import factor_of, unmoved
 from prsolve.check.clustering.grid import grid_of, whole
-from prsolve.check.clustering.means_separation import sure_points
+from prsolve.check.clustering.means_separation import budget_of, sure_points
+from prsolve.check.clustering.confinement import MAX_MOMENT_CLUSTERS, MAX_MOMENT_WORK, Confinement, by_averaging, by_boxes, by_moments, moment_work
+from prsolve.check.clustering.rules.lagrangian import priced
 from prsolve.check.clustering.median_separation import without_cluster
-from prsolve.check.clustering.partition import MAX_PAIRS, Partition
+from prsolve.check.clustering.partition import MAX_PAIRS, Clusters, Partition
 from prsolve.check.clustering.rules.second_cover import crossings
 from prsolve.check.clustering.tree import least_cost
 from prsolve.check.facts import Facts
@@ -27,9 +29,23 @@ _MAX_FACILITY_ROUNDS = 20
 def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
     factor = factor_of(evidence)
     require(factor >= 1, "the factor is below 1")
-    return unmoved(
-        sure_points(checker.clusters, checker.widened(factor)), factor, checker.gamma, not checker.objective
-    )
+    clusters, widened = checker.clusters, checker.widened(factor)
+    with np.errstate(all="ignore"):
+        found = confinement_in(evidence, clusters, budget_of(clusters, widened))
+    return unmoved(sure_points(clusters, widened, found), factor, checker.gamma, not checker.objective)
+
+
+def confinement_in(evidence: Fields, clusters: Clusters, budget: float) -> Confinement | None:
+    require(clusters.k <= 5000, "there are too many clusters")
+    if "prices" in evidence:
+        prices, level, tolerance = priced(evidence, len(clusters.labels))
+        radii, room = np.abs(evidence.floats("radii", (clusters.k,))), float(evidence.floats("room", (1,))[0])
+        return by_boxes(clusters, budget, Confinement(radii, prices, room), level, tolerance)
+    if "worth" in evidence:
+        fits = clusters.k <= MAX_MOMENT_CLUSTERS and moment_work(clusters) <= MAX_MOMENT_WORK
+        require(fits, "the clusters' moments take too long")
+        return by_moments(clusters, budget, abs(float(evidence.floats("worth", (1,))[0])))
+    return by_averaging(clusters, budget)
 
 
 def check_kmedian(checker: MedianChecker, evidence: Fields) -> Facts:

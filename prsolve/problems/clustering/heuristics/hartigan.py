@@ -16,41 +16,47 @@ class Clusters(NamedTuple):
     labels: Array
     centres: Array
     counts: Array
+    masses: Array
     squares: Array
-    """Each point's squared distance to its centre."""
+    """Each point's squared distance to its centre, times its weight."""
+    weights: Array
 
 
-@kernel(inline="always")
-def _move(points: Array, point: int, new: int, labels: Array, centres: Array, counts: Array) -> None:
-    old = labels[point]
+@kernel(_nrt=False, forceinline=True)
+def _move(points: Array, point: int, new: int, state: Clusters) -> None:
+    labels, centres, counts, masses, _, weights = state
+    old, weight = labels[point], weights[point]
     labels[point], counts[old], counts[new] = new, counts[old] - 1, counts[new] + 1
+    masses[old], masses[new] = masses[old] - weight if counts[old] else 0.0, masses[new] + weight
+    leaving, joining = weight / masses[old] if masses[old] > 0 else 0.0, weight / masses[new]
     for axis in range(points.shape[1]):
-        centres[old, axis] -= (points[point, axis] - centres[old, axis]) / max(counts[old], 1)
-        centres[new, axis] += (points[point, axis] - centres[new, axis]) / counts[new]
+        centres[old, axis] -= (points[point, axis] - centres[old, axis]) * leaving
+        centres[new, axis] += (points[point, axis] - centres[new, axis]) * joining
 
 
 @kernel(_nrt=False, forceinline=True)
 def _best_cluster(points: Array, state: Clusters, point: int, nearby: Array, count: int) -> int:
     """Among its own and the first `count` near that, allowing for how the move shifts both centres."""
-    labels, centres, counts, _ = state
+    labels, centres, _, masses, _, weights = state
     old = new = labels[point]
-    least = squared_gap(points, point, centres, old) * counts[old] / (counts[old] - 1) * (1 - 1e-9)
+    weight = weights[point]
+    least = squared_gap(points, point, centres, old) * masses[old] / (masses[old] - weight) * (1 - 1e-9)
     for place in range(count):
         other = nearby[old, place]
-        square = squared_gap(points, point, centres, other) * counts[other]
-        if square < least * (counts[other] + 1):
-            new, least = other, square / (counts[other] + 1)
+        square = squared_gap(points, point, centres, other) * masses[other]
+        if square < least * (masses[other] + weight):
+            new, least = other, square / (masses[other] + weight)
     return new
 
 
 @kernel
 def _settle(points: Array, state: Clusters, changed: Array, work: int) -> int:
     """Move points while that pays, looking only at clusters that have changed. Returns the work left."""
-    labels, centres, counts, squares = state
+    labels, centres, counts, _, squares, weights = state
     k, dimensions = centres.shape
     listed, stale, nearby = np.empty(k, np.int64), np.empty(k, np.bool_), np.empty((k, k), np.int32)
     reach, lengths = np.empty(k), np.empty(k, np.int64)
-    for _ in range(_MAX_PASSES):
+    for _pass in range(_MAX_PASSES):
         count = 0
         for cluster in range(k):
             listed[count], stale[cluster] = cluster, changed[cluster]
@@ -58,8 +64,8 @@ def _settle(points: Array, state: Clusters, changed: Array, work: int) -> int:
             count += stale[cluster]
         for point in range(len(labels)):
             if stale[labels[point]]:
-                squares[point] = squared_gap(points, point, centres, labels[point])
-            reach[labels[point]] = max(reach[labels[point]], squares[point])
+                squares[point] = weights[point] * squared_gap(points, point, centres, labels[point])
+            reach[labels[point]] = max(reach[labels[point]], squares[point] / weights[point])
         if not count or work < 0:
             break
         for cluster in range(k):
@@ -77,18 +83,18 @@ def _settle(points: Array, state: Clusters, changed: Array, work: int) -> int:
                 new = _best_cluster(points, state, point, nearby, lengths[old])
                 work -= (lengths[old] + 1) * (dimensions + 2)
                 if new != old:
-                    _move(points, point, new, labels, centres, counts)
+                    _move(points, point, new, state)
                     changed[old] = changed[new] = True
     for point in range(len(labels)):
         if changed[labels[point]]:
-            squares[point] = squared_gap(points, point, centres, labels[point])
+            squares[point] = weights[point] * squared_gap(points, point, centres, labels[point])
     return work
 
 
 @kernel
 def _relocate(points: Array, state: Clusters, cluster: int, target: int, changed: Array) -> None:
     """Hand the cluster's points to their next centres, and start it again from the target point."""
-    labels, centres, counts, _ = state
+    labels, centres, counts = state.labels, state.centres, state.counts
     changed[cluster] = changed[labels[target]] = True
     for point in range(len(labels)):
         if labels[point] == cluster:
@@ -97,9 +103,9 @@ def _relocate(points: Array, state: Clusters, cluster: int, target: int, changed
                 square = squared_gap(points, point, centres, other)
                 if other != cluster and square < least:
                     new, least = other, square
-            _move(points, point, new, labels, centres, counts)
+            _move(points, point, new, state)
             changed[new] = True
-    _move(points, target, cluster, labels, centres, counts)
+    _move(points, target, cluster, state)
 
 
 @kernel
@@ -107,7 +113,7 @@ def _copy(source: Clusters, target: Clusters) -> None:
     for point in range(len(source.labels)):
         target.labels[point], target.squares[point] = source.labels[point], source.squares[point]
     for cluster in range(len(source.counts)):
-        target.counts[cluster] = source.counts[cluster]
+        target.counts[cluster], target.masses[cluster] = source.counts[cluster], source.masses[cluster]
         for axis in range(source.centres.shape[1]):
             target.centres[cluster, axis] = source.centres[cluster, axis]
 

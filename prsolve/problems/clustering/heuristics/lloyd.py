@@ -32,7 +32,11 @@ def first_centres(instance: KMeans, run: Run, init: Init) -> Array:
     if run.start is not None:
         return instance.means(run.start)
     if init == "k-means++":
-        return plus_plus(instance.coordinates, instance.k, run)
+        points, weights = instance.coordinates, instance.masses
+        if weights is not None:
+            drawn = run.rng.choice(len(points), min(4 * len(points), 100_000), p=weights / weights.sum())
+            points = points[np.r_[drawn, : instance.k]]
+        return plus_plus(points, instance.k, run)
     chosen = np.arange(instance.k) if init == "first" else run.rng.choice(instance.size, instance.k, False)
     return instance.coordinates[chosen]
 
@@ -44,7 +48,7 @@ class Descent:
     """
 
     def __init__(
-        self, points: Array, centres: Array, run: Run, guess: Array | None = None, keep: bool = False
+        self, points: Array, centres: Array, run: Run, guess: Array | None = None, keep: bool = False, weights: Array | None = None
     ) -> None:
         size, (k, dimensions) = len(points), centres.shape
         sample = points[:: max(1, size // 64)]
@@ -61,6 +65,8 @@ class Descent:
             centres=np.array(centres, np.float64, order="C"),
             sums=np.zeros((k, dimensions)),
             counts=np.zeros(k, np.int64),
+            weights=np.zeros(0) if weights is None else weights,
+            masses=np.zeros(k),
             labels=labels,
             proposed=labels.copy(),
             margins=np.full(size, -np.inf),
@@ -69,7 +75,7 @@ class Descent:
             spacings=np.zeros((k, width)),
             block=min(max(_SMALL_PRODUCT // centres.size // 32 * 32, 32), 256),
         )
-        self.run, self.iterations = run, 0
+        self.run, self.iterations, self.weights = run, 0, weights
         self._work = size * k * (dimensions if low else max(dimensions // 8, 1))
         self._threaded = run.threads > 1 and points.size >= 100_000
         steps.rank_neighbours(self.state.centres, self.state.neighbours, self.state.spacings)
@@ -88,8 +94,14 @@ class Descent:
     def squares(self) -> Array:
         return steps.own_squares(self.state.points, self.state.centres, self.state.labels)
 
+    def weighted(self, values: Array) -> Array:
+        return values if self.weights is None else values * self.weights
+
     def cost(self) -> float:
-        return float(self.squares().sum())
+        return float(self.weighted(self.squares()).sum())
+
+    def restarted(self, centres: Array, guess: Array) -> "Descent":
+        return Descent(self.state.points, centres, self.run, guess, weights=self.weights)
 
     def fresh_margins(self) -> Array:
         """For each point, about how much farther its second nearest centre is than the nearest."""
@@ -120,7 +132,8 @@ class Descent:
         """Iterate until at most `settled` points move, and tell whether that came about."""
         state, budget = self.state, self.run.budget
         limit = self.iterations + (_MAX_ITERATIONS if most is None else most)
-        afresh, done = state.points.size <= _FEW_NUMBERS, False
+        uneven = self.weights is not None and self.weights.max() > 1e6 * self.weights.min()
+        afresh, done = uneven or state.points.size <= _FEW_NUMBERS, False
         with self._resources() as pool:
             while not done and self.iterations < limit and not budget.expired:
                 if pool is None and self._work <= _SLICE:

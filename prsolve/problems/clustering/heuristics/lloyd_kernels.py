@@ -27,6 +27,9 @@ class State(NamedTuple):
     centres: Array
     sums: Array
     counts: Array
+    weights: Array
+    """Empty if every point weighs 1."""
+    masses: Array
     labels: Array
     proposed: Array
     """Each point's nearest centre, which `move_points` makes its label."""
@@ -204,21 +207,27 @@ def propose(state: State, start: int, stop: int) -> None:
 
 
 @kernel(inline="always")
-def shift_sum(points: Array, point: int, origin: Array, sums: Array, cluster: int, sign: float) -> None:
+def shift_sum(state: State, point: int, cluster: int, sign: int) -> None:
+    """Add a point to a cluster's sums, or take it off."""
+    points, origin, sums = state.points, state.origin, state.sums
+    weight = sign * (state.weights[point] if len(state.weights) else 1.0)
     for axis in range(points.shape[1]):
-        sums[cluster, axis] += sign * (points[point, axis] - origin[axis])
+        sums[cluster, axis] += weight * (points[point, axis] - origin[axis])
+    state.counts[cluster] += sign
+    state.masses[cluster] += weight
 
 
-@kernel
+@kernel(_nrt=False)
 def recount(state: State) -> None:
-    points, origin, sums, counts, labels = state.points, state.origin, state.sums, state.counts, state.labels
-    sums[:], counts[:] = 0.0, 0
-    for point in range(len(labels)):
-        shift_sum(points, point, origin, sums, labels[point], 1.0)
-        counts[labels[point]] += 1
+    for cluster in range(len(state.counts)):
+        state.counts[cluster], state.masses[cluster] = 0, 0.0
+        for axis in range(len(state.origin)):
+            state.sums[cluster, axis] = 0.0
+    for point in range(len(state.labels)):
+        shift_sum(state, point, state.labels[point], 1)
 
 
-@kernel
+@kernel(_nrt=False)
 def _fill_empty(state: State, empty: int) -> None:
     """The point farthest from its centre leaves for the empty cluster, as in scikit-learn."""
     points, centres, labels, counts = state.points, state.centres, state.labels, state.counts
@@ -228,27 +237,23 @@ def _fill_empty(state: State, empty: int) -> None:
         if square > largest and counts[labels[point]] > 1:
             farthest, largest = point, square
     for cluster, sign in ((as_index(labels[farthest]), -1), (empty, 1)):
-        shift_sum(points, farthest, state.origin, state.sums, cluster, float(sign))
-        counts[cluster] += sign
+        shift_sum(state, farthest, cluster, sign)
     labels[farthest] = state.proposed[farthest] = empty
     state.margins[farthest] = -np.inf
 
 
-@kernel
+@kernel(_nrt=False)
 def move_points(state: State, afresh: bool) -> int:
     """Relabel as proposed, leaving no cluster empty. Returns the number of points moved."""
-    points, origin, sums, counts = state.points, state.origin, state.sums, state.counts
-    labels, proposed, moved = state.labels, state.proposed, 0
+    counts, labels, proposed, moved = state.counts, state.labels, state.proposed, 0
     for point in range(len(labels)):
         old, new = labels[point], proposed[point]
         if old != new:
             labels[point] = new
             moved += 1
             if not afresh:
-                shift_sum(points, point, origin, sums, old, -1.0)
-                shift_sum(points, point, origin, sums, new, 1.0)
-                counts[old] -= 1
-                counts[new] += 1
+                shift_sum(state, point, old, -1)
+                shift_sum(state, point, new, 1)
     if afresh:
         recount(state)
     for cluster in range(len(counts)):
@@ -265,7 +270,7 @@ def move_centres(state: State) -> None:
     for cluster in range(len(centres)):
         square = 0.0
         for axis in range(centres.shape[1]):
-            mean = state.origin[axis] + state.sums[cluster, axis] / state.counts[cluster]
+            mean = state.origin[axis] + state.sums[cluster, axis] / state.masses[cluster]
             square += (mean - centres[cluster, axis]) ** 2
             centres[cluster, axis] = mean
         shifts[cluster] = np.sqrt(square)

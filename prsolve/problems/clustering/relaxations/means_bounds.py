@@ -23,9 +23,9 @@ from prsolve.problems.clustering import schedule
 from prsolve.problems.clustering.instance import KMeans
 from prsolve.problems.clustering.relaxations.peng_wei import PengWei
 
-MAX_SDP_POINTS = 700
+MAX_SDP_POINTS = 1100
 _NEIGHBOURS = 6
-_GROUP = 150
+_GROUP, _MAX_GROUP = 150, 700
 _MAX_GROUPS = 64
 _CLOSE = 1e-5
 _SAFE = 1 - 1e-8
@@ -34,18 +34,17 @@ _SAFE = 1 - 1e-8
 
 def spectral_evidence(instance: KMeans) -> Evidence | None:
     """None where the bound is void: the k - 1 axes that clusters can explain are all that there are."""
-    (points, _), k = geometry(instance), instance.k
-    size, dimensions = points.shape
+    (size, dimensions), k = instance.coordinates.shape, instance.k
     if not k <= dimensions <= 1000:
         return None
-    values, vectors = np.linalg.eigh(scatter_of(points)[0])
+    values, vectors = np.linalg.eigh(scatter_of(instance)[0])
     shift, margin = max(values[-k], 0), 2e-14 * (size + dimensions**2) * values.sum() + 1e-270
     top = slice(dimensions - k + 1, None)
     proof = {
         "shift": np.array([shift + margin]),
         "vectors": (vectors[:, top] * np.sqrt((values[top] - shift).clip(0))).T,
     }
-    value = spectral_bound(points, k, Fields(proof)) - margin
+    value = spectral_bound(instance, Fields(proof)) - margin
     return {"kind": "spectral", "value": [float(value)], **proof} if value > 0 else None
 
 
@@ -56,7 +55,7 @@ def peng_wei_evidence(instance: KMeans, labels: Array, run: Run) -> tuple[Eviden
     """
     (points, unit), k = geometry(instance), instance.k
     whole, worth = instance.size <= MAX_SDP_POINTS, float(unit**2)
-    count = 1 if whole else instance.size // min(max(_GROUP, 12 * k), MAX_SDP_POINTS)
+    count = 1 if whole else instance.size // min(max(_GROUP, 12 * k), _MAX_GROUP)
     order = np.lexsort((run.rng.random(instance.size), labels))
     groups, total, relaxation = [], 0.0, None
 
@@ -92,19 +91,14 @@ def peng_wei_evidence(instance: KMeans, labels: Array, run: Run) -> tuple[Eviden
 
 def single_move_terms(clusters: Clusters) -> Iterator[tuple[Array, Array, Array, Array]]:
     """For some points at a time and each cluster to move to: the loss on new pairs, on old pairs, and the gain."""
-    sizes, labels = clusters.sizes, clusters.labels
-    costs = np.bincount(labels, clusters.squares)
-    for part, distances in clusters.distances(np.flatnonzero(sizes[labels] > 1)):
-        size, cost = sizes[labels[part], None], costs[labels[part], None]
-        own = size * clusters.squares[part, None] + cost
-        joining = (sizes * distances**2 + costs) / (sizes + 1)
+    masses, labels, costs = clusters.masses, clusters.labels, clusters.totals(clusters.squares)
+    for part, distances in clusters.distances(np.flatnonzero(clusters.sizes[labels] > 1)):
+        mass, cost, weight = masses[labels[part], None], costs[labels[part], None], clusters.weights[part, None]
+        own = weight * (mass * clusters.squares[part, None] + cost)
+        joining = weight * (masses * distances**2 + costs) / (masses + weight)
         joining[np.arange(len(part)), labels[part]] = np.inf
-        yield (
-            part,
-            joining,
-            (size * cost - own).clip(0) / (size * (size - 1)),
-            own / size + costs / (sizes + 1),
-        )
+        staying = (mass * cost - own).clip(0) * weight / (mass * (mass - weight))
+        yield part, joining, staying, own / mass + costs * weight / (masses + weight)
 
 
 def overlap_weight(clusters: Clusters, factor: float) -> float:
@@ -122,7 +116,7 @@ def overlap_proof(
     """Try to show that at most so many points move, by Meilă's bound."""
     points, sizes, k = clusters.points, clusters.sizes, clusters.k
     moves = min(moves, int(sizes.min()) - 1)
-    if not 0 < weight < math.inf or not 1 < k < len(points) <= MAX_SDP_POINTS:
+    if clusters.is_weighted or not 0 < weight < math.inf or not 1 < k < len(points) <= MAX_SDP_POINTS:
         return None
     matrix, allowance = overlap_problem(points, clusters.labels, float(factor), weight)
     needed = (allowance + weight * k) * (1 + 1e-8) - 0.999 * weight * (moves + 1) / sizes.max()

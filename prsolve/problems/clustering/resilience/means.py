@@ -27,6 +27,7 @@ from prsolve.core.solver import Evidence, Run
 from prsolve.problems.clustering import schedule
 from prsolve.problems.clustering.instance import KMeans
 from prsolve.problems.clustering.relaxations import means_bounds
+from prsolve.problems.clustering.relaxations.confining import Separator
 from prsolve.problems.clustering.resilience import rivals
 from prsolve.problems.clustering.resilience.margins import ClusteringMargins, finite
 from prsolve.resilience.margins import Finding
@@ -34,7 +35,6 @@ from prsolve.resilience.witness import Witness
 
 _EXACT_NUMBERS_PER_SECOND = 3e5
 _CHAINED_PER_SECOND = 5e5
-_SEPARATED_PER_SECOND = 3e7
 
 
 class MeansMargins(ClusteringMargins[KMeans]):
@@ -46,14 +46,14 @@ class MeansMargins(ClusteringMargins[KMeans]):
 
     @cached_property
     def clusters(self) -> Clusters:
-        return Clusters(geometry(self.instance)[0], self.solution, self.instance.k)
+        return self.instance.clusters(self.solution)
 
     @property
     def _has_rivals(self) -> bool:
         return 1 < self.instance.k < self.instance.size
 
     def ratio_of(self, rival: Solution) -> Ratio:
-        return means_factor(self.clusters.points, self.solution, rival, True)
+        return means_factor(self.instance, self.solution, rival, True)
 
     def witness(self, rival: Solution, factor: Ratio) -> Witness:
         return rivals.means_witness(self.instance, self.solution, rival, factor)
@@ -89,7 +89,7 @@ class MeansMargins(ClusteringMargins[KMeans]):
         clusters, k = self.clusters, self.instance.k
         size, dimensions = clusters.points.shape
         seconds = size * dimensions**2 / _CHAINED_PER_SECOND
-        if self._tempted is None or k >= MAX_SEEDS or seconds > run.budget.remaining:
+        if self._tempted is None or clusters.is_weighted or k >= MAX_SEEDS or seconds > run.budget.remaining:
             return
         order = np.lexsort((clusters.squares, self.solution))
         seeds = np.r_[order[np.cumsum(clusters.sizes) - clusters.sizes], self._tempted]
@@ -107,17 +107,16 @@ class MeansMargins(ClusteringMargins[KMeans]):
         yield Finding({"kind": "chains", "factor": high, "seeds": seeds, "edges": edges})
 
     def separate(self, factor: Fraction, run: Run) -> tuple[Array, Evidence] | None:
-        work = self.clusters.points.size * self.instance.k
-        affordable = min(MAX_SEPARATION_WORK, _SEPARATED_PER_SECOND * (run.budget.remaining + 0.1))
-        if work > affordable or self.instance.k > 5000:
-            return None
-        sure = sure_points(self.clusters, float(factor), lambda: run.budget.expired)
-        return sure, {"kind": "separation", "factor": factor}
+        return self._separator.at(factor, run)
+
+    @cached_property
+    def _separator(self) -> Separator:
+        return Separator(self.clusters)
 
     def _by_enumeration(self, factor: Fraction) -> Iterator[Finding]:
         if self.instance.size > MAX_ENUMERATED_POINTS or float(factor) ** 2 * self.clusters.scatter >= 1e300:
             return
-        rivals = close_partitions(self.clusters.points, self.solution, float(factor))
+        rivals = close_partitions(self.clusters, float(factor))
         if rivals is None:
             return
         found = [finding for rival in rivals[:30] for finding in self.rival(rival)]
@@ -153,7 +152,7 @@ class MeansMargins(ClusteringMargins[KMeans]):
                 or not touched(labels, self.solution).any()
             ):
                 continue
-            clusters = Clusters(self.clusters.points, labels, self.instance.k)
+            clusters = self.instance.clusters(labels)
             weight = means_bounds.overlap_weight(clusters, float(1 / gamma))
             if proof := means_bounds.overlap_proof(
                 clusters, 1 / gamma, weight, 0, run.budget.part(schedule.OVERLAP_SDP)

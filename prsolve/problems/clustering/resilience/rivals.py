@@ -210,7 +210,8 @@ def _aligned(labels: Array, rival: Array, k: int) -> Array:
 
 def means_witness(instance: KMeans, labels: Solution, rival: Solution, factor: Ratio) -> Witness:
     rival, (points, _) = _aligned(labels, rival, instance.k), geometry(instance)
-    moved, sizes, rival_sizes = np.flatnonzero(labels != rival), np.bincount(labels), np.bincount(rival)
+    moved = np.flatnonzero(labels != rival)
+    sizes, rival_sizes = (np.bincount(each, instance.masses) for each in (labels, rival))
     chosen = _sample(instance.size, moved)
     mine, theirs = (
         (each[chosen, None] == each[chosen]) / counts[each[chosen]]
@@ -230,11 +231,15 @@ def means_witness(instance: KMeans, labels: Solution, rival: Solution, factor: R
 def _stretched_parts(instance: KMeans, labels: Array, rival: Array) -> tuple[float, float]:
     """What each of the two partitions pays for the pairs that weigh more in the first."""
 
-    def pair_sum(members: Array) -> float:
-        chosen = instance.coordinates[members]
-        return len(chosen) * float(np.square(chosen - chosen.mean(axis=0)).sum())
+    weights = np.ones(instance.size) if instance.masses is None else instance.masses
 
-    sizes, rival_sizes, mine, theirs = np.bincount(labels).tolist(), np.bincount(rival).tolist(), 0.0, 0.0
+    def pair_sum(members: Array) -> float:
+        chosen, shares = instance.coordinates[members], weights[members]
+        squares = np.square(chosen - np.average(chosen, axis=0, weights=shares)).sum(axis=1)
+        return float(shares.sum() * (squares @ shares))
+
+    sizes, rival_sizes = (np.bincount(each, weights).tolist() for each in (labels, rival))
+    mine = theirs = 0.0
     for cluster in np.unique(labels[touched(labels, rival)]):
         members = np.flatnonzero(labels == cluster)
         mine += pair_sum(members) / sizes[cluster]

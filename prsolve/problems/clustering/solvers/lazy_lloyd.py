@@ -28,13 +28,12 @@ def _sweep(state: State, point: int, idle: int, looks: int, most: int) -> tuple[
         if new != old and counts[old] > 1:
             labels[point], idle, made = new, 0, made + 1
             for cluster, sign in ((old, -1), (new, 1)):
-                shift_sum(points, point, state.origin, state.sums, cluster, float(sign))
-                counts[cluster] += sign
+                shift_sum(state, point, cluster, sign)
             if points.size <= 512:
                 recount(state)
             for cluster in (old, new):
                 for axis in range(points.shape[1]):
-                    centres[cluster, axis] = state.origin[axis] + state.sums[cluster, axis] / counts[cluster]
+                    centres[cluster, axis] = state.origin[axis] + state.sums[cluster, axis] / state.masses[cluster]
         point, looks = (point + 1) % len(labels), looks - 1
     return point, idle, made
 
@@ -42,7 +41,7 @@ def _sweep(state: State, point: int, idle: int, looks: int, most: int) -> tuple[
 @solver("lazy-lloyd", ("kmeans",), "heuristic")
 def lazy_lloyd(instance: KMeans, run: Run, *, init: Init = "k-means++", trace: bool = False) -> Outcome:
     """Move one point to a nearer centre, then adjust the two centres. A step is one move."""
-    descent = Descent(instance.coordinates, first_centres(instance, run, init), run, run.start, keep=True)
+    descent = Descent(instance.coordinates, first_centres(instance, run, init), run, run.start, keep=True, weights=instance.masses)
     history = History(descent) if trace else None
     point = idle = steps = 0
     limit, looks = 2**62 if run.max_steps is None else run.max_steps, _SLICE // descent.state.centres.size + 1

@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from prsolve.check.clustering.public import Clusters, geometry
+from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.clustering import schedule
@@ -39,7 +40,7 @@ def bounded(instance: KMeans, labels: Array, run: Run) -> Outcome:
     if relaxation is not None and not relaxation.integral:
         labels = min(labels, _rounded(instance, denoised, run), key=instance.evaluate)
     elif relaxation is not None:
-        clusters = Clusters(geometry(instance)[0], labels, instance.k)
+        clusters = instance.clusters(labels)
         if proof := overlap_proof(clusters, Fraction(1), overlap_weight(clusters, 1.0), 0, run.budget):
             evidence.append({"kind": "overlap", **proof})
     return Outcome(labels, tuple(evidence), relaxation=relaxation)
@@ -48,4 +49,6 @@ def bounded(instance: KMeans, labels: Array, run: Run) -> Outcome:
 @solver("peng-wei", ("kmeans",), "relaxation")
 def peng_wei(instance: KMeans, run: Run) -> Outcome:
     """The Peng-Wei SDP with cuts; for many points, on groups of them, and the spectral bound."""
+    if instance.weights is not None:
+        raise InputError("peng-wei takes no point weights; the solver auto gives a bound for them")
     return bounded(instance, np.asarray(best_labels(instance, run.part(schedule.SEARCH_BEFORE_SDP))), run)

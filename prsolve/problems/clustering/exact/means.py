@@ -1,0 +1,97 @@
+"""The default path for free k-means: search, bound, and search again while the gap and the time allow."""
+
+from fractions import Fraction
+
+from prsolve.check.clustering.public import (
+    MAX_CLOSE_RIVALS,
+    MAX_ENUMERATED_POINTS,
+    close_partitions,
+    geometry,
+    loss_and_gain,
+)
+from prsolve.core.numbers import Array
+from prsolve.core.solver import Outcome, Run
+from prsolve.problems.clustering import schedule
+from prsolve.problems.clustering.heuristics.relocation import best_labels, improved
+from prsolve.problems.clustering.instance import KMeans
+from prsolve.problems.clustering.relaxations.confining import Separator, lagrangian_evidence, suits_boxes
+from prsolve.problems.clustering.relaxations.means_bounds import spectral_evidence
+from prsolve.problems.clustering.relaxations.price_ascent import PriceAscent
+from prsolve.problems.clustering.solvers.peng_wei import bounded
+
+_MAX_QUICK_SEPARATION = 30_000_000
+"""Points times clusters times dimensions, up to which a proof by separation costs little beside the search."""
+_MAX_QUICK_SPECTRAL = 2_000_000
+_MAX_PROVEN_POINTS = 6000
+_CLOSED_GAP = 5e-5
+_PATIENCE = 6
+
+
+def _enumerated(instance: KMeans, labels: Array) -> Outcome | None:
+    if instance.k not in (1, instance.size):
+        if instance.size > MAX_ENUMERATED_POINTS:
+            return None
+        rivals = close_partitions(instance.clusters(labels), 1.0)
+        if rivals is None or len(rivals) > MAX_CLOSE_RIVALS:
+            return None
+        for rival in rivals:
+            loss, gain = loss_and_gain(instance, labels, rival)
+            if loss < gain:
+                return _enumerated(instance, rival)
+    return Outcome(labels, ({"kind": "enumeration", "factor": 1},))
+
+
+def _separated(instance: KMeans, labels: Array, run: Run, gap: float | None = None) -> Outcome | None:
+    """With the gap of a Lagrangian bound, prices are tried too."""
+    found = Separator(instance.clusters(labels), gap or 0).at(Fraction(1), run, gap is not None)
+    return Outcome(labels, (found[1],)) if found and found[0].all() else None
+
+
+def _searched(instance: KMeans, labels: Array, run: Run, effort: float, ascent: PriceAscent | None = None) -> Array:
+    """Until several rounds in a row bring nothing, or the bound leaves nothing to gain."""
+    cost, idle, (points, unit) = instance.evaluate(labels), 0, geometry(instance)
+    patience = 0 if run.max_steps is not None or not effort else _PATIENCE
+    while idle < patience and not run.budget.expired and not (ascent and ascent.gap < _CLOSED_GAP):
+        hints = None if ascent is None else (ascent.hints(run.rng) - points[0]) * float(unit) + instance.coordinates[0]
+        labels, before = improved(instance, labels, run.inner(), effort, hints), cost
+        cost = instance.evaluate(labels)
+        idle = 0 if cost < before * Fraction(99999, 100000) else idle + 1
+        run.report(objective=cost)
+        if ascent and cost < before:
+            ascent.improve_to(instance.clusters(labels).centres, float(cost / unit**2))
+    return labels
+
+
+def _by_prices(instance: KMeans, labels: Array, run: Run, effort: float) -> Outcome:
+    clusters = instance.clusters(labels)
+    ascent = PriceAscent(clusters.points, clusters.weights, clusters.centres, labels)
+    small = instance.size <= _MAX_PROVEN_POINTS
+    ascent.solve(run.part(schedule.ASCENT), 1e-6 if small else 1e-3, finest=3e-6 if small else 4e-4)
+    bound = lagrangian_evidence(clusters, ascent, run.part(schedule.FIRST_BOUND))
+    if small or ascent.gap > 2e-3:
+        labels = _searched(instance, labels, run.part(schedule.FURTHER_SEARCH), effort, ascent)
+    if small and ascent.gap < 4 * _CLOSED_GAP and (proven := _separated(instance, labels, run, ascent.gap)):
+        return proven
+    return Outcome(labels, (bound,) if bound else ())
+
+
+def free_centres(instance: KMeans, run: Run, effort: float, bound: str) -> Outcome:
+    quick, numbers = bound == "quick", instance.coordinates.size
+    labels = best_labels(instance, run, effort)
+    if run.budget.expired:
+        return Outcome(labels)
+    if found := _enumerated(instance, labels):
+        return found
+    if not quick or numbers * instance.k <= _MAX_QUICK_SEPARATION:
+        if found := _separated(instance, labels, run):
+            return found
+    if bound == "by-size" and suits_boxes(instance.clusters(labels)):
+        if (found := _by_prices(instance, labels, run, effort)).evidence:
+            return found
+        labels = found.solution
+    if not quick:
+        labels = _searched(instance, labels, run.part(schedule.SEARCH_BEFORE_SDP), effort / 4)
+        if instance.weights is None:
+            return bounded(instance, labels, run)
+    spectral = spectral_evidence(instance) if numbers <= _MAX_QUICK_SPECTRAL or not quick else None
+    return Outcome(labels, (spectral,) if spectral else ())

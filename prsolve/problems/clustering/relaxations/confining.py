@@ -1,0 +1,167 @@
+"""Evidence from prices for free k-means: a bound, and balls that confine the means of every cheap partition."""
+
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from prsolve.check.clustering.public import (
+    MAX_MOMENT_CLUSTERS,
+    MAX_MOMENT_WORK,
+    MAX_SEPARATION_WORK,
+    Clusters,
+    Confinement,
+    Savings,
+    budget_of,
+    by_averaging,
+    by_boxes,
+    by_moments,
+    lagrangian_bound,
+    moment_work,
+    sure_points,
+)
+from prsolve.core.distances import DISTANCES
+from prsolve.core.numbers import Array
+from prsolve.core.solver import Evidence, Run
+from prsolve.problems.clustering import schedule
+from prsolve.problems.clustering.relaxations.price_ascent import PriceAscent
+
+_SEPARATED_PER_SECOND = 1e8
+_MAX_SPREAD_DIMENSIONS = 5.5
+_SAFE = 1 + 1e-7
+"""Evidence is made for a budget this much larger, so that other machines confirm it too."""
+
+
+def _short(values: Array) -> Array:
+    """Seven digits keep a certificate small."""
+    scales = 10.0 ** (6 - np.floor(np.log10(np.maximum(values, 1e-200))))
+    return np.rint(values * scales) / scales
+
+
+def suits_boxes(clusters: Clusters) -> bool:
+    """Whether the clusters spread along few enough axes. Those that are narrow are seldom split."""
+    spreads = np.sqrt(np.square(clusters.offsets[:: len(clusters.labels) // 5000 + 1]).mean(axis=0))
+    wide = np.minimum(4 * spreads / (spreads.max() or 1), 1).sum()
+    return bool(1e-200 < clusters.scatter < 1e200 and wide <= _MAX_SPREAD_DIMENSIONS)
+
+
+def lagrangian_evidence(clusters: Clusters, ascent: PriceAscent, run: Run) -> Evidence | None:
+    """The finest tolerance at which there is time for the search of boxes, and for the checker's."""
+    prices, level = ascent.stated()
+    savings, found = Savings(clusters.points, clusters.weights, _short(prices)), None
+    finest = max(ascent.gap / 8, 1e-7)
+    for share in (max(finest, 0.01), *(finest * 4**power for power in (1, 0) if finest * 4**power < 0.005)):
+        budget, tolerance = run.budget.part(schedule.BOXES), share * clusters.scatter / clusters.k
+        savings.work = 0
+        ceiling = savings.ceiling(level, tolerance, stop=lambda: budget.expired)  # noqa: B023
+        if (value := lagrangian_bound(savings, clusters.k, ceiling) / _SAFE) <= 0:
+            break
+        found = {"kind": "lagrangian", "value": [value], "prices": savings.prices, "ceiling": np.array([ceiling, tolerance])}
+        if run.budget.remaining < 8 * budget.elapsed:
+            break
+    return found
+
+
+class _Confining(PriceAscent):
+    """A candidate outside the balls saves `room` more, so the prices keep it that far below the ceiling."""
+
+    radii: Array
+    room = 0.0
+
+    def _nearest(self, candidates: Array) -> tuple[Array, Array]:
+        """The ball that each candidate is deepest in, and its distance as a share of the radius."""
+        shares = DISTANCES["euclidean"].matrix(candidates.astype(float), self.centres.astype(float)) / self.radii
+        return shares.argmin(axis=1), shares.min(axis=1)
+
+    def surcharge(self, candidates: Array) -> Array | float:
+        return self.room * (self._nearest(candidates)[1] > 0.999)
+
+    def admitted(self, moved: Array, before: Array) -> Array:
+        """Three in four candidates stay outside the balls."""
+        balls, shares = self._nearest(moved)
+        pushed = (shares < 1) & (shares > 1e-3) & (np.arange(len(moved)) % 4 > 0)
+        origins = self.centres[balls]
+        return np.where(pushed[:, None], origins + (moved - origins) / np.maximum(shares, 1e-3)[:, None], moved).astype(np.float32)
+
+    def widen(self) -> None:
+        """The balls on whose rims the candidates press."""
+        values, (balls, shares) = self.values(self.pool), self._nearest(self.pool)
+        pressing = np.exp((values - values.max()) / (self.softness * self.cost / self.k)) * (shares > 0.999)
+        pressure = np.bincount(balls, pressing, self.k)
+        self.radii = self.radii * np.where(pressure > 0.3 * pressure.max(), 1.25, 1.03)
+        self.bound = -np.inf
+
+
+class Separator:
+    """The sure points of one partition at any factor, by the cheapest confinement that works."""
+
+    def __init__(self, clusters: Clusters, gap: float = 0.0) -> None:
+        """`gap` is that of the Lagrangian bound, if it is known."""
+        self.clusters, self.gap = clusters, gap
+        self._unconfined: Fraction | None = None
+
+    def at(self, factor: Fraction, run: Run, by_prices: bool = True) -> tuple[Array, Evidence] | None:
+        """None if there is no time for it."""
+        clusters, gamma = self.clusters, float(factor)
+        affordable = min(MAX_SEPARATION_WORK, _SEPARATED_PER_SECOND * (run.budget.remaining + 0.1))
+        if clusters.points.size * clusters.k > affordable or clusters.k > 5000:
+            return None
+
+        def tried(found: Confinement | None, fields: Evidence) -> tuple[Array, Evidence]:
+            sure = sure_points(clusters, gamma, found, lambda: run.budget.expired)
+            return sure, {"kind": "separation", "factor": factor, **fields}
+
+        with np.errstate(all="ignore"):
+            budget = budget_of(clusters, gamma)
+            best = tried(by_averaging(clusters, budget), {})
+            ways = [self._by_moments, self._by_prices] if by_prices else [self._by_moments]
+            for way in ways if 1 < clusters.k and 0 < budget < 1e200 else ():
+                if best[0].mean() < 0.999 and not run.budget.expired and (found := way(factor, budget * _SAFE, run)):
+                    best = max(best, tried(*found), key=lambda each: each[0].sum())
+        return best
+
+    def _by_moments(self, factor: Fraction, budget: float, run: Run) -> tuple[Confinement, Evidence] | None:
+        clusters = self.clusters
+        if clusters.k > MAX_MOMENT_CLUSTERS or moment_work(clusters) > min(MAX_MOMENT_WORK, 1e9 * run.budget.remaining):
+            return None
+        squares = DISTANCES["sqeuclidean"].matrix(clusters.centres, clusters.centres)
+        merging = float((np.partition(squares, 1, axis=1)[:, 1] * clusters.masses).min())
+        for share in (0.1, 0.2, 0.05, 0.3):
+            worth = float(f"{share * merging:.6g}")
+            if worth > budget - clusters.scatter and (found := by_moments(clusters, budget, worth)):
+                return found, {"worth": [worth]}
+            if run.budget.expired:
+                break
+        return None
+
+    @cached_property
+    def _suits_boxes(self) -> bool:
+        return suits_boxes(self.clusters)
+
+    def _by_prices(self, factor: Fraction, budget: float, run: Run) -> tuple[Confinement, Evidence] | None:
+        clusters = self.clusters
+        if not self._suits_boxes or (self._unconfined is not None and factor >= self._unconfined):
+            return None
+        ascent = _Confining(clusters.points, clusters.weights, clusters.centres, clusters.labels)
+        excess = budget / clusters.scatter - 1
+        allowance = max(excess / 4, 2.5 * self.gap, 2e-5)
+        ascent.room = (excess + allowance) * ascent.cost
+        ascent.radii = np.sqrt(1.3 * (excess + allowance) * clusters.scatter / clusters.masses) / ascent.length
+        searching = run.part(schedule.CONFINING)
+        for _ in range(12):
+            spacings = DISTANCES["euclidean"].matrix(ascent.centres, ascent.centres) + np.diag(np.full(clusters.k, np.inf))
+            if searching.budget.expired or (spacings <= ascent.radii[:, None] + ascent.radii).any():
+                break
+            ascent.solve(searching, allowance / 2, finest=allowance / 10)
+            if ascent.gap < 0.7 * allowance:
+                prices, level = ascent.stated()
+                proposed = Confinement(_short(ascent.radii * ascent.length), _short(prices), (excess + allowance) * clusters.scatter)
+                tolerance = 0.1 * allowance * clusters.scatter / clusters.k
+                boxes = run.budget.part(schedule.BOXES)
+                if found := by_boxes(clusters, budget, proposed, level, tolerance, lambda: boxes.expired):  # noqa: B023
+                    fields = {"prices": proposed.prices, "radii": proposed.radii, "room": [float(proposed.room)]}
+                    return found, {**fields, "ceiling": np.array([level, tolerance])}
+            ascent.widen()
+            ascent.softness = min(allowance, 0.03)
+        self._unconfined = factor
+        return None
