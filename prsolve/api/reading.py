@@ -52,6 +52,12 @@ def read(source: Input | Instance, **options: Unpack[ReadingOptions]) -> Instanc
         The number of clusters.
     distance
         The distance between points, such as `"euclidean"` or `"great-circle"`.
+    weights
+        The points' weights: a column's title, an array, or `"none"`.
+    sites
+        Candidate sites other than the points, as a file, an array or a data frame.
+    standardize
+        Whether to give each coordinate the mean 0 and the standard deviation 1.
     opening_costs
         What opening a facility costs: one number, or one for each site.
     maximize
@@ -60,6 +66,7 @@ def read(source: Input | Instance, **options: Unpack[ReadingOptions]) -> Instanc
         Patterns such as `"open[*]"`: a model's decisions, and the variables whose costs may be off.
     ranges
         Rows of variable, lo, hi, or a mapping from names to pairs: the ranges of a model's costs.
+        For distances, rows of two names, lo and hi.
     """
     return cast(Instance, _read(source, reading_of(options), for_checker=False))
 

@@ -33,11 +33,13 @@ _TEXT = _of(str)
 _STORED: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(("problem", "format", "distance", "names", "undirected", *_TABLE_OPTIONS), _TEXT),
     **dict.fromkeys(("columns", "terminals"), _list_of(_of(str, int))),
-    **dict.fromkeys(("k", "neighbourhood", "maximize", "free_unaries"), _of(int, bool)),
+    **dict.fromkeys(("k", "neighbourhood", "maximize", "free_unaries", "standardize"), _of(int, bool)),
     "hold": _list_of(lambda pair: _list_of(_TEXT)(pair) and len(pair) == 2),  # type: ignore[arg-type]
     "opening_costs": lambda costs: _TEXT(costs) or _list_of(_TEXT)(costs),
     **dict.fromkeys(("watch", "uncertain"), _list_of(_TEXT)),
+    "weights": lambda weights: _TEXT(weights) or _list_of(_TEXT)(weights),
     "ranges": _list_of(_list_of(_TEXT)),
+    "sites": _of(dict),
     "contrast": _of(int, float),
     "seeds": _of(dict),
 }
@@ -85,6 +87,7 @@ def reread(given: Input | Instance, described: Fields, options: Options, migrate
 def _readings_of_version_1(source: Source, stored: Options) -> Iterator[Options]:
     """Version 1 stored no option for what its reader took for granted. The digest tells which reading it was."""
     yield stored | {"undirected": "sum"}
+    stored = stored | ({} if stored.get("problem") == "tsp" else {"weights": "none"})
     if stored.get("format") != "points" or not source.is_table:
         return
     try:
@@ -121,6 +124,8 @@ def question_of(instance: View) -> dict[str, str]:
 def spelled(name: str, value: object, most: int = 12) -> str:
     if isinstance(value, Mapping) and isinstance(pixels := value.get("pixels"), Mapping):
         value = [f"{len(positions)} pixels of {label}" for label, positions in pixels.items()]
+    elif isinstance(value, Mapping) and name == "sites":
+        value = value.get("names")
     elif isinstance(value, Mapping):
         value = [f"{key} as {label}" for key, label in value.items()]
     if isinstance(value, list):

@@ -68,16 +68,18 @@ def are_decimals(points: Array) -> bool:
     return 2 * sum(float(f"{value:.15g}") == value for value in sample) > len(sample)
 
 
-def input_error(points: Array, distance: Distance) -> float:
+def input_error(points: Array, distance: Distance, blur: float = 0.0) -> float:
     """A bound on the share by which a distance changes when decimal coordinates are rounded to floats.
 
     Nearby points agree in their leading digits, so it can be far above the error of the arithmetic.
+    Coordinates that were derived from others are off by up to `blur`.
     """
-    if distance.rounded or not are_decimals(points):
+    if distance.rounded or not (blur or are_decimals(points)):
         return 0.0
     error, shift = 0.0, 0.0
     for axis in map(np.unique, points.T):
         shifts = np.where((axis == np.rint(axis)) & (np.abs(axis) < 2**53), 0, np.spacing(np.abs(axis)) / 2)
+        shifts += blur
         error = max(error, ((shifts[1:] + shifts[:-1]) / np.diff(axis)).max(initial=0))
         shift += 2 * shifts.max()
     if shift and (distance.radius or (error > 1e-9 and min(points.shape) * points.size < 10**7)):

@@ -42,6 +42,9 @@ reading = group(
     click.option("-k", type=int, help="The number of clusters."),
     click.option("--columns", metavar="A,B", help="The columns to use, by title or by number from 1."),
     click.option("--distance", metavar="D", help="The distance between points."),
+    click.option("--weights", metavar="COLUMN", help="The column that weighs the points, or `none`."),
+    click.option("--sites", metavar="FILE", help="Candidate sites other than the points."),
+    click.option("--standardize", is_flag=True, help="Give each coordinate the same spread."),
     click.option("--opening-costs", metavar="X", help="What opening a facility at a point costs."),
     click.option("--maximize", is_flag=True, help="Maximise a QUBO, an Ising model or an MPS model."),
     click.option(
@@ -50,7 +53,7 @@ reading = group(
     click.option(
         "--uncertain", metavar="PATTERNS", help="The variables whose costs may be off.  [default: all]"
     ),
-    click.option("--ranges", metavar="FILE", help="Rows of variable,lo,hi: the ranges of a model's costs."),
+    click.option("--ranges", metavar="FILE", help="Rows of variable,lo,hi, or of from,to,lo,hi."),
     click.option(
         "--hold", metavar="FILE", help="Rows of u,v: the edges or entries whose weights are certain."
     ),

@@ -91,35 +91,39 @@ TSP = _problem(
     smoothed=True,
 )
 
+_OF_POINTS = ("distance", "weights", "standardize", "hold", "ranges")
+
 KMEANS = _problem(
     "kmeans",
     "clustering",
     accepts=("points",),
-    options=("k", "distance"),
+    options=("k", *_OF_POINTS),
     suffixes=(".csv", ".npy"),
     checker="MeansChecker",
     margins="means:MeansMargins",
+    cores="means_cores:MeansCores",
     generators={"kmeans": "generators:kmeans", "lloyd-trap": "worst_case:lloyd_trap"},
     build="build_means",
     model="peng_wei_model",
     smoothed=True,
 )
 
-_WITH_SITES = {"kmeans-discrete": "Median", "kmedian": "Median", "kcenter": "Center", "facility": "Facility"}
+_WITH_SITES = ("kmeans-discrete", "kmedian", "kcenter", "facility")
 KMEANS_DISCRETE, KMEDIAN, KCENTER, FACILITY = (
     _problem(
         name,
         "clustering",
         accepts=("points", "matrix"),
-        options=("opening_costs" if name == "facility" else "k", "distance"),
+        options=("opening_costs" if name == "facility" else "k", "sites", *_OF_POINTS),
         suffixes=(".csv",) if name == "facility" else (".csv", ".npy"),
-        checker=f"{kind}Checker",
-        margins=f"{kind.lower()}:{kind}Margins",
+        checker="CenterChecker" if name == "kcenter" else "MedianChecker",
+        margins="sited:SitedMargins",
+        cores="radius_cores:RadiusCores" if name == "kcenter" else "sum_cores:SumCores",
         generators={name: f"generators:{name.replace('-', '_')}"},
         build="build_sited",
         model="linear_model",
     )
-    for name, kind in _WITH_SITES.items()
+    for name in _WITH_SITES
 )
 
 MILP = _problem(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from os import PathLike
-from typing import Any, ClassVar, Literal, Protocol, TypeAlias, TypedDict
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol, TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
 
@@ -54,6 +54,9 @@ class ReadingOptions(TypedDict, total=False):
     neighbourhood: int | None
     k: int | None
     distance: str | None
+    weights: str | ArrayLike | None
+    sites: Input | None
+    standardize: bool
     opening_costs: str | Fraction | ArrayLike | None
     maximize: bool
     watch: str | Iterable[object] | None
@@ -82,6 +85,9 @@ class Reading:
     neighbourhood: int | None = None
     k: int | None = None
     distance: str | None = None
+    weights: Any = None
+    sites: Any = None
+    standardize: bool = False
     opening_costs: Any = None
     maximize: bool = False
     watch: Any = None
@@ -136,8 +142,16 @@ class PointData(Data):
     """Finite floats, a row per point."""
     distance: str | None = None
     """The distance that the file prescribes, such as TSPLIB's `EUC_2D`."""
+    weights: Rationals | None = None
     opening_costs: Rationals | None = None
     fixed_edges: Array | None = None
+
+
+class PairRanges(NamedTuple):
+    pairs: Array
+    """A row and a column of a matrix, for each entry that is held or has a range."""
+    low: Rationals
+    high: Rationals
 
 
 @dataclass(kw_only=True)
@@ -148,6 +162,11 @@ class MatrixData(Data):
     names: Names
     entries: Rationals
     column_names: Names | None = None
+    absent: Array | None = None
+    """The pairs that are infinite or not given. Their entries are 0."""
+    ranges: PairRanges | None = None
+    weights: Rationals | None = None
+    """Of the rows."""
     opening_costs: Rationals | None = None
     fixed_edges: Array | None = None
     k: int | None = None

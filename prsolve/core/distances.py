@@ -31,6 +31,8 @@ class Distance:
 
     def check(self, points: Array) -> None:
         """Refuse points that this distance does not apply to."""
+        if self is COSINE:
+            raise InputError("the cosine distance applies to clustering only")
         if self.dimensions not in (None, points.shape[1]):
             what = "latitude and longitude" if self.radius else f"{self.dimensions} coordinates"
             raise InputError(f"the distance {self.name} needs {what}, not {points.shape[1]} columns")
@@ -80,6 +82,10 @@ def _euclidean(one: Array, other: Array) -> Array:
 
 def _manhattan(one: Array, other: Array) -> Array:
     return _folded(one, other, np.abs, np.add)
+
+
+def _cosine(one: Array, other: Array) -> Array:
+    return _squared(*(each / np.linalg.norm(each, axis=-1, keepdims=True) for each in (one, other))) / 2
 
 
 def great_circle(one: Array, other: Array, degree: float = 1) -> Array:
@@ -151,6 +157,8 @@ DISTANCES = {
         Distance("GEO", _geo, rounded=True, dimensions=2, radius=TSPLIB_RADIUS),
     )
 }
+COSINE = Distance("cosine", _cosine, metric=False)
+"""For clustering, which measures it as a squared distance between directions."""
 _OTHER_NAMES = {
     "l2": "euclidean",
     "squared": "sqeuclidean",
@@ -165,7 +173,7 @@ _OTHER_NAMES = {
 def distance_named(name: str) -> Distance:
     """In any letter case, and by the names that SciPy and scikit-learn use too."""
     key = str(name).lower().replace("_", "-").replace(" ", "-")
-    for each in DISTANCES.values():
+    for each in (*DISTANCES.values(), COSINE):
         if each.name.lower().replace("_", "-") == _OTHER_NAMES.get(key, key):
             return each
-    raise InputError(f"unknown distance {str(name)[:40]!r}: choose {one_of(DISTANCES)}")
+    raise InputError(f"unknown distance {str(name)[:40]!r}: choose {one_of([*DISTANCES, COSINE.name])}")

@@ -1,24 +1,64 @@
 """The checkers of the clustering problems. Those of k-center count radii in the unit of the costs."""
 
+import math
 from fractions import Fraction
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from prsolve.check.checker import Checker, Fields, require, rules_in
 from prsolve.check.clustering.median_separation import Separation
 from prsolve.check.clustering.partition import Clusters, Partition, geometry
+from prsolve.check.clustering.scenarios import MAX_SCENARIO_PAIRS, SiteScenarios
 from prsolve.check.clustering.view import MeansView, SitedView
 from prsolve.check.facts import Facts
-from prsolve.check.rounding import outward_factor, spread_of
+from prsolve.check.rounding import as_factor, outward_factor, spread_of
 from prsolve.core.numbers import Array, Ratio
+from prsolve.core.scenarios import Scenarios
+from prsolve.core.uncertainty import Uncertainty
 
 
-class MeansChecker(Checker):
+class ClusteringChecker(Checker):
+    instance: MeansView | SitedView
+
+    def asked_uncertainty(self) -> Uncertainty:
+        require(self.uncertainty, "this evidence needs an uncertainty")
+        return self.uncertainty or Uncertainty()
+
+    @cached_property
+    def covering_factor(self) -> Fraction | None:
+        """A γ whose perturbations, up to their scale, include all that the uncertainty allows."""
+        rule = self.uncertainty
+        if self.gamma is not None or rule is None or math.inf in self.instance.range_factors:
+            return self.gamma
+        shortest = Fraction(least_distance(self.instance)) if rule.error_abs else Fraction(1)
+        least, most = (shortest * Fraction(factor) for factor in self.instance.range_factors)
+        bottom, top = rule.shrink * least - rule.error_abs, rule.stretch * most + rule.error_abs
+        return Fraction(as_factor(top / bottom, 1, up=True, exact=False)) if bottom > 0 else None
+
+
+def least_distance(instance: MeansView | SitedView) -> float:
+    """A lower bound on the distances, and opening costs, that an error concerns."""
+    if isinstance(instance, MeansView):
+        from scipy.spatial import KDTree
+
+        points = instance.coordinates
+        few = min(points.shape) * points.size < 10**7
+        least = KDTree(points).query(points, 2)[0][:, 1].min() if few and len(points) > 1 else 0.0
+    elif math.prod(instance.costs.shape) <= MAX_SCENARIO_PAIRS and instance.opening_costs is None:
+        own = np.eye(*instance.costs.shape, dtype=bool) & instance.self_served
+        least = instance.distances.matrix().min(where=~own, initial=1e300) * float(instance.distances.unit)
+    else:
+        least = 0.0
+    return float(f"{least * (1 - 1e-5 - 2 * instance.input_error):.6g}")
+
+
+class MeansChecker(ClusteringChecker):
     instance: MeansView
-    rules = rules_in(__name__, "spectral", "lagrangian", "peng-wei", "overlap", "chains") | rules_in(
-        __name__, "rival", "enumeration", "separation", "moves", function="check_kmeans"
-    )
+    rules = rules_in(
+        __name__, "spectral", "lagrangian", "peng-wei", "overlap", "chains", "envelope"
+    ) | rules_in(__name__, "rival", "enumeration", "separation", "moves", "loss", function="check_kmeans")
 
     def score(self, holder: Fields) -> Fraction:
         self.labels = self.labelling_in(holder)
@@ -48,21 +88,39 @@ class MeansChecker(Checker):
         return Facts(bound=min(Fraction(claimed) * self.unit**2, self.objective))
 
 
-class SitedChecker(Checker):
+_SITE_RULES = rules_in(__name__, "exhaustion", "sites", "envelope")
+_SUM_RULES = rules_in(__name__, "bound", "moves", "optimum")
+_RADIUS_RULES = rules_in(__name__, "cover") | rules_in(
+    __name__, "optimum", "regret", "loss", "rival", function="check_kcenter"
+)
+_PAID_RULES = rules_in(__name__, "margin", "rival", "separation", function="check_facility")
+"""For sums whose solution is the assignment itself, and not its partition."""
+
+
+class SitedChecker(ClusteringChecker):
     instance: SitedView
+    scenarios_type = SiteScenarios
 
     def score(self, holder: Fields) -> Fraction:
         self.costs = self.instance.costs
         self.assignment = self.assignment_in(holder)
+        if not self.instance.self_served:
+            own = _RADIUS_RULES if self.instance.by_radius else _SUM_RULES | _PAID_RULES
+            vars(self)["rules"] = _SITE_RULES | own
         return self.instance.cost(self.assignment)
 
     def assignment_in(self, holder: Fields) -> Array:
         assignment = holder.indices("solution", (self.costs.shape[0],), self.costs.shape[1])
-        if self.instance.k is not None:
-            centres = np.unique(assignment)
-            require(len(centres) == self.instance.k, "the number of centres is not k")
-            require((assignment[centres] == centres).all(), "a centre lies outside its own cluster")
+        fault = self.instance.fault_in(assignment)
+        require(fault is None, f"the solution is infeasible: {fault}")
         return assignment
+
+    @cached_property
+    def scenarios(self) -> Scenarios | None:
+        return super().scenarios if math.prod(self.costs.shape) <= MAX_SCENARIO_PAIRS else None
+
+    def site_scenarios(self) -> SiteScenarios:
+        return cast(SiteScenarios, self.asked_scenarios())
 
     @cached_property
     def partition(self) -> Partition:
@@ -76,8 +134,10 @@ class SitedChecker(Checker):
 
 
 class MedianChecker(SitedChecker):
-    rules = rules_in(__name__, "bound", "exhaustion", "moves") | rules_in(
-        __name__, "margin", "rival", "enumeration", "separation", function="check_kmedian"
+    rules = (
+        _SITE_RULES
+        | _SUM_RULES
+        | rules_in(__name__, "margin", "rival", "enumeration", "separation", function="check_kmedian")
     )
 
     @cached_property
@@ -86,17 +146,14 @@ class MedianChecker(SitedChecker):
 
 
 class CenterChecker(SitedChecker):
-    rules = rules_in(__name__, "exhaustion", "cover", "second-cover") | rules_in(
-        __name__, "rival", "enumeration", "separation", "moves", function="check_kcenter"
+    rules = (
+        _SITE_RULES
+        | _RADIUS_RULES
+        | rules_in(__name__, "second-cover")
+        | rules_in(__name__, "enumeration", "separation", "moves", function="check_kcenter")
     )
 
     def over_radius(self, partition: Partition, other: float, up: bool) -> Ratio:
         """Another radius over the partition's, as a factor on distances."""
         error = partition.costs.error + partition.costs.input_error
         return outward_factor(other, partition.paid.max(), self.instance.power, up, error)
-
-
-class FacilityChecker(SitedChecker):
-    rules = rules_in(__name__, "bound", "exhaustion", "moves") | rules_in(
-        __name__, "margin", "rival", "separation", function="check_facility"
-    )

@@ -20,13 +20,13 @@ STRIP = 2**16
 _MOST_PRECISE = 10_000
 
 
-def scaled_points(coordinates: Array) -> tuple[Array, Fraction, bool]:
+def scaled_points(coordinates: Array, exact: bool = True) -> tuple[Array, Fraction, bool]:
     """The points in a unit of their own, and whether they are whole numbers in it, as short decimals are."""
     sample = coordinates.reshape(-1)[:: max(1, coordinates.size // 61)]
-    if not Rationals.of(sample).tolerance:
-        exact = Rationals.of(coordinates)
-        if not exact.tolerance and magnitude(exact.units) < EXACT_ROOM // 2:
-            return (exact.units - exact.units.min(axis=0)).astype(np.float64), exact.unit, True
+    if exact and not Rationals.of(sample).tolerance:
+        short = Rationals.of(coordinates)
+        if not short.tolerance and magnitude(short.units) < EXACT_ROOM // 2:
+            return (short.units - short.units.min(axis=0)).astype(np.float64), short.unit, True
     exponent = math.frexp(max(coordinates.max(), -coordinates.min()))[1]
     return np.ldexp(coordinates, -exponent), Fraction(2) ** exponent, False
 
@@ -42,6 +42,10 @@ class Costs(ABC):
     """Each site's opening cost; zeros except in facility location."""
     symmetric: bool
     tolerance: Fraction
+    dearest: float
+    """No plain cost is greater."""
+    prohibitive: float = math.inf
+    """What a forbidden pair costs."""
 
     @property
     def input_error(self) -> float:
@@ -151,7 +155,7 @@ class MatrixCosts(Costs):
             )
             self.opening = opening.floats() if opening else np.zeros(self.values.shape[1])
         self.values = np.ascontiguousarray(self.values if power == 1 else self.values**power)
-        self.shape = self.values.shape[0], self.values.shape[1]
+        self.shape, self.dearest = (self.values.shape[0], self.values.shape[1]), float(self.values.max())
 
     def _in_one_unit(self) -> tuple[Array, Array, Fraction]:
         if self._opening is None:
@@ -217,15 +221,17 @@ class PointCosts(Costs):
         opening: Rationals | None,
         power: int,
         summed: bool = True,
+        blur: float = 0.0,
     ) -> None:
+        """`blur` is how far derived coordinates may be off."""
         count, dimensions = coordinates.shape
         points, unit, whole = coordinates, Fraction(1), distance.rounded
         if not distance.rounded and not distance.radius:
-            points, unit, whole = scaled_points(coordinates)
+            points, unit, whole = scaled_points(coordinates, exact=not blur)
         self._whole_points = whole
         if distance.name == "sqeuclidean":
             unit = unit**2
-        self.unit, self._measured = unit**power, (coordinates, distance)
+        self.unit, self._measured = unit**power, (coordinates, distance, blur)
         self._degree = power * (2 if distance.name == "sqeuclidean" else 1)
         if not whole:
             check_range(points, max(self._degree, 1 if distance.name == "manhattan" else 2))
@@ -246,6 +252,7 @@ class PointCosts(Costs):
             self.opening, whole = opening.floats() / float(self.unit), False
         corners = points.min(axis=0), points.max(axis=0)
         diameter = 2.1e4 if distance.radius else float(distance.between(*corners))
+        self.dearest = diameter**power * self.scale
         whole = whole and diameter < (EXACT_ROOM / self.scale / (2 * count if summed else 2)) ** (1 / power)
         self.error = 0.0 if whole else 1e-12 if distance.radius else (dimensions + 8) * power * EPSILON
         self.tolerance = Fraction(0) if whole else FLOAT_TOLERANCE

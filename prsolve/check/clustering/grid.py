@@ -55,7 +55,7 @@ def grid_of(
         factor *= spread_of(costs.input_error)
     in_range = all(1e-290 < each < 1e290 for each in (scale, scale * factor))
     require(in_range and 1 <= step <= 2**30, "the scale or the step is out of range")
-    matrix, mirrored = np.empty((sites, clients), np.int64), instance.k is not None and costs.symmetric
+    matrix, mirrored = np.empty((sites, clients), np.int64), instance.is_mirrored
     for part, block in costs.strips(costs.clients, costs.sites):
         (matrix if mirrored else matrix.T)[part] = _rounded(block, scale, costs.error, step, False)
     opening = _rounded(costs.opening, scale, costs.error, step, False)

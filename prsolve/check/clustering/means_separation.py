@@ -30,7 +30,9 @@ def _stayers(clusters: Clusters, unsure: Array, found: Confinement) -> Array:
     extra, labels = np.maximum(elsewhere - found.prices[unsure], 0), clusters.labels[unsure]
     order = np.lexsort((extra, labels))
     leaving = np.zeros(clusters.k)
-    for cluster, rows in enumerate(np.split(order, np.cumsum(np.bincount(labels, minlength=clusters.k))[:-1])):
+    for cluster, rows in enumerate(
+        np.split(order, np.cumsum(np.bincount(labels, minlength=clusters.k))[:-1])
+    ):
         weights = clusters.weights[unsure[rows]]
         count = np.count_nonzero(~(np.cumsum(weights * extra[rows]) > found.room))
         leaving[cluster] = weights[: count + clusters.is_weighted].sum()
@@ -53,12 +55,17 @@ def _sure_by_trial(clusters: Clusters, choices: Array, budget: float) -> Array:
         return sure
     sure[:], sure[unsure] = True, False
     kept = clusters.weights * sure
-    masses, squares = np.bincount(clusters.labels, kept, clusters.k)[None], np.array([kept @ clusters.squares])
+    masses, squares = (
+        np.bincount(clusters.labels, kept, clusters.k)[None],
+        np.array([kept @ clusters.squares]),
+    )
     sums, moved = np.zeros((1, *clusters.centres.shape)), np.zeros((1, 0), bool)
     np.add.at(sums[0], clusters.labels, clusters.offsets * kept[:, None])
     for point, targets in zip(unsure, np.split(choices[:, 1], np.cumsum(counts)[:-1])):
         chosen, weight = np.tile(targets, len(masses)), clusters.weights[point]
-        masses, squares, sums, moved = (np.repeat(each, len(targets), axis=0) for each in (masses, squares, sums, moved))
+        masses, squares, sums, moved = (
+            np.repeat(each, len(targets), axis=0) for each in (masses, squares, sums, moved)
+        )
         offsets, rows = clusters.points[point] - clusters.centres[chosen], np.arange(len(chosen))
         masses[rows, chosen] += weight
         sums[rows, chosen] += weight * offsets
@@ -101,7 +108,10 @@ def sure_points(
                 break
             # A mean is near that of the cluster's sure points: by the budget, and by the others' total pull.
             masses, drifts, spent = _sure_parts(clusters, sure)
-            shift = np.minimum(np.sqrt(max(budget - spent.sum(), 0) / masses), np.linalg.norm(pull.max(axis=0), axis=1) / masses)
+            shift = np.minimum(
+                np.sqrt(max(budget - spent.sum(), 0) / masses),
+                np.linalg.norm(pull.max(axis=0), axis=1) / masses,
+            )
             smaller = np.fmin(radii, np.where(masses > 0, (drifts + shift) * grow, np.inf))
             if stop() or (not sure[unsure].any() and (smaller > 0.99 * radii).all()):
                 return sure | _sure_by_trial(clusters, np.concatenate(choices), budget)

@@ -80,11 +80,16 @@ class Clusters:
         return np.bincount(self.labels, self.weights * values, self.k)
 
     def _means(self, offsets: Array, weights: Array) -> Array:
-        if 8 < offsets.shape[1] and self.k <= 2 * offsets.shape[1]:
+        if offsets.shape[1] > 8 and self.k <= 2 * offsets.shape[1]:
             parts = (slice(start, start + 4096) for start in range(0, len(offsets), 4096))
-            sums = sum(((np.arange(self.k)[:, None] == self.labels[part]) * weights[part]) @ offsets[part] for part in parts)
+            sums = sum(
+                ((np.arange(self.k)[:, None] == self.labels[part]) * weights[part]) @ offsets[part]
+                for part in parts
+            )
         else:
-            sums = np.column_stack([np.bincount(self.labels, weights * column, self.k) for column in offsets.T])
+            sums = np.column_stack(
+                [np.bincount(self.labels, weights * column, self.k) for column in offsets.T]
+            )
         return sums / np.maximum(np.bincount(self.labels, weights, self.k), 1e-300)[:, None]
 
     def drifts_among(self, chosen: Array) -> Array:

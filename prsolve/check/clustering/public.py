@@ -1,13 +1,18 @@
 """All that solvers may import from this package."""
 
+from prsolve.check.clustering.checker import ClusteringChecker, SitedChecker
+from prsolve.check.clustering.confinement import (
+    Confinement,
+    by_averaging,
+    by_boxes,
+)
 from prsolve.check.clustering.costs import EXACT_ROOM, Costs, MatrixCosts, PointCosts
 from prsolve.check.clustering.from_data import build_means, build_sited
 from prsolve.check.clustering.grid import MAX_CLIENTS, MAX_COST, MAX_GRID_PAIRS, Grid, grid_of
+from prsolve.check.clustering.items import Clients, matched
 from prsolve.check.clustering.means_separation import MAX_SEPARATION_WORK, budget_of, sure_points
-from prsolve.check.clustering.confinement import MAX_MOMENT_CLUSTERS, MAX_MOMENT_WORK, Confinement, by_averaging, by_boxes, by_moments, moment_work
-from prsolve.check.clustering.rules.lagrangian import lagrangian_bound
-from prsolve.check.clustering.savings import Savings
 from prsolve.check.clustering.median_separation import MAX_CELLS, Separation, without_cluster
+from prsolve.check.clustering.moments import MAX_MOMENT_CLUSTERS, MAX_MOMENT_WORK, Moments, moment_work
 from prsolve.check.clustering.partition import (
     MAX_PAIRS,
     Clusters,
@@ -27,8 +32,11 @@ from prsolve.check.clustering.rules.enumeration import (
     close_partitions,
 )
 from prsolve.check.clustering.rules.exhaustion import can_exhaust, exhaust, is_small
+from prsolve.check.clustering.rules.lagrangian import lagrangian_bound
+from prsolve.check.clustering.rules.loss import MAX_PAIRED_POINTS, distance_ends
 from prsolve.check.clustering.rules.margin import free_move
 from prsolve.check.clustering.rules.overlap import overlap_problem
+from prsolve.check.clustering.rules.regret import MAX_RAISED
 from prsolve.check.clustering.rules.rival import (
     facility_ratio,
     loss_and_gain,
@@ -45,8 +53,12 @@ from prsolve.check.clustering.rules.separation import (
     reach_of,
     settled_clients,
 )
+from prsolve.check.clustering.rules.sites import Budgeted, budgeted, possible_sets
 from prsolve.check.clustering.rules.spectral import scatter_of, spectral_bound
+from prsolve.check.clustering.savings import Savings
+from prsolve.check.clustering.scenarios import MAX_SCENARIO_PAIRS, SiteScenarios, assignments
 from prsolve.check.clustering.semidefinite import cut_matrix, least_value
+from prsolve.check.clustering.site_sets import SiteSets, TooMany
 from prsolve.check.clustering.tree import CLOSED, FREE, MAX_WORK, OPEN, relax, work_of
-from prsolve.check.clustering.view import MeansView, SitedView
+from prsolve.check.clustering.view import ClusteringView, MeansView, SitedView
 from prsolve.check.rounding import as_factor, outward_factor

@@ -1,7 +1,8 @@
 """Upper bounds on ρ(c) = Σ w·(λ - |p - c|²)₊, what points with prices λ would save by a centre at c.
 
 Space is cut into boxes until each has a bound below its ceiling. Within a box, a point that always saves adds
-a concave quadratic. One that saves only in a part is bounded by the chord of its hinge, so the error is of second order.
+a concave quadratic. One that saves only in a part is bounded by the chord of its hinge, so the
+error is of second order.
 """
 
 from collections.abc import Callable
@@ -38,7 +39,9 @@ class _Boxes(NamedTuple):
         return (self.low + self.high) / 2
 
     def only(self, kept: Array) -> "_Boxes":
-        return _Boxes(*(each[..., kept] for each in self[:-1]), self.points[np.repeat(kept, self.counts)])
+        return _Boxes._make(
+            [*(each[..., kept] for each in self[:-1]), self.points[np.repeat(kept, self.counts)]]
+        )
 
     def halves(self) -> "_Boxes":
         widest = (self.high - self.low).argmax(axis=0) == np.arange(len(self.low))[:, None]
@@ -80,7 +83,11 @@ class Savings:
             return totals
 
         def with_points(shares: Array, values: Array, base: _Boxes) -> tuple[Array, Array, Array]:
-            return base.mass + sums(shares), base.pull + sums(offsets * shares), base.value + sums(shares * values)
+            return (
+                base.mass + sums(shares),
+                base.pull + sums(offsets * shares),
+                base.value + sums(shares * values),
+            )
 
         quadratic = with_points(sure * weights, central, boxes)
         rest = _Boxes(boxes.low, boxes.high, *quadratic, sums(unsure).astype(np.int64), points[unsure])

@@ -90,9 +90,9 @@ class _SiteTree(TreeRule[_Case]):
         return case.bound
 
 
-def least_cost(grid: Grid, tree: Fields, target: int) -> int:
-    """A lower bound on every solution, of at most the target."""
+def least_cost(grid: Grid, tree: Fields, target: int, status: Array | None = None) -> int:
+    """A lower bound on every solution that agrees with the status, of at most the target."""
     require(target % grid.step == 0, "the target is not a multiple of the step")
-    root = _Case(np.full(len(grid.costs), FREE, np.int8), 0)
+    root = _Case(np.full(len(grid.costs), FREE, np.int8) if status is None else status, 0)
     least = min([target, *_SiteTree(grid, target - grid.step).leaf_bounds(tree, root)])
     return -(-least // grid.step) * grid.step

@@ -1,6 +1,7 @@
 """The clustering instances, as their checkers see them."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -10,11 +11,16 @@ from typing import Any
 import numpy as np
 
 from prsolve.check.clustering.costs import EXACT_ROOM, STRIP, Costs, MatrixCosts, PointCosts, scaled_points
+from prsolve.check.clustering.items import Clients, Members, Points
+from prsolve.check.clustering.rescaling import Rescaling
+from prsolve.check.clustering.weighted_costs import WeightedCosts
 from prsolve.check.rounding import input_error
 from prsolve.core.distances import DISTANCES, Distance
 from prsolve.core.instance import View
+from prsolve.core.items import Items
 from prsolve.core.names import Names
-from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals
+from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Ratio, Rationals
+from prsolve.core.uncertainty import Exceptions
 
 MAX_EXACT_COORDINATES = 50_000
 """Beyond this many numbers, free k-means takes its input as binary floats."""
@@ -29,19 +35,95 @@ def pair_sums(points: Array, groups: Array, weights: Array) -> tuple[list[int], 
     return (masses * squares - (sums * sums).sum(axis=1)).tolist(), masses.tolist()
 
 
+class ClusteringView(View):
+    item_word = "point"
+    weights: Rationals | None
+    """Each above 0."""
+    rescaling: Rescaling | None
+    exceptions: Exceptions | None
+    """A pair's key is its client times the number of sites, plus its site. The opening costs come after the pairs."""
+    resolved_options: dict[str, Any]
+
+    @property
+    def has_exceptions(self) -> bool:  # type: ignore[override]
+        return self.exceptions is not None
+
+    @property
+    def has_ranges(self) -> bool:
+        return self.exceptions is not None and bool(
+            (self.exceptions.low.units != self.exceptions.high.units).any()
+        )
+
+    @abstractmethod
+    def plain(self, keys: Array) -> Array:
+        """Some distances or opening costs, as floats."""
+
+    @cached_property
+    def range_factors(self) -> tuple[Fraction, Ratio]:
+        """Every range lies between these multiples of its distance."""
+        if self.exceptions is None or not self.has_ranges:
+            return Fraction(1), Fraction(1)
+        plain, error = self.plain(self.exceptions.keys), 1e-9 + 2 * self.input_error
+        with np.errstate(all="ignore"):
+            low, high = (
+                np.nan_to_num(end.floats() / plain, nan=1, posinf=np.inf)
+                for end in (self.exceptions.low, self.exceptions.high)
+            )
+        least, most = min(low.min(), 1) * (1 - error), max(high.max(), 1) * (1 + error)
+        return Fraction(f"{least:.12g}"), Fraction(f"{most:.12g}") if most < math.inf else math.inf
+
+    @property
+    def default_gamma(self) -> Fraction | None:  # type: ignore[override]
+        return Fraction(1) if self.has_ranges else None
+
+    @property
+    def total_weight(self) -> Fraction:
+        return Fraction(self.size) if self.weights is None else self.weights.total()
+
+    @property
+    @abstractmethod
+    def paid_weight(self) -> Fraction:
+        """No solution's distances, each 1, cost more."""
+
+    @property
+    def blur(self) -> float:
+        return self.rescaling.blur if self.rescaling else 0.0
+
+    def self_contained(self) -> dict[str, Any]:
+        return self.resolved_options
+
+    def _extras(self) -> Iterable[str | Array | Rationals]:
+        if self.weights is not None:
+            yield from ("weights", self.weights)
+        if self.exceptions is not None:
+            yield from ("exceptions", self.exceptions.keys, self.exceptions.low, self.exceptions.high)
+
+
 @dataclass(eq=False, repr=False)
-class MeansView(View):
+class MeansView(ClusteringView):
     """A solution gives each point a label from 0 to k - 1, and leaves no cluster empty."""
 
     problem = "kmeans"
     degree = 2
-    item_word = "point"
+    items_fix_cost = True
     names: Names
     coordinates: Array
     k: int
     input: dict[str, Any] = field(default_factory=dict)
     weights: Rationals | None = None
-    """Each above 0."""
+    rescaling: Rescaling | None = None
+    exceptions: Exceptions | None = None
+    resolved_options: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def paid_weight(self) -> Fraction:
+        return self.total_weight / 2
+
+    def plain(self, keys: Array) -> Array:
+        return DISTANCES["euclidean"].between(*self.coordinates[np.array(np.divmod(keys, self.size))])
+
+    def items(self, solution: Array) -> Items:
+        return Points(solution, self.size, self.item_names)
 
     @cached_property
     def masses(self) -> Array | None:
@@ -53,7 +135,7 @@ class MeansView(View):
         """The points as small whole numbers and their unit, if the input is short decimals."""
         if self.coordinates.size > MAX_EXACT_COORDINATES or (self.weights and self.weights.tolerance):
             return None
-        points, unit, whole = scaled_points(self.coordinates)
+        points, unit, whole = scaled_points(self.coordinates, exact=not self.rescaling)
         return (points, unit) if whole and points.max() * self.size < EXACT_ROOM else None
 
     @property
@@ -62,7 +144,7 @@ class MeansView(View):
 
     @cached_property
     def input_error(self) -> float:
-        return 0.0 if self.whole else input_error(self.coordinates, DISTANCES["euclidean"])
+        return 0.0 if self.whole else input_error(self.coordinates, DISTANCES["euclidean"], self.blur)
 
     @cached_property
     def _sum_of_squares(self) -> int:
@@ -114,7 +196,11 @@ class MeansView(View):
         points, unit = self.whole
         if self.weights is not None:
             whole, weights = points.astype(np.int64).astype(object), self.weights.units.astype(object)
-            return sum(map(Fraction, *pair_sums(whole, labels, weights)), Fraction(0)) * self.weights.unit * unit**2
+            return (
+                sum(map(Fraction, *pair_sums(whole, labels, weights)), Fraction(0))
+                * self.weights.unit
+                * unit**2
+            )
         sums = self._sums(points, labels)[0].astype(np.int64).tolist()
         counts = np.bincount(labels)
         common = math.lcm(*counts.tolist())
@@ -123,18 +209,17 @@ class MeansView(View):
 
     def fingerprint(self) -> Iterable[str | Array | Rationals]:
         yield from (f"{self.size} {self.k} points", self.coordinates + 0.0)
-        if self.weights is not None:
-            yield self.weights
+        yield from self._extras()
 
 
 @dataclass(eq=False, repr=False)
-class SitedView(View):
+class SitedView(ClusteringView):
     """A problem whose centres come from a finite set of sites. A solution gives each point its site.
 
-    Except in facility location the sites are the points, exactly k are used, and each serves itself.
+    If it is `self_served`, the sites are the points, exactly k are used, and each serves itself.
+    Otherwise at most k are used.
     """
 
-    item_word = "point"
     problem: str
     names: Names
     site_names: Names
@@ -145,19 +230,83 @@ class SitedView(View):
     opening_costs: Rationals | None = None
     input: dict[str, Any] = field(default_factory=dict)
     resolved_options: dict[str, Any] = field(default_factory=dict)
+    own_sites: bool = False
+    """Whether the sites are other places than the points."""
+    site_coordinates: Array | None = None
+    forbidden: Array | None = None
+    """By client and site."""
+    weights: Rationals | None = None
+    rescaling: Rescaling | None = None
+    exceptions: Exceptions | None = None
 
     def __post_init__(self) -> None:
-        self.degree = 2 if self.problem == "kmeans-discrete" else 1
         euclidean = self.coordinates is not None and self.distance.name == "euclidean"
-        self.power = 2 if self.problem == "kmeans-discrete" or (self.by_radius and euclidean) else 1
+        self.degree: int = 2 if self.problem == "kmeans-discrete" else 1
+        self.power = 2 if self.by_radius and euclidean and self.weights is None else self.degree
         """Costs are distances to this power. Squares spare k-center the rounding of square roots."""
-        pricing = self.opening_costs, self.power, not self.by_radius
-        self.costs: Costs = (
-            PointCosts(self.coordinates, self.distance, *pricing)
-            if self.entries is None and self.coordinates is not None
-            else MatrixCosts(self.entries, *pricing)  # type: ignore[arg-type]
-        )
+        self.costs = self._priced(self.power, self.opening_costs, self.weights, self.forbidden)
         self.tolerance = self.costs.tolerance
+        self.self_served = self.k is not None and not self.own_sites
+        self.items_fix_cost = not self.self_served
+
+    def _priced(
+        self, power: int, opening: Rationals | None, weights: Rationals | None, forbidden: Array | None
+    ) -> Costs:
+        if weights is None and forbidden is None and self.site_coordinates is None:
+            return self._plain(power, opening)
+        offset = 0 if self.site_coordinates is None else self.size
+        return WeightedCosts(
+            self._plain(power, None), offset, weights, opening, forbidden, not self.by_radius
+        )
+
+    def _plain(self, power: int, opening: Rationals | None) -> Costs:
+        if self.entries is not None or self.coordinates is None:
+            return MatrixCosts(self.entries, opening, power, not self.by_radius)  # type: ignore[arg-type]
+        points = (
+            self.coordinates
+            if self.site_coordinates is None
+            else np.vstack([self.coordinates, self.site_coordinates])
+        )
+        return PointCosts(points, self.distance, opening, power, not self.by_radius, self.blur)
+
+    @cached_property
+    def distances(self) -> Costs:
+        return self._priced(1, None, None, None)
+
+    @property
+    def is_mirrored(self) -> bool:
+        """Whether the two directions between two points are one distance, with one error."""
+        return self.self_served and self.costs.symmetric
+
+    @property
+    def paid_weight(self) -> Fraction:
+        if self.by_radius:
+            return Fraction(1) if self.weights is None else self.weights.value(self.weights.units.argmax())
+        return self.total_weight + (0 if self.opening_costs is None else len(self.site_names))
+
+    def plain(self, keys: Array) -> Array:
+        clients, sites = np.divmod(keys, len(self.site_names))
+        values = self.distances.pairs(clients % self.size, sites) * float(self.distances.unit)
+        return (
+            values
+            if self.opening_costs is None
+            else np.where(clients < self.size, values, self.opening_costs.floats()[sites])
+        )
+
+    def items(self, solution: Array) -> Clients:
+        return (Members if self.self_served else Clients)(solution, self.item_names, self.site_names)
+
+    def fault_in(self, assignment: Array) -> str | None:
+        """Why an assignment to existing sites is no solution."""
+        centres = np.flatnonzero(np.bincount(assignment))
+        if self.k is not None and (len(centres) > self.k or (self.self_served and len(centres) < self.k)):
+            return f"the solution has {len(centres)} centres, but k is {self.k}"
+        if self.self_served and (assignment[centres] != centres).any():
+            return "a centre lies outside its own cluster"
+        if self.forbidden is not None and (barred := self.forbidden[np.arange(self.size), assignment]).any():
+            client = int(barred.argmax())
+            return f"{self.names[client]} cannot be served from {self.site_names[int(assignment[client])]}"
+        return None
 
     @property
     def by_radius(self) -> bool:
@@ -190,9 +339,6 @@ class SitedView(View):
         value = self.value(self.costs.largest(assignment) if self.by_radius else self.costs.total(assignment))
         return value + self.rounding_in(value)
 
-    def self_contained(self) -> dict[str, Any]:
-        return self.resolved_options
-
     def fingerprint(self) -> Iterable[str | Array | Rationals]:
         yield f"{self.size} {self.k or 0} {'matrix' if self.coordinates is None else self.distance.name}"
         if self.coordinates is not None:
@@ -201,3 +347,10 @@ class SitedView(View):
             yield self.entries.floats() + 0.0 if self.costs.precise.error and self.tolerance else self.entries
         if self.opening_costs is not None:
             yield self.opening_costs
+        if self.own_sites and self.k is not None:
+            yield "own sites"
+        if self.site_coordinates is not None:
+            yield self.site_coordinates + 0.0
+        if self.forbidden is not None:
+            yield from ("forbidden", np.flatnonzero(self.forbidden))
+        yield from self._extras()

@@ -72,6 +72,13 @@ def from_matrix(entries: Rationals, names: Names | None = None, fixed: Array | N
 
 def _check_matrix(data: MatrixData) -> None:
     units, names = values_of(data.entries), data.names
+    if data.absent is not None:
+        row, column = np.argwhere(data.absent)[0]
+        raise data.fault(
+            row, f"there is no distance from {names[row]} to {(data.column_names or names)[column]}"
+        )
+    if data.ranges is not None:
+        raise InputError("a tour takes no ranges or held distances")
     if units.shape[0] != units.shape[1]:
         raise InputError(f"a distance matrix is square, but this one is {len(units)} by {units.shape[1]}")
     if data.column_names is not None and data.column_names.texts() != names.texts():

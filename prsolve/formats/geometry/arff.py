@@ -20,14 +20,13 @@ def _unquoted(cell: str) -> str:
     return re.sub(r"\\(.)", r"\1", cell[1:-1]) if cell[0] in "'\"" else cell
 
 
-def _cells(source: Source, number: int, line: str, width: int) -> str:
+def _cells(source: Source, number: int, line: str, width: int) -> list[str]:
     """A row may end in a comment, and in its weight between braces."""
     cells = [cell for cell in _CELL.findall(line) if cell[0] != "%"]
-    if cells[-1][0] == "{" and not re.fullmatch(r"\{\s*1(\.0*)?\s*\}", cells.pop()):
-        raise source.error(number, "this row has an instance weight, and point weights are not supported")
+    weight = cells.pop().strip("{ }") if cells[-1][0] == "{" else "1"
     if len(cells) != width:
         raise source.error(number, f"this row has {len(cells)} values, but there are {width} attributes")
-    return JOINER.join(map(_unquoted, cells))
+    return [*map(_unquoted, cells), weight]
 
 
 def _sniff(source: Source, reading: Reading) -> int:
@@ -37,7 +36,7 @@ def _sniff(source: Source, reading: Reading) -> int:
 
 def _read(source: Source, reading: Reading) -> PointData:
     titles: list[str] = []
-    numeric, lines, numbers, in_data = [], [], [], False
+    numeric, lines, weights, numbers, in_data = [], [], [], [], False
     for number, line in enumerate(map(str.strip, source.lines), 1):
         if not line or line.startswith("%"):
             continue
@@ -45,7 +44,11 @@ def _read(source: Source, reading: Reading) -> PointData:
             raise source.error(number, "sparse ARFF rows are not read; save the data in dense form")
         if in_data:
             plain = line.count(",") == len(titles) - 1 and not re.search("['\"%{]", line)
-            lines.append(line.replace(",", JOINER) if plain else _cells(source, number, line, len(titles)))
+            *cells, weight = (
+                (line.replace(",", JOINER), "1") if plain else _cells(source, number, line, len(titles))
+            )
+            lines.append(JOINER.join(cells))
+            weights.append(weight)
             numbers.append(number)
         elif attribute := _ATTRIBUTE.match(line):
             titles.append(_unquoted(attribute[1]))
@@ -55,7 +58,11 @@ def _read(source: Source, reading: Reading) -> PointData:
     if not titles or not lines:
         raise source.error(None, "expected @attribute lines, then @data and a row for each point")
     table = Table(lines, numbers, source.error, JOINER, range(len(titles)), titles)
-    return points_of(table, reading, [column for column, declared in enumerate(numeric) if declared])[0]
+    points = points_of(table, reading, [column for column, declared in enumerate(numeric) if declared])[0]
+    if set(weights) != {"1"} and reading.weights is None:
+        points.weights = table.with_cells(zip(weights), None).exact([0], "instance weight")[:, 0]
+        points.notes["understood"] += "; weighted by the instance weights"
+    return points
 
 
 ARFF = Format(("points",), _sniff, _read)

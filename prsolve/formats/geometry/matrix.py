@@ -7,18 +7,24 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from prsolve.core.data import MatrixData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals
-from prsolve.formats.geometry.matrix_layout import layout_of, may_hold_sites, with_zero_diagonal
+from prsolve.formats.geometry.matrix_layout import (
+    layout_of,
+    may_hold_sites,
+    with_zero_diagonal,
+    without_infinities,
+)
 from prsolve.formats.geometry.points import frame_table, numeric_array
 from prsolve.formats.geometry.shapes import condensed_size, is_metric, mirrored, square_of
 from prsolve.formats.graphs.numbered import check_count
-from prsolve.formats.roles.points import has_coordinate_titles
+from prsolve.formats.roles.points import has_coordinate_titles, weight_among
 from prsolve.formats.roles.summary import account_of
-from prsolve.formats.roles.titles import CLIENT, is_opening_title, words_of
+from prsolve.formats.roles.titles import CLIENT, POINT_WEIGHT, is_opening_title, words_of
 from prsolve.formats.source import LIKELY, NO, POSSIBLE, Format, Source
 from prsolve.formats.text.writing import unguarded
 
@@ -58,8 +64,15 @@ def with_values(entries: Rationals, values: Array) -> Rationals:
     return BinaryFloats(values) if isinstance(entries, BinaryFloats) else replace(entries, units=values)
 
 
-def exact_entries(source: Source, rows: Any) -> Rationals:
-    array = np.asarray(rows)
+def from_values(source: Source, values: ArrayLike, rows: Labels, columns: Labels) -> MatrixData:
+    """An infinite entry is absent, except on the diagonal between places."""
+    array = np.asarray(values)
+    absent = np.isposinf(array) if array.dtype.kind == "f" else np.array(False)
+    entries = _exact_entries(source, np.where(absent, 0, array) if absent.any() else array)
+    return assembled(source, entries, rows, columns, absent=absent if absent.any() else None)
+
+
+def _exact_entries(source: Source, array: Array) -> Rationals:
     if array.dtype.kind in "biu":
         return Rationals.of(array)
     if array.dtype.kind == "f" and array.ndim == 2 and len(set(array.shape)) == 1:
@@ -84,7 +97,12 @@ def _named(values: Sequence[Any], from_file: bool, fault: Fault) -> Names:
 
 
 def assembled(
-    source: Source, entries: Rationals, rows: Labels, columns: Labels, fault: Fault | None = None
+    source: Source,
+    entries: Rationals,
+    rows: Labels,
+    columns: Labels,
+    fault: Fault | None = None,
+    absent: Array | None = None,
 ) -> MatrixData:
     """A row named `opening_cost` makes it a facility location input."""
     shape = values_of(entries).shape
@@ -92,6 +110,7 @@ def assembled(
     if rows and (found := [row for row, name in enumerate(rows) if is_opening_title(name)]):
         kept = np.delete(kept, found[0])
         opening, entries, rows = entries[found[0]], entries[kept], [rows[row] for row in kept.tolist()]
+        absent = None if absent is None else absent[kept]
 
     def located(row: int, cause: str) -> InputError:
         return fault(int(kept[row]), cause) if fault else source.error(None, f"row {kept[row]}: {cause}")
@@ -101,6 +120,7 @@ def assembled(
         position = {str(name): column for column, name in enumerate(columns)}
         order = [position[str(name)] for name in rows]
         entries, columns = with_values(entries, values_of(entries)[:, order]), rows
+        absent = None if absent is None else absent[:, order]
     rows = rows or (columns if square else None)
     numbered = [
         Names(range(first, first + count), from_file=source.is_file) for count in (len(kept), shape[1])
@@ -121,6 +141,7 @@ def assembled(
         names=names,
         entries=entries,
         column_names=None if alike else sites,
+        absent=absent,
         opening_costs=opening,
         made_for=None if opening is None else "facility",
         fault=located,
@@ -133,6 +154,15 @@ def completed(data: MatrixData, reading: Reading) -> MatrixData:
     values = values_of(data.entries)
     if data.column_names is not None or reading.problem == "facility" or reading.opening_costs is not None:
         return data
+    if data.absent is not None:
+        absent = data.absent & ~np.eye(len(values), dtype=bool)
+        given = (values != 0) | absent
+        if np.tril(given, -1).any() and np.triu(given, 1).any():
+            data.absent = absent if absent.any() else None
+            if data.absent is not None and (absent != absent.T).any():
+                return data
+        else:
+            data.absent = absent | absent.T if absent.any() else None
     if len(values) > 2 and values.diagonal().all() and values.min() < values.max():
         floats = data.entries.floats()
         if (top := round(floats.max(), 6)) in (1, 100) and np.allclose(floats.diagonal(), top):
@@ -159,26 +189,35 @@ def _vector(source: Source) -> Array | None:
 def matrix_in(source: Source) -> MatrixData:
     """As written, whatever its entries mean."""
     if (vector := _vector(source)) is not None:
-        data = assembled(
-            source, exact_entries(source, square_of(vector, condensed_size(len(vector)) or 0)), None, None
-        )
+        data = from_values(source, square_of(vector, condensed_size(len(vector)) or 0), None, None)
         data.notes["understood"] += ", from a condensed vector"
         return data
-    if not source.is_table:
-        return _from_array(source)
+    return _from_table(source) if source.is_table else _from_array(source)
+
+
+def _from_table(source: Source) -> MatrixData:
     layout = layout_of(source)
     if layout.table.counts:
         check_count(source, layout.table.counts_line, layout.table.counts[0], len(layout.table), "rows")
     if not layout.entries:
         raise layout.table.fault(0, "a matrix needs a column of numbers")
-    table, named = with_zero_diagonal(layout).table, [] if layout.name is None else [layout.name]
+    layout, absent = without_infinities(with_zero_diagonal(layout))
+    table, named = layout.table, [] if layout.name is None else [layout.name]
     entries = table.exact(layout.entries, "entry")
     table.check_one_unit(layout.entries)
     rows = list(map(unguarded, table.texts(named[0]))) if named else None
     columns = table.header and [unguarded(table.header[column]) for column in layout.entries]
-    data = assembled(source, entries, rows, rows if layout.titled_alike else columns, table.fault)
+    data = assembled(source, entries, rows, rows if layout.titled_alike else columns, table.fault, absent)
     opening = data.notes["understood"] + ", from one triangle" * layout.triangle
-    data.notes = account_of(table, opening, {"": [*named, *layout.entries]})
+    weight = [] if layout.weight is None else [layout.weight]
+    if weight and source.reading.weights is None and weight_among(table, source.reading, weight) is None:
+        weight = []
+    if weight and (isinstance(source.reading.weights, str | None) and source.reading.weights != "none"):
+        clients = table.rows([row for row in range(len(table)) if not (rows and is_opening_title(rows[row]))])
+        data.weights = clients.exact(weight, "weight")[:, 0]
+    data.notes = account_of(
+        table, opening, {"": [*named, *layout.entries], "weighted by": weight if data.weights else []}
+    )
     return data
 
 
@@ -186,13 +225,22 @@ def _from_array(source: Source) -> MatrixData:
     frame = source.value if source.is_from("pandas") else None
     if frame is not None and frame.ndim == 2 and frame.shape[1] > 1 and _names_in_first_column(frame):
         frame = frame.set_index(frame.columns[0])
+    if (
+        frame is not None
+        and frame.ndim == 2
+        and any(
+            set(words_of(str(title))) <= POINT_WEIGHT or str(title) == str(source.reading.weights)
+            for title in frame.columns
+        )
+    ):
+        return _from_table(Source(frame.rename_axis(frame.index.name or "name"), source.reading))
     array = source.array if frame is None else frame.to_numpy()
     if array is None or array.ndim != 2 or not array.size:
         raise source.error(None, "a matrix must be a non-empty array with two axes")
     axes = [None, None] if frame is None else [labels.tolist() for labels in frame.axes]
     if frame is not None and type(frame.index).__name__ == "RangeIndex" and len(set(array.shape)) == 1:
         axes[0] = None
-    return assembled(source, exact_entries(source, array), axes[0], axes[1])
+    return from_values(source, array, axes[0], axes[1])
 
 
 def _names_in_first_column(frame: Any) -> bool:

@@ -1,12 +1,18 @@
 """Where the names and the entries of a matrix stand in a table."""
 
+import re
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from prsolve.core.data import Reading
+from prsolve.core.numbers import Array
 from prsolve.formats.geometry.shapes import triangle_in
 from prsolve.formats.roles import titles as known
+from prsolve.formats.roles.edges import UNWEIGHTED
 from prsolve.formats.roles.titles import has_word, is_identifier_title, is_opening_title, words_of
 from prsolve.formats.source import Source
-from prsolve.formats.text.numerals import is_number
+from prsolve.formats.text.numerals import is_infinite, is_number
 from prsolve.formats.text.table import Table
 from prsolve.formats.text.totals import is_totals_label
 
@@ -19,6 +25,7 @@ class Layout:
     titled_alike: bool = False
     """Whether the rows and the columns have the same names. The entries are then in the rows' order."""
     triangle: bool = False
+    weight: int | None = None
 
     @property
     def is_square(self) -> bool:
@@ -32,6 +39,32 @@ def layout_of(source: Source) -> Layout:
             triangle, 0 if named else None, list(range(named, triangle.width)), named, triangle=True
         )
     table = _with_header(source.records, source.reading.header)
+    if table.header and (weight := _weight_in(table, source.reading)) is not None:
+        kept = [column for column in range(table.width) if column != weight]
+        narrow = replace(
+            table,
+            columns=[table.columns[each] for each in kept],
+            header=[table.header[each] for each in kept],
+        )
+        found = _layout(narrow)
+        name, entries = (
+            found.name if found.name is None else kept[found.name],
+            [kept[each] for each in found.entries],
+        )
+        return Layout(table, name, entries, found.titled_alike, weight=weight)
+    return _layout(table)
+
+
+def _weight_in(table: Table, reading: Reading) -> int | None:
+    if isinstance(reading.weights, str) and reading.weights != UNWEIGHTED:
+        return table.select([reading.weights])[0]
+    return next(
+        (at for at, title in enumerate(table.titles()) if at and set(words_of(title)) <= known.POINT_WEIGHT),
+        None,
+    )
+
+
+def _layout(table: Table) -> Layout:
     if aligned := _aligned(table):
         return aligned
     ends = [table.row(row)[0] for row in (0, -1)]
@@ -88,12 +121,29 @@ def _is_measure(table: Table, column: int) -> bool:
 def with_zero_diagonal(layout: Layout) -> Layout:
     """A diagonal of dashes, blanks or infinities means zeros."""
     table = layout.table
-    if not layout.is_square or any(map(str.isdigit, table.row(0)[layout.entries[0]])):
+    if (
+        not layout.is_square
+        or (layout.name is not None and table.header and not layout.titled_alike)
+        or any(map(str.isdigit, table.row(0)[layout.entries[0]]))
+    ):
         return layout
     rows = [table.row(row) for row in range(len(table))]
     for cells, column in zip(rows, layout.entries):
         cells[column] = "0"
     return replace(layout, table=table.with_cells(rows, table.header))
+
+
+def without_infinities(layout: Layout) -> tuple[Layout, Array | None]:
+    """With zeros in their place, and where they were."""
+    table = layout.table
+    if not re.search("(?i)inf|∞", "".join(table.lines)):
+        return layout, None
+    cells = np.array([table.row(row) for row in range(len(table))], object)
+    infinite = np.frompyfunc(is_infinite, 1, 1)(cells[:, layout.entries]).astype(bool)
+    cells[:, layout.entries] = np.where(infinite, "0", cells[:, layout.entries])
+    return replace(
+        layout, table=table.with_cells(cells.tolist(), table.header)
+    ), infinite if infinite.any() else None
 
 
 def may_hold_sites(layout: Layout) -> bool:

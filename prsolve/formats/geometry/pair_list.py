@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from prsolve.core.data import MatrixData, Reading
+from prsolve.core.data import MatrixData, PairRanges, Reading
 from prsolve.core.errors import InputError
-from prsolve.core.names import Names
-from prsolve.core.numbers import Array, Rationals
+from prsolve.core.numbers import Array, Rationals, joined
 from prsolve.formats.geometry.matrix import completed
-from prsolve.formats.roles.edges import edge_roles, titled_ends
+from prsolve.formats.roles.edges import EdgeRoles, edge_roles, flags, titled_ends
 from prsolve.formats.roles.points import has_coordinate_titles
 from prsolve.formats.roles.summary import account_of
 from prsolve.formats.source import LIKELY, NO, POSSIBLE, Format, Source
-from prsolve.formats.text.numerals import is_count
+from prsolve.formats.text.numerals import is_count, is_infinite
 from prsolve.formats.text.table import Table
 
 _MOST_PLACES = 20_000
@@ -62,7 +61,10 @@ def _read(source: Source, reading: Reading) -> MatrixData:
     roles = edge_roles(table, reading)
     if roles.weight is None:
         raise source.error(table.header_line, "no column holds the distances")
-    lengths = table.exact([roles.weight], "distance")[:, 0]
+    cells = table.texts(roles.weight)
+    infinite = np.array(list(map(is_infinite, cells)))
+    finite = table.with_cells(zip(np.where(infinite, "0", cells).tolist()), None) if infinite.any() else None
+    lengths = (finite.exact([0], "distance") if finite else table.exact([roles.weight], "distance"))[:, 0]
     names, ends = table.names(roles.ends, "place")
     sites = None
     if not np.intersect1d(ends[:, 0], ends[:, 1]).size:  # clients and sites
@@ -73,31 +75,41 @@ def _read(source: Source, reading: Reading) -> MatrixData:
         raise source.error(None, f"it names more than the limit of {_MOST_PLACES} places")
     listed = np.full((len(names), len(heads)), -1)
     listed[tuple(ends.T)] = np.arange(len(table))
-    if (differing := lengths.units[listed[tuple(ends.T)]] != lengths.units).any():
+    if (
+        differing := (lengths.units[last := listed[tuple(ends.T)]] != lengths.units)
+        | (infinite[last] != infinite)
+    ).any():
         tail, head = ends[row := int(differing.argmax())]
         raise table.fault(
             row, f"the way from {names[tail]} to {heads[head]} is listed again with another length"
         )
-    units = _filled_in(
-        table, listed if sites else np.where(listed < 0, listed.T, listed), lengths, names, sites
-    )
-    used = {"between": roles.ends, "given by": [roles.weight]}
+    listed = listed if sites else np.where(listed < 0, listed.T, listed)
+    absent = ((listed < 0) | infinite[listed]) & (sites is not None or ~np.eye(len(names), dtype=bool))
+    units = np.where(listed < 0, 0, lengths.units[listed])
+    used = {"between": roles.ends, "given by": [roles.weight], "ranging between": roles.bounds}
+    used["held where"] = [] if roles.held is None else [roles.held]
     data = MatrixData(
         names=names,
         column_names=sites,
         entries=Rationals.reduced(units, lengths.unit),
+        absent=absent if absent.any() else None,
+        ranges=_ranges(table, roles, listed, lengths),
         notes=account_of(table, f"{len(table)} distances", used),
         fault=lambda row, cause: table.fault(int(listed[row].max(initial=0)), cause),
     )
     return completed(data, reading)
 
 
-def _filled_in(table: Table, listed: Array, lengths: Rationals, names: Names, sites: Names | None) -> Array:
-    absent = (listed < 0) & (sites is not None or ~np.eye(len(names), dtype=bool))
-    if absent.any():
-        tail, head = np.argwhere(absent)[0]
-        raise table.error(None, f"it gives no distance between {names[tail]} and {(sites or names)[head]}")
-    return np.where(listed < 0, 0, lengths.units[listed])
+def _ranges(table: Table, roles: EdgeRoles, listed: Array, lengths: Rationals) -> PairRanges | None:
+    held = np.zeros(len(table), bool) if roles.held is None else flags(table, roles.held)
+    if not roles.bounds and not held.any():
+        return None
+    plain, *bounds = joined(lengths, *(table.exact([column], "bound")[:, 0] for column in roles.bounds))
+    low, high = (
+        Rationals(np.where(held, plain.units, end.units), plain.unit) for end in bounds or (plain, plain)
+    )
+    pairs = np.argwhere((listed >= 0) & (held[listed] | bool(bounds)))
+    return PairRanges(pairs, low[listed[tuple(pairs.T)]], high[listed[tuple(pairs.T)]])
 
 
 PAIRS = Format(

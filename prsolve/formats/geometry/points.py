@@ -172,17 +172,18 @@ def points_of(
     ):
         table.check_one_unit(roles.coordinates)
     _refuse_other_tables(table, coordinates, roles, reading)
-    if roles.weight is not None and reading.problem != "tsp":
-        doubt = f"{table.titles([roles.weight])[0]!r} seems to weigh the points, and point weights are not supported."
-        raise table.ask(
-            table.header_line, doubt, ({"columns": table.listed(roles.coordinates)}, "to ignore it")
-        )
-    named, opening = ([] if each is None else [each] for each in (roles.name, roles.opening))
+    chosen = roles.name, roles.opening, None if reading.problem == "tsp" else roles.weight
+    named, opening, weight = ([] if each is None else [each] for each in chosen)
+    weights = table.exact(weight, "weight")[:, 0] if weight else None
     places = {"with coordinates": roles.coordinates}
     if roles.geographic:
         places = {"at latitude": roles.coordinates[:1], "longitude": roles.coordinates[1:]}
     costs = table.exact(opening, "opening cost")[:, 0] if opening else None
-    notes = account_of(table, f"{len(table)} points", {"named by": named, **places, "opening cost": opening})
+    notes = account_of(
+        table,
+        f"{len(table)} points",
+        {"named by": named, **places, "weighted by": weight, "opening cost": opening},
+    )
     notes["columns"] = table.titles(roles.coordinates)
     names = Names(range(1, len(table) + 1), from_file=True)
     if named:
@@ -193,6 +194,7 @@ def points_of(
         names=names,
         coordinates=coordinates,
         distance=distance,
+        weights=weights,
         opening_costs=costs,
         notes=notes,
         fault=table.fault,
@@ -233,7 +235,7 @@ def _read_frame(source: Source, reading: Reading) -> PointData:
     return points
 
 
-def _read(source: Source, reading: Reading) -> PointData:
+def read_points(source: Source, reading: Reading) -> PointData:
     if source.is_from("pandas"):
         return _read_frame(source, reading)
     if (array := source.array) is None:
@@ -241,6 +243,12 @@ def _read(source: Source, reading: Reading) -> PointData:
     if array.ndim not in (1, 2) or not array.size:
         raise source.error(None, "points must be a non-empty array with a row for each")
     array, notes = array.reshape(len(array), -1), {}
+    if isinstance(reading.weights, str) and reading.weights != "none":
+        numbered = value_table(
+            [""] * array.shape[1], list(array.T), len(array), lambda _, cause: source.error(None, cause)
+        )
+        points = points_of(replace(numbered, header=None), replace(reading, names="none"))[0]
+        return replace(points, names=Names(range(len(array)), from_file=source.is_file))
     if reading.columns:
         table = Table([], (), source.error, columns=range(array.shape[1]))
         used = table.select(reading.columns)
@@ -268,7 +276,7 @@ def _sniff(source: Source, reading: Reading) -> int:
 POINTS = Format(
     ("points",),
     _sniff,
-    _read,
+    read_points,
     parses_to_sniff=True,
     holds="a point in each row, whose numbers are its coordinates",
 )

@@ -1,9 +1,10 @@
 """The JSON tables of routing services: OSRM, Mapbox, openrouteservice, GraphHopper, Valhalla and Google."""
 
+import math
 from typing import Any
 
 from prsolve.core.data import MatrixData, Reading
-from prsolve.formats.geometry.matrix import assembled, completed, exact_entries
+from prsolve.formats.geometry.matrix import completed, from_values
 from prsolve.formats.source import CERTAIN, NO, Format, Source
 from prsolve.formats.text.cells import question
 
@@ -64,9 +65,9 @@ def _read(source: Source, reading: Reading) -> MatrixData:
         choices = (({"columns": key}, f"for the {key.removesuffix('s')}s") for key in tables)
         raise question(source.error, None, "which of its tables is meant?", *choices)
     rows = tables[wanted[0]]
-    for row, cells in enumerate(rows):
-        if odd := [at for at, cell in enumerate(cells) if type(cell) not in (int, float)]:
-            raise source.error(None, f"it has no route from place {row + 1} to place {odd[0] + 1}")
+    if not all(type(cell) in (int, float, type(None)) for cells in rows for cell in cells):
+        raise source.error(None, f"its {wanted[0]!r} must be numbers, or null where there is no route")
+    rows = [[math.inf if cell is None else cell for cell in cells] for cells in rows]
     origins, ends = next(
         ((answer[one], answer[other]) for one, other in _PLACES if one in answer and other in answer),
         (None, None),
@@ -77,7 +78,7 @@ def _read(source: Source, reading: Reading) -> MatrixData:
             [f"source {row + 1}" for row in range(len(rows))],
             [f"destination {at + 1}" for at in range(len(rows[0]))],
         )
-    data = completed(assembled(source, exact_entries(source, rows), *names), reading)
+    data = completed(from_values(source, rows, *names), reading)
     data.notes["understood"] = f"a routing service's {wanted[0]!r}: {data.notes['understood']}"
     return data
 

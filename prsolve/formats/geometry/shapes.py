@@ -8,7 +8,7 @@ import numpy as np
 from prsolve.core.numbers import Array
 from prsolve.formats.text.cells import Grid, split
 from prsolve.formats.text.layout import FILLER
-from prsolve.formats.text.numerals import is_amount, is_missing
+from prsolve.formats.text.numerals import is_amount, is_infinite, is_missing
 from prsolve.formats.text.table import Table, trimmed
 
 _ROUNDING = 1e-6
@@ -81,20 +81,22 @@ def triangle_in(grid: Grid) -> Table | None:
 
 
 def _filled(cells: Sequence[str]) -> int:
-    return sum(not is_missing(cell) for cell in cells)
+    return sum(not is_missing(cell) or is_infinite(cell) for cell in cells)
 
 
 def _triangle(
     grid: Grid, rows: list[tuple[int, list[str]]], above: list[str], numbered: bool
 ) -> Table | None:
     named = numbered or not any(is_amount(cells[0]) or is_missing(cells[0]) for _, cells in rows)
-    values = [[cell for cell in cells[named:] if not is_missing(cell)] for _, cells in rows]
+    values = [
+        [cell for cell in cells[named:] if not is_missing(cell) or is_infinite(cell)] for _, cells in rows
+    ]
     lower = len(values[0]) < len(values[-1])
     values = values if lower else [cells[::-1] for cells in values[::-1]]
     lengths = list(map(len, values))
     if lengths[0] > 1 or lengths != list(range(lengths[0], lengths[0] + len(rows))):
         return None
-    if not all(map(is_amount, values[-1] + values[0])):
+    if not all(is_amount(cell) or is_infinite(cell) for cell in values[-1] + values[0]):
         return None
     if lengths[0] and not any(cells[-1].strip("0.,") for cells in values):
         values = [cells[:-1] for cells in values]

@@ -43,6 +43,8 @@ def _read(source: Source, reading: Reading) -> GraphData:
     matrix = matrix_in(source)
     if matrix.column_names is not None:
         raise source.error(None, "an adjacency matrix has the same vertices as rows and as columns")
+    if matrix.absent is not None:
+        raise matrix.fault(int(matrix.absent.any(axis=1).argmax()), "a weight is not a finite number")
     values = values_of(matrix.entries)
     values = _without_rounding(values) if reading.problem not in ("qubo", "ising") else values
     tails, heads = np.nonzero(values)

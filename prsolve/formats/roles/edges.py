@@ -280,13 +280,13 @@ def graph_of(table: Table, roles: EdgeRoles, names: Names, ends: Array) -> Graph
         heads=ends[:, 1],
         weights=weights,
         intervals=(intervals[0], intervals[1]) if intervals else None,
-        held=_flags(table, held[0]) if held else None,
+        held=flags(table, held[0]) if held else None,
         fault=table.fault,
         notes=notes,
     )
 
 
-def _flags(table: Table, column: int) -> Array:
+def flags(table: Table, column: int) -> Array:
     cells = [cell.lower() for cell in table.texts(column)]
     for row, cell in enumerate(cells):
         if cell not in _YES and cell not in _NO:

@@ -9,6 +9,7 @@ from prsolve.core.data import Reading
 from prsolve.core.distances import distance_named
 from prsolve.core.errors import InputError
 from prsolve.formats.roles import titles as known
+from prsolve.formats.roles.edges import UNWEIGHTED
 from prsolve.formats.roles.titles import has_word, is_identifier_title, is_opening_title, paired, words_of
 from prsolve.formats.text.numerals import is_count
 from prsolve.formats.text.table import Table
@@ -34,18 +35,42 @@ def point_roles(table: Table, reading: Reading, numeric: list[int]) -> PointRole
     if reading.problem == "facility" and not costs and reading.opening_costs is None:
         costs = [at for at, title in enumerate(titles) if words_of(title) == ("cost",)]
     free = [column for column in range(table.width) if column not in costs]
+    given = (
+        table.select([reading.weights])
+        if isinstance(reading.weights, str) and reading.weights != UNWEIGHTED
+        else []
+    )
+    free = [column for column in free if column not in given]
     if reading.columns:
         roles = _chosen(table, table.select(reading.columns), reading)
     elif roles_by_title := titled_coordinates(table, reading):
         spare = [each for each in numeric if each in free and each not in roles_by_title.coordinates]
-        roles = replace(
-            roles_by_title, weight=next((each for each in spare if _is_weight(titles[each])), None)
-        )
+        roles = replace(roles_by_title, weight=weight_among(table, reading, spare))
     else:
         roles = _features(table, reading, [column for column in numeric if column in free])
+    if reading.weights is not None:
+        roles = replace(roles, weight=given[0] if given else None)
     spare = [column for column in free if column not in (*roles.coordinates, roles.weight)]
     opening = None if not costs or costs[0] in roles.coordinates else costs[0]
     return replace(roles, name=_name(table, reading, spare, numeric), opening=opening)
+
+
+def weight_among(table: Table, reading: Reading, spare: list[int]) -> int | None:
+    """The column whose title says that it weighs the points. A radius is seldom meant to be weighted."""
+    found = [column for column in spare if _is_weight((table.header or [""] * table.width)[column])]
+    if reading.weights is not None or reading.problem == "tsp" or not found:
+        return None
+    if len(found) > 1 or reading.problem == "kcenter":
+        choices = (
+            ({"weights": table.listed([each])}, "to multiply each point's distance by it") for each in found
+        )
+        raise table.ask(
+            table.header_line,
+            "which column weighs the points, if any?",
+            *choices,
+            ({"weights": UNWEIGHTED}, "for none"),
+        )
+    return found[0]
 
 
 def _is_weight(title: str) -> bool:

@@ -52,6 +52,10 @@ def is_missing(cell: str) -> bool:
     return cell.lower() in _MISSING
 
 
+def is_infinite(cell: str) -> bool:
+    return cell.lower().lstrip("+") in ("inf", "infinity", "∞")
+
+
 def is_unit(cell: str) -> bool:
     return _UNIT.fullmatch(cell) is not None
 

@@ -1,11 +1,19 @@
 """The clustering instances."""
 
+from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from prsolve.check.clustering.public import EXACT_ROOM, Clusters, MeansView, SitedView, geometry
+from prsolve.check.clustering.public import (
+    EXACT_ROOM,
+    ClusteringView,
+    Clusters,
+    MeansView,
+    SitedView,
+    geometry,
+)
 from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, suffix_of, write_array, write_text
 from prsolve.core.instance import Instance, Solution
@@ -34,7 +42,7 @@ def _write_points(path: PathLike, names: Names, coordinates: Array, opening: Rat
     write_text(path, csv_text(["point", *titles], zip(names.texts(), *columns)))
 
 
-class Clustering(Instance):
+class Clustering(ClusteringView, Instance):
     solution_suffixes = (".csv", ".json", ".npy")
     k: Any
     """The number of clusters; None in facility location."""
@@ -47,6 +55,27 @@ class Clustering(Instance):
     def labels(self, solution: Solution) -> Array:
         """Each point's cluster, from 0."""
         return solution
+
+    def displaced(self, sigma: float, rng: np.random.Generator) -> Self:
+        if self.coordinates is None:
+            return super().displaced(sigma, rng)
+        points = self.rescaling.original if self.rescaling else self.coordinates
+        points = points + sigma * rng.standard_normal(points.shape)
+        if isinstance(self, Sited) and self.distance.radius:
+            points[:, 0] = points[:, 0].clip(-90, 90)
+        moved = self.rescaling.applied(points) if self.rescaling else points
+        return replace(self, coordinates=moved, exceptions=None)  # type: ignore[type-var]
+
+    def _check_plain(self) -> None:
+        if (
+            self.weights
+            or self.rescaling
+            or self.exceptions
+            or getattr(self, "site_coordinates", None) is not None
+        ):
+            raise InputError(
+                "an instance with weights, held distances, rescaling or --sites cannot be written"
+            )
 
     def _check_indices(self, solution: Solution, count: int) -> None:
         if solution.shape != (self.size,) or solution.dtype.kind not in "iu":
@@ -63,17 +92,21 @@ class KMeans(MeansView, Clustering):
             raise InputError("a cluster is empty")
         return self.cost(solution)
 
+    def centres_of(self, labels: Solution) -> Array:
+        """In the user's own coordinates."""
+        return (replace(self, coordinates=self.rescaling.original) if self.rescaling else self).means(labels)
+
     def clusters(self, labels: Solution) -> Clusters:
         return Clusters(geometry(self)[0], labels, self.k, self.masses)
 
     def describe(self, solution: Solution) -> Record:
-        return Record(labels=solution.tolist(), centers=self.means(solution).tolist())
+        return Record(labels=solution.tolist(), centers=self.centres_of(solution).tolist())
 
     def parse_solution(self, given: object) -> Solution:
         """Labels, or k centres, which take their nearest points."""
         found = read_labels(given, self.names, (self.k, self.coordinates.shape[1]))
         return (
-            nearest_labels(found, self.coordinates)
+            nearest_labels(found, self.rescaling.original if self.rescaling else self.coordinates)
             if found.labels is None
             else cluster_numbers(found, self.k)
         )
@@ -82,6 +115,7 @@ class KMeans(MeansView, Clustering):
         write_labels(path, self, solution, solution)
 
     def write(self, path: PathLike) -> None:
+        self._check_plain()
         _write_points(path, self.names, self.coordinates)
 
 
@@ -92,9 +126,15 @@ class Sited(SitedView, Clustering):
     def assign(self, centres: Array) -> Solution:
         """Each point to its cheapest centre."""
         solution = centres[self.costs.nearest(centres)[0]]
-        if self.k is not None:
+        if self.self_served:
             solution[centres] = centres
         return solution
+
+    def filled_up(self, centres: Array) -> Array:
+        """With unused sites added, up to k."""
+        return np.r_[centres, np.setdiff1d(self.costs.sites[: self.k or 0], centres)][
+            : max(self.k or 0, len(centres))
+        ]
 
     def centred(self, labels: Array) -> Solution:
         """The clusters, each with the member that serves it best."""
@@ -108,12 +148,8 @@ class Sited(SitedView, Clustering):
     def evaluate(self, solution: Solution) -> Fraction:
         self._check_indices(solution, len(self.site_names))
         solution = solution.astype(np.int64, copy=False)
-        if self.k is not None:
-            centres = np.flatnonzero(np.bincount(solution))
-            if len(centres) != self.k:
-                raise InputError(f"the solution has {len(centres)} centres, but k is {self.k}")
-            if (solution[centres] != centres).any():
-                raise InputError("a centre lies outside its own cluster")
+        if fault := self.fault_in(solution):
+            raise InputError(fault)
         return self.cost(solution)
 
     def describe(self, solution: Solution) -> Record:
@@ -124,9 +160,9 @@ class Sited(SitedView, Clustering):
         found = read_labels(given, self.names)
         if found.positions is not None:
             solution = found.positions
-        elif found.sites is not None or self.k is None:
+        elif found.sites is not None or not self.self_served:
             sites = found.labels if found.sites is None else found.sites
-            solution = self.site_names.positions(sites, "the facility" if self.k is None else "the centre")
+            solution = self.site_names.positions(sites, "the centre" if self.self_served else "the facility")
         else:
             solution = self.centred(cluster_numbers(found, self.k))
         self.evaluate(solution)
@@ -136,9 +172,11 @@ class Sited(SitedView, Clustering):
         write_labels(path, self, solution, self.labels(solution), self.site_names.at(solution))
 
     def write(self, path: PathLike) -> None:
+        self._check_plain()
         if self.entries is None:
             return _write_points(path, self.names, self.coordinates, self.opening_costs)  # type: ignore[arg-type]
-        texts = np.array(self.entries.texts(), object).reshape(self.costs.shape).tolist()
+        texts = np.array(self.entries.texts(), object).reshape(self.costs.shape)
+        texts = (texts if self.forbidden is None else np.where(self.forbidden, "inf", texts)).tolist()
         rows = [[name, *row] for name, row in zip(self.names.texts(), texts)]
         if self.opening_costs is not None:
             rows.append(["opening_cost", *self.opening_costs.texts()])

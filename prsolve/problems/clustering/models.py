@@ -19,7 +19,8 @@ def linear_model(instance: Sited, integer: bool = False) -> LinearModel:
     """`open[site]` and `assign[point, site]`, with the strong linking rows; k-center adds `radius`."""
     clients, sites = instance.costs.shape
     require_memory(BYTES_PER_PAIR * clients * sites, "the linear model")
-    costs = instance.costs.matrix() * float(instance.costs.unit)
+    barred = instance.costs.matrix() >= instance.costs.prohibitive
+    costs = np.where(barred, 0, instance.costs.matrix()) * float(instance.costs.unit)
     points, places = instance.names.all, instance.site_names.all
 
     def pairs() -> list[Sequence[object]]:
@@ -29,7 +30,13 @@ def linear_model(instance: Sited, integer: bool = False) -> LinearModel:
     opened = model.add_variables(
         "open", (sites,), cost=opening, upper=1, integer=True, labels=lambda: [places()]
     )
-    shares = model.add_variables("assign", costs.shape, cost=0 if instance.by_radius else costs, labels=pairs)
+    shares = model.add_variables(
+        "assign",
+        costs.shape,
+        cost=0 if instance.by_radius else costs,
+        upper=np.where(barred, 0, np.inf),
+        labels=pairs,
+    )
     served = model.add_constraints("served", (clients,), lower=1, upper=1, labels=lambda: [points()])
     model.add_terms(served[:, None], shares)
     linked = model.add_constraints("linked", costs.shape, upper=0, labels=pairs)
@@ -62,6 +69,8 @@ def peng_wei_model(instance: KMeans, integer: bool = False) -> Any:
     """The Peng-Wei SDP. Its variable `Z` stands for 1/|C| on the pairs within each cluster C."""
     if integer:
         raise InputError("free k-means has no exact linear model; kmeans-discrete has")
+    if instance.weights is not None:
+        raise InputError("the Peng-Wei model takes no point weights")
     require_memory(BYTES_PER_PAIR * instance.size**2, "the Peng-Wei model")
     import cvxpy
 

@@ -23,6 +23,11 @@ OPTIMALITY = 0.5
 OCCUPANCY = 0.5
 OCCUPANCY_PRICES = 0.5  # within that
 STABLE_PART = 0.5
+ONE_OPTIMUM = 0.5
+SITE_PRICES = 0.3
+PROBING = 0.5
+LISTING = 0.45  # the checker needs as long again
+LISTING_SECONDS = (0.5, 1.5, 20)  # by effort
 
 # Certifying free k-means
 MEANS_FIRST_SOLVE = 0.25

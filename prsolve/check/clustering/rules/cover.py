@@ -23,6 +23,11 @@ def check(checker: CenterChecker, evidence: Fields) -> Facts:
     bound = checker.instance.value(
         Fraction(radius) * (1 - Fraction(checker.costs.error)) * checker.costs.unit
     )
+    if not checker.instance.self_served:
+        return Facts(
+            bound=bound,
+            margin_at_least=min(checker.over_radius(checker.partition, radius, False), Fraction(1)),
+        )
     # A rival's ratio is to S's radius, which speaks of S's partition only if no better centres exist.
     small = np.square(checker.partition.sizes).sum() <= _MAX_RECENTRED
     if radius < checker.partition.paid.max() and not (small and checker.precise.is_centred):
@@ -33,14 +38,14 @@ def check(checker: CenterChecker, evidence: Fields) -> Facts:
 
 def uncovered_radius(checker: CenterChecker, proof: Fields, required: Any = None) -> float:
     """A radius below which no k sites cover the clients, and include a required one."""
-    radius, size = float(proof.floats("radius", (1,))[0]), len(checker.assignment)
+    radius, (size, sites) = float(proof.floats("radius", (1,))[0]), checker.costs.shape
     require(radius >= 0 and (checker.costs.error or radius == int(radius)), "the radius is not a cost")
     if radius == 0 or (required is not None and not (required < radius).any()):
         return radius
     clients = proof.indices("clients", (None,), size)
-    require(len(clients) < MAX_CLIENTS and len(clients) * size <= MAX_COVER_CELLS, "too many clients")
+    require(len(clients) < MAX_CLIENTS and len(clients) * sites <= MAX_COVER_CELLS, "too many clients")
     covers = coverage(checker.costs, clients, radius, None if required is None else required < radius)
-    stand_ins = proof.indices("stand_ins", (size,), size)
+    stand_ins = proof.indices("stand_ins", (sites,), sites)
     require(covers.size and (covers <= covers[stand_ins]).all(), "a site covers more than its stand-in")
     grid = cover_grid(covers[np.unique(stand_ins)], checker.instance.k)
     require(least_cost(grid, proof, COVER_STEP) == COVER_STEP, "a smaller radius is not ruled out")

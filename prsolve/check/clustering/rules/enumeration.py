@@ -35,7 +35,7 @@ def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
     if rivals is None or len(rivals) > MAX_CLOSE_RIVALS:
         raise Refused("there are too many rivals to enumerate")
     if not len(rivals):
-        return unmoved(np.ones(size, bool), factor, checker.gamma, not checker.objective)
+        return unmoved(np.ones(size, bool), factor, checker.covering_factor, not checker.objective)
     least = min(factor, *(means_factor(checker.instance, checker.labels, rival, False) for rival in rivals))
     require(least >= 1, "a rival is better")
     return Facts(margin_at_least=least)
@@ -96,7 +96,7 @@ def check_kmedian(checker: MedianChecker, evidence: Fields) -> Facts:
     least = min([factor, *(median_factor(checker, rival, False) for rival in rivals)])
     require(least >= 1, "a rival may be better")
     if not len(rivals):
-        return unmoved(np.ones(size, bool), factor, checker.gamma, not checker.partition.paid.any())
+        return unmoved(np.ones(size, bool), factor, checker.covering_factor, not checker.partition.paid.any())
     return Facts(margin_at_least=least)
 
 

@@ -20,7 +20,10 @@ def check(checker: MeansChecker, evidence: Fields) -> Facts:
 def priced(evidence: Fields, size: int) -> tuple[Array, float, float]:
     """The prices, the level at which the search for a ceiling starts, and its tolerance."""
     prices, (level, tolerance) = evidence.floats("prices", (size,)), evidence.floats("ceiling", (2,))
-    require(min(prices.min(), level, tolerance) >= 0 and max(prices.max(), level) < 1e250, "a price is out of range")
+    require(
+        min(prices.min(), level, tolerance) >= 0 and max(prices.max(), level) < 1e250,
+        "a price is out of range",
+    )
     return prices, float(level), float(tolerance)
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from prsolve.check.checker import Fields, require
-from prsolve.check.clustering.checker import FacilityChecker, MedianChecker, SitedChecker
+from prsolve.check.clustering.checker import MedianChecker, SitedChecker
 from prsolve.check.clustering.costs import Costs
 from prsolve.check.clustering.factors import factor_of
 from prsolve.check.clustering.grid import grid_of, whole
@@ -22,7 +22,7 @@ def check_kmedian(checker: MedianChecker, evidence: Fields) -> Facts:
     return Facts(margin_at_least=factor)
 
 
-def check_facility(checker: FacilityChecker, evidence: Fields) -> Facts:
+def check_facility(checker: SitedChecker, evidence: Fields) -> Facts:
     factor = factor_of(evidence)
     require_optimal(checker, evidence, checker.assignment, factor)
     if factor <= 1 or free_move(checker.costs, checker.assignment):

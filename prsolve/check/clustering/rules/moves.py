@@ -45,7 +45,7 @@ def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
 
 def _moves(checker: SitedChecker, other: Array) -> Facts:
     """What follows if S and the other assignment are each optimal for some γ-perturbation."""
-    if checker.instance.k is None:
+    if not checker.instance.self_served:
         moved = other != checker.assignment
         return Facts(fragile=moved, moves_at_least=int(moved.sum()))
     labels = np.unique(other, return_inverse=True)[1]

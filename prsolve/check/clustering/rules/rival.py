@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from prsolve.check.checker import Fields, require
-from prsolve.check.clustering.checker import CenterChecker, FacilityChecker, MeansChecker, MedianChecker
+from prsolve.check.clustering.checker import CenterChecker, MeansChecker, MedianChecker, SitedChecker
 from prsolve.check.clustering.costs import Costs
 from prsolve.check.clustering.partition import Partition, geometry
-from prsolve.check.clustering.view import MeansView, pair_sums
+from prsolve.check.clustering.view import MeansView, SitedView, pair_sums
 from prsolve.check.facts import Facts
 from prsolve.check.rounding import are_decimals, as_factor, outward_factor
 from prsolve.core.numbers import Array, Ratio, Rationals, binary
@@ -115,15 +115,16 @@ def median_ratio(partition: Partition, rival: Array, up: bool) -> Ratio:
 
 def check_kcenter(checker: CenterChecker, evidence: Fields) -> Facts:
     rival, partition = checker.assignment_in(evidence), checker.precise
-    require(partition.is_left_by(rival).any(), "the rival is the same partition")
+    left = partition.is_left_by(rival) if checker.instance.self_served else rival != checker.assignment
+    require(left.any(), "the rival is the same partition")
     radius = max(partition.costs.pairs(checker.costs.clients, rival).max(), partition.paid.max())
     return Facts(margin_at_most=checker.over_radius(partition, radius, True))
 
 
-def check_facility(checker: FacilityChecker, evidence: Fields) -> Facts:
+def check_facility(checker: SitedChecker, evidence: Fields) -> Facts:
     rival = checker.assignment_in(evidence)
     require((rival != checker.assignment).any(), "the rival is the same assignment")
-    return Facts(margin_at_most=facility_ratio(checker.costs.precise, checker.assignment, rival))
+    return Facts(margin_at_most=facility_ratio(checker.instance, checker.assignment, rival))
 
 
 def only_paid_by(costs: Costs, assignment: Array, other: Array) -> Any:
@@ -132,7 +133,8 @@ def only_paid_by(costs: Costs, assignment: Array, other: Array) -> Any:
     return costs.pairs(moved, assignment[moved]).sum() + costs.opening[np.setdiff1d(assignment, other)].sum()
 
 
-def facility_ratio(costs: Costs, assignment: Array, rival: Array) -> Ratio:
+def facility_ratio(instance: SitedView, assignment: Array, rival: Array) -> Ratio:
     """Loss over gain, rounded up."""
+    costs = instance.costs.precise
     loss, gain = only_paid_by(costs, rival, assignment), only_paid_by(costs, assignment, rival)
-    return outward_factor(loss, gain, 1, True, costs.sum_error if costs.error else 0)
+    return outward_factor(loss, gain, instance.power, True, costs.sum_error if costs.error else 0)

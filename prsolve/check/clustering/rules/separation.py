@@ -6,15 +6,20 @@ from fractions import Fraction
 import numpy as np
 
 from prsolve.check.checker import Fields, require
-from prsolve.check.clustering.checker import CenterChecker, FacilityChecker, MeansChecker, MedianChecker
+from prsolve.check.clustering.checker import CenterChecker, MeansChecker, MedianChecker, SitedChecker
+from prsolve.check.clustering.confinement import (
+    Confinement,
+    by_averaging,
+    by_boxes,
+)
 from prsolve.check.clustering.costs import Costs
 from prsolve.check.clustering.factors import factor_of, unmoved
 from prsolve.check.clustering.grid import grid_of, whole
 from prsolve.check.clustering.means_separation import budget_of, sure_points
-from prsolve.check.clustering.confinement import MAX_MOMENT_CLUSTERS, MAX_MOMENT_WORK, Confinement, by_averaging, by_boxes, by_moments, moment_work
-from prsolve.check.clustering.rules.lagrangian import priced
 from prsolve.check.clustering.median_separation import without_cluster
+from prsolve.check.clustering.moments import MAX_MOMENT_CLUSTERS, MAX_MOMENT_WORK, Moments, moment_work
 from prsolve.check.clustering.partition import MAX_PAIRS, Clusters, Partition
+from prsolve.check.clustering.rules.lagrangian import priced
 from prsolve.check.clustering.rules.second_cover import crossings
 from prsolve.check.clustering.tree import least_cost
 from prsolve.check.facts import Facts
@@ -31,11 +36,14 @@ def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
     require(factor >= 1, "the factor is below 1")
     clusters, widened = checker.clusters, checker.widened(factor)
     with np.errstate(all="ignore"):
-        found = confinement_in(evidence, clusters, budget_of(clusters, widened))
-    return unmoved(sure_points(clusters, widened, found), factor, checker.gamma, not checker.objective)
+        found = confinement_in(evidence, clusters, widened)
+    return unmoved(
+        sure_points(clusters, widened, found), factor, checker.covering_factor, not checker.objective
+    )
 
 
-def confinement_in(evidence: Fields, clusters: Clusters, budget: float) -> Confinement | None:
+def confinement_in(evidence: Fields, clusters: Clusters, gamma: float) -> Confinement | None:
+    budget = budget_of(clusters, gamma)
     require(clusters.k <= 5000, "there are too many clusters")
     if "prices" in evidence:
         prices, level, tolerance = priced(evidence, len(clusters.labels))
@@ -44,7 +52,7 @@ def confinement_in(evidence: Fields, clusters: Clusters, budget: float) -> Confi
     if "worth" in evidence:
         fits = clusters.k <= MAX_MOMENT_CLUSTERS and moment_work(clusters) <= MAX_MOMENT_WORK
         require(fits, "the clusters' moments take too long")
-        return by_moments(clusters, budget, abs(float(evidence.floats("worth", (1,))[0])))
+        return Moments(clusters).confinement(gamma, abs(float(evidence.floats("worth", (1,))[0])))
     return by_averaging(clusters, budget)
 
 
@@ -56,7 +64,7 @@ def check_kmedian(checker: MedianChecker, evidence: Fields) -> Facts:
     if "trees" in evidence:
         _raise_by_trees(checker, bounds, evidence)
     sure = checker.separation.narrowed(float(factor**checker.instance.power), bounds)[0]
-    return unmoved(sure, factor, checker.gamma, not checker.partition.paid.any())
+    return unmoved(sure, factor, checker.covering_factor, not checker.partition.paid.any())
 
 
 def _raise_by_trees(checker: MedianChecker, bounds: Array, evidence: Fields) -> None:
@@ -79,7 +87,9 @@ def check_kcenter(checker: CenterChecker, evidence: Fields) -> Facts:
     factor, partition = factor_of(evidence), checker.partition
     require(factor >= 1 and checker.precise.is_centred, "the factor is below 1, or a centre is not the best")
     reach = reach_of(partition, factor**checker.instance.power)
-    return unmoved(anchored_points(partition, crossings(partition)[1], reach), factor, checker.gamma)
+    return unmoved(
+        anchored_points(partition, crossings(partition)[1], reach), factor, checker.covering_factor
+    )
 
 
 def anchored_points(partition: Partition, outward: Array, reach: float) -> Array:
@@ -114,12 +124,13 @@ def reach_of(partition: Partition, factor: Fraction) -> float:
     return math.inf if exact > 1e308 else float(exact)
 
 
-def check_facility(checker: FacilityChecker, evidence: Fields) -> Facts:
+def check_facility(checker: SitedChecker, evidence: Fields) -> Facts:
     factor = factor_of(evidence)
     require(factor >= 1, "the factor is below 1")
+    require(checker.instance.k is None, "sites are settled one by one only where any number may open")
     with np.errstate(over="ignore", invalid="ignore"):
         return unmoved(
-            settled_clients(checker.costs, checker.assignment, float(factor)), factor, checker.gamma
+            settled_clients(checker.costs, checker.assignment, float(factor)), factor, checker.covering_factor
         )
 
 

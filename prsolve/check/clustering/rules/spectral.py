@@ -4,8 +4,8 @@ import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.checker import MeansChecker
-from prsolve.check.clustering.semidefinite import mirrored
 from prsolve.check.clustering.partition import geometry
+from prsolve.check.clustering.semidefinite import mirrored
 from prsolve.check.clustering.view import MeansView
 from prsolve.check.definite import is_definite
 from prsolve.check.facts import Facts
@@ -23,7 +23,9 @@ def scatter_of(instance: MeansView) -> tuple[Array, float]:
     """The scatter matrix around a point near the mean, and a lower bound on the cost of one cluster."""
     points, weights = geometry(instance)[0], instance.masses
     offsets = points - np.average(points, axis=0, weights=weights)
-    weighted, mass = (offsets, len(points)) if weights is None else (offsets * weights[:, None], weights.sum())
+    weighted, mass = (
+        (offsets, len(points)) if weights is None else (offsets * weights[:, None], weights.sum())
+    )
     scatter, slack = mirrored(weighted.T @ offsets), 4 * (len(points) + points.shape[1]) * EPSILON
     drift = np.square(weighted.sum(axis=0)).sum() / mass
     return scatter, float(scatter.trace() * (1 - 3 * slack) - drift * (1 + slack))

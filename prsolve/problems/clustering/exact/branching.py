@@ -76,6 +76,7 @@ class Tree(BranchAndBound[_Case, list[Array]]):
         self.root_steps = [np.zeros(clients, np.int64)]
         """The prices that prove the root's bound. Under the first, no site was fixed yet."""
         self._work = self._multipliers = 0
+        self._sorted = False
         lists = np.empty((clients, sites), np.int64)
         super().__init__(
             Node(_Case(np.full(sites, FREE, np.int8), lists, prices.astype(float), self.root_shares), [], 0)
@@ -111,20 +112,26 @@ class Tree(BranchAndBound[_Case, list[Array]]):
             if self._work > _CHECKED_PER_SECOND * (budget.remaining + 0.25):
                 self.forget()
 
-        if not self.complete and self._sort_lists(budget):
+        if not self.complete and self.sorted_lists(budget) is not None:
             self.search(budget, max_nodes, on_round=mind_the_checker)
         return self
 
-    def _sort_lists(self, budget: Budget) -> bool:
+    def sorted_lists(self, budget: Budget, known: Array | None = None) -> Array | None:
+        """Each client's sites by rising cost. Trees on one grid can share them. None if the time is up."""
+        if known is not None:
+            self.root.case.lists, self._sorted = known, True
+        if self._sorted:
+            return self.root.case.lists
         lists, (sites, clients) = self.root.case.lists, self.grid.costs.shape
         for start in range(0, clients, step := _SLICE // 8 // sites + 1):
             if budget.expired:
-                return False
+                return None
             part = slice(start, start + step)
             np.left_shift(self.grid.costs[:, part].T, SITE_BITS, out=lists[part])
             lists[part] |= np.arange(sites)
             lists[part].sort(axis=1)
-        return True
+        self._sorted = True
+        return lists
 
     def _record(self, node: _Node, prices: Array, active: int) -> None:
         node.reason.append(prices)

@@ -24,6 +24,8 @@ _MAX_TREE_CELLS = 30_000_000
 def farthest_first(instance: Sited, centres: Array, budget: Budget) -> Array:
     """Add the farthest point until there are k centres (Gonzalez). Out of time, add the farthest at once."""
     chosen = np.unique(centres).tolist()
+    if instance.own_sites:
+        return _serving_the_farthest(instance, chosen, budget)
     if len(chosen) < instance.k:
         least = nearest(instance.costs, np.array(chosen))[1]
         least[chosen] = -1
@@ -34,6 +36,16 @@ def farthest_first(instance: Sited, centres: Array, budget: Budget) -> Array:
     if len(chosen) < instance.k:
         chosen += np.argsort(-least, kind="stable")[: instance.k - len(chosen)].tolist()
     return np.array(chosen)
+
+
+def _serving_the_farthest(instance: Sited, chosen: list[int], budget: Budget) -> Array:
+    """Add the best site for the farthest client (Hochbaum and Shmoys, 1986)."""
+    costs, least = instance.costs, nearest(instance.costs, np.array(chosen))[1]
+    while len(chosen) < instance.k and not budget.expired:
+        row = costs.pairs(least.argmax(0, keepdims=True), costs.sites)
+        chosen.append(int(np.where(np.isin(costs.sites, chosen), np.inf, row).argmin()))
+        np.minimum(least, columns_of(costs, np.array(chosen[-1:]))[:, 0], out=least)
+    return instance.filled_up(np.array(chosen))
 
 
 def undominated(covers: Array, budget: Budget) -> Array:
@@ -87,7 +99,7 @@ class _Problem:
 class Covering:
     def __init__(self, instance: Sited, centres: Array, run: Run) -> None:
         self.instance, self.costs, self.run = instance, instance.costs, run
-        self.centres = centres
+        self.centres = instance.filled_up(centres)
         self.clients = np.empty(0, np.int64)
         self._required: Array | None = None
         self._distances = np.empty(0)
@@ -112,7 +124,7 @@ class Covering:
 
     def _pool(self, centres: Array) -> Array | None:
         """Among very many sites, local search draws on a sample that favours those near the centres."""
-        if self.instance.size <= 3 * _POOL or self._required is not None:
+        if self.instance.size <= 3 * _POOL or self._required is not None or self.instance.own_sites:
             return None
         drawn = self.run.rng.integers(self.instance.size, size=8 * _POOL)
         near = drawn[np.argsort(self._distances[drawn])[: _POOL // 2]]
@@ -162,7 +174,7 @@ class Covering:
 
     def _widened(self, radius: float, budget: Budget) -> _Problem:
         """More clients make a stronger relaxation: all of them, or many of the farthest, less the implied."""
-        room = min(self.instance.size, _MAX_WIDE_CELLS // self.instance.size)
+        room = min(self.instance.size, _MAX_WIDE_CELLS // self.costs.shape[1])
         clients = np.union1d(self.clients, np.argsort(-self._distances)[:room])
         kept = _essential_clients(coverage(self.costs, clients, radius, self._required), budget)
         return self._problem(radius, clients[kept[kept < len(clients)]], budget)
@@ -176,7 +188,8 @@ class Covering:
             if not nodes or cells > min(MAX_COVER_CELLS, 2e7 * budget.remaining):
                 return
         problem = self._problem(radius, self.clients, budget)
-        yield self._seek(problem, centres, swaps, budget)
+        if problem.covers.any(axis=0).all():
+            yield self._seek(problem, centres, swaps, budget)
         if not nodes:
             return
         yield self._by_tree(problem, budget, min(nodes, 100))

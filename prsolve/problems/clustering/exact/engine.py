@@ -93,7 +93,7 @@ def needs_exhaustion(instance: Sited, exact: bool) -> bool:
 def exhausted(instance: Sited) -> Outcome:
     centres = exhaust(instance)[1]
     solution = centres[instance.costs.precise.block(instance.costs.clients, centres).argmin(axis=1)]
-    if instance.k is not None:
+    if instance.self_served:
         solution[centres] = centres
     return Outcome(solution, ({"kind": "exhaustion"},))
 
@@ -120,13 +120,13 @@ def prove(instance: Sited, solution: Solution, run: Run) -> Outcome:
         _before_checking(run.budget, started), math.inf if run.max_steps is None else run.max_steps + 1
     )
     if tree.sites is not None:
-        solution = min(solution, instance.assign(tree.sites), key=instance.evaluate)
+        solution = min(solution, instance.assign(tree.sites), key=instance.cost)
         if tree.target < cost / 4 and not scaling.exact and not run.budget.expired:
             return prove(instance, solution, run)
     if tree.root_bound <= 0 and not tree.complete:
         return Outcome(solution)
     # Ascent stops short of the relaxation's value, so only a root that reaches the target tells of it.
-    tight = Relaxation(float(instance.evaluate(solution)), True, None, tree.root_shares)
+    tight = Relaxation(float(instance.cost(solution)), True, None, tree.root_shares)
     return Outcome(
         solution,
         (bound_evidence(scaling, tree.target, tree.evidence()),),

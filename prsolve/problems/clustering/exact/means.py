@@ -47,12 +47,18 @@ def _separated(instance: KMeans, labels: Array, run: Run, gap: float | None = No
     return Outcome(labels, (found[1],)) if found and found[0].all() else None
 
 
-def _searched(instance: KMeans, labels: Array, run: Run, effort: float, ascent: PriceAscent | None = None) -> Array:
+def _searched(
+    instance: KMeans, labels: Array, run: Run, effort: float, ascent: PriceAscent | None = None
+) -> Array:
     """Until several rounds in a row bring nothing, or the bound leaves nothing to gain."""
     cost, idle, (points, unit) = instance.evaluate(labels), 0, geometry(instance)
     patience = 0 if run.max_steps is not None or not effort else _PATIENCE
     while idle < patience and not run.budget.expired and not (ascent and ascent.gap < _CLOSED_GAP):
-        hints = None if ascent is None else (ascent.hints(run.rng) - points[0]) * float(unit) + instance.coordinates[0]
+        hints = (
+            None
+            if ascent is None
+            else (ascent.hints(run.rng) - points[0]) * float(unit) + instance.coordinates[0]
+        )
         labels, before = improved(instance, labels, run.inner(), effort, hints), cost
         cost = instance.evaluate(labels)
         idle = 0 if cost < before * Fraction(99999, 100000) else idle + 1

@@ -17,13 +17,15 @@ from prsolve.problems.clustering.instance import Sited
 
 
 def traversal(instance: Sited, run: Run) -> Solution:
-    start = run.rng.integers(instance.size, size=1) if run.start is None else run.start
+    start = run.rng.integers(instance.costs.shape[1], size=1) if run.start is None else run.start
     return instance.assign(farthest_first(instance, start, run.budget))
 
 
 def packing_proof(instance: Sited, solution: Solution, budget: Budget) -> Evidence:
     """The radius below which no site reaches two of the centres and the farthest point."""
     costs, k = instance.costs, instance.k
+    if instance.own_sites:
+        return {"radius": [0.0]}
     clients = np.union1d(solution, costs.pairs(costs.clients, solution).argmax())
     cells = instance.size * (k + 1)
     if not k < len(clients) < MAX_CLIENTS or cells > min(MAX_COVER_CELLS, 2e7 * (budget.remaining + 0.01)):

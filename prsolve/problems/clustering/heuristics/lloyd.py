@@ -48,7 +48,13 @@ class Descent:
     """
 
     def __init__(
-        self, points: Array, centres: Array, run: Run, guess: Array | None = None, keep: bool = False, weights: Array | None = None
+        self,
+        points: Array,
+        centres: Array,
+        run: Run,
+        guess: Array | None = None,
+        keep: bool = False,
+        weights: Array | None = None,
     ) -> None:
         size, (k, dimensions) = len(points), centres.shape
         sample = points[:: max(1, size // 64)]

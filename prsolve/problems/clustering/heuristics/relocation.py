@@ -71,7 +71,14 @@ def _breathe(descent: Descent, run: Run, effort: float) -> Descent:
 def _by_single_moves(descent: Descent, run: Run, work: int, patience: int) -> Array:
     state = descent.state
     points, centres = state.points - state.origin, state.centres - state.origin
-    best = Clusters(descent.labels, centres, state.counts.copy(), state.masses.copy(), descent.weighted(descent.squares()), descent.weighted(np.ones(len(points))))
+    best = Clusters(
+        descent.labels,
+        centres,
+        state.counts.copy(),
+        state.masses.copy(),
+        descent.weighted(descent.squares()),
+        descent.weighted(np.ones(len(points))),
+    )
     current, trial = (Clusters(*(array.copy() for array in best)) for _ in range(2))
     idle, fresh = 0, True
     while work > 0 and idle < patience and not run.budget.expired:
@@ -94,7 +101,9 @@ def improved(instance: KMeans, labels: Array, run: Run, effort: float, hints: Ar
             descent.converge(300)
             work = round(effort * _FURTHER_WORK)
             few = k < _MAX_RELOCATED_CENTRES and 40 * points.size < work
-            found.append(_by_single_moves(descent, run, work, round(effort * 30 * k) + 1) if few else descent.labels)
+            found.append(
+                _by_single_moves(descent, run, work, round(effort * 30 * k) + 1) if few else descent.labels
+            )
     return min(found, key=instance.evaluate)
 
 
@@ -108,13 +117,19 @@ def best_labels(instance: KMeans, run: Run, effort: float = 1.0) -> Array:
     sampled = len(points) > 2 * wanted
     weights = instance.masses
     shares = None if weights is None else weights / weights.sum()
-    sample = points[np.sort(run.rng.choice(len(points), wanted, shares is not None, shares))] if sampled else points
+    sample = (
+        points[np.sort(run.rng.choice(len(points), wanted, shares is not None, shares))]
+        if sampled
+        else points
+    )
     descent = _roughly(Descent(sample, centres, run, weights=None if sampled else weights))
     if k > 1 and run.max_steps != 0:
         descent = _breathe(
             descent, run.part(schedule.BREATHING_ON_A_SAMPLE if sampled else schedule.BREATHING), effort
         )
-    descent = Descent(points, descent.state.centres, run, None if sampled else descent.labels, weights=weights)
+    descent = Descent(
+        points, descent.state.centres, run, None if sampled else descent.labels, weights=weights
+    )
     descent.converge(
         run.max_steps if run.max_steps is not None else round(300 * max(effort, 1)), len(points) // 20_000
     )

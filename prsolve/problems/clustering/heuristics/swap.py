@@ -66,9 +66,9 @@ class Swapping:
     def centres(self) -> Array:
         return self.state.centres[: self.state.used[0]]
 
-    def assignment(self) -> Array:
+    def assignment(self, self_served: bool) -> Array:
         assignment = self.state.centres[self.state.slots[0]]
-        if not self.state.resizable:
+        if self_served:
             assignment[self.centres] = self.centres
         return assignment
 
@@ -103,7 +103,7 @@ def _stream(search: Swapping, instance: Sited, run: Run, most: int) -> bool:
     """Candidates near the centres come first, since late improvements are small shifts."""
     costs, width = instance.costs, min(steps.WIDTH, max(8, _SLICE // 4 // instance.size))
     while True:
-        order, before = np.argsort(search.state.least[0]), search.moves
+        order, before = costs.sites if instance.own_sites else np.argsort(search.state.least[0]), search.moves
         for start in range(0, len(order), width):
             if search.moves >= most or run.budget.expired:
                 return False
@@ -117,13 +117,18 @@ def _stream(search: Swapping, instance: Sited, run: Run, most: int) -> bool:
 def swap_search(instance: Sited, run: Run, centres: Array | None = None) -> tuple[Swapping, bool]:
     """From the centres, the run's start or random ones. Also tells whether it ended at a local optimum."""
     costs, resizable = instance.costs, instance.k is None
-    stored = isinstance(costs, MatrixCosts) or instance.size <= _STORED_POINTS
+    stored = isinstance(costs, MatrixCosts) or costs.shape[0] * costs.shape[1] <= _STORED_POINTS**2
     require_memory(16 * instance.size * (instance.k or 1), "swap")
     if centres is None and run.start is not None:
-        centres = np.unique(run.start)
+        centres = instance.filled_up(np.unique(run.start))
     elif centres is None:
         centres = run.rng.permutation(costs.shape[1])[: instance.k or 1]
-        if not stored and len(centres) < _STORED_POINTS // 4 and run.max_steps is None:
+        if (
+            not stored
+            and not instance.own_sites
+            and len(centres) < _STORED_POINTS // 4
+            and run.max_steps is None
+        ):
             centres = _from_sample(instance, centres, run.part(schedule.SWAPS_ON_A_SAMPLE))
     noise, most = costs.error and 1e-12, _NO_LIMIT if run.max_steps is None else run.max_steps
     search = Swapping(columns_of(costs, centres), centres, costs.opening, resizable, noise)

@@ -11,11 +11,11 @@ from prsolve.check.clustering.public import (
     MAX_SEPARATION_WORK,
     Clusters,
     Confinement,
+    Moments,
     Savings,
     budget_of,
     by_averaging,
     by_boxes,
-    by_moments,
     lagrangian_bound,
     moment_work,
     sure_points,
@@ -56,7 +56,12 @@ def lagrangian_evidence(clusters: Clusters, ascent: PriceAscent, run: Run) -> Ev
         ceiling = savings.ceiling(level, tolerance, stop=lambda: budget.expired)  # noqa: B023
         if (value := lagrangian_bound(savings, clusters.k, ceiling) / _SAFE) <= 0:
             break
-        found = {"kind": "lagrangian", "value": [value], "prices": savings.prices, "ceiling": np.array([ceiling, tolerance])}
+        found = {
+            "kind": "lagrangian",
+            "value": [value],
+            "prices": savings.prices,
+            "ceiling": np.array([ceiling, tolerance]),
+        }
         if run.budget.remaining < 8 * budget.elapsed:
             break
     return found
@@ -70,7 +75,9 @@ class _Confining(PriceAscent):
 
     def _nearest(self, candidates: Array) -> tuple[Array, Array]:
         """The ball that each candidate is deepest in, and its distance as a share of the radius."""
-        shares = DISTANCES["euclidean"].matrix(candidates.astype(float), self.centres.astype(float)) / self.radii
+        shares = (
+            DISTANCES["euclidean"].matrix(candidates.astype(float), self.centres.astype(float)) / self.radii
+        )
         return shares.argmin(axis=1), shares.min(axis=1)
 
     def surcharge(self, candidates: Array) -> Array | float:
@@ -81,7 +88,9 @@ class _Confining(PriceAscent):
         balls, shares = self._nearest(moved)
         pushed = (shares < 1) & (shares > 1e-3) & (np.arange(len(moved)) % 4 > 0)
         origins = self.centres[balls]
-        return np.where(pushed[:, None], origins + (moved - origins) / np.maximum(shares, 1e-3)[:, None], moved).astype(np.float32)
+        return np.where(
+            pushed[:, None], origins + (moved - origins) / np.maximum(shares, 1e-3)[:, None], moved
+        ).astype(np.float32)
 
     def widen(self) -> None:
         """The balls on whose rims the candidates press."""
@@ -115,24 +124,38 @@ class Separator:
             budget = budget_of(clusters, gamma)
             best = tried(by_averaging(clusters, budget), {})
             ways = [self._by_moments, self._by_prices] if by_prices else [self._by_moments]
-            for way in ways if 1 < clusters.k and 0 < budget < 1e200 else ():
-                if best[0].mean() < 0.999 and not run.budget.expired and (found := way(factor, budget * _SAFE, run)):
+            for way in ways if clusters.k > 1 and 0 < budget < 1e200 else ():
+                if (
+                    best[0].mean() < 0.999
+                    and not run.budget.expired
+                    and (found := way(factor, budget * _SAFE, run))
+                ):
                     best = max(best, tried(*found), key=lambda each: each[0].sum())
         return best
 
     def _by_moments(self, factor: Fraction, budget: float, run: Run) -> tuple[Confinement, Evidence] | None:
         clusters = self.clusters
-        if clusters.k > MAX_MOMENT_CLUSTERS or moment_work(clusters) > min(MAX_MOMENT_WORK, 1e9 * run.budget.remaining):
+        if clusters.k > MAX_MOMENT_CLUSTERS or moment_work(clusters) > min(
+            MAX_MOMENT_WORK, 1e9 * run.budget.remaining
+        ):
             return None
         squares = DISTANCES["sqeuclidean"].matrix(clusters.centres, clusters.centres)
         merging = float((np.partition(squares, 1, axis=1)[:, 1] * clusters.masses).min())
-        for share in (0.1, 0.2, 0.05, 0.3):
+        for share in (0.14, 0.1, 0.2, 0.06):
             worth = float(f"{share * merging:.6g}")
-            if worth > budget - clusters.scatter and (found := by_moments(clusters, budget, worth)):
+            promising = (
+                worth > 2 * (budget - clusters.scatter) / clusters.k
+                and merging * clusters.k > 2 * clusters.scatter
+            )
+            if promising and (found := self._moments.confinement(float(factor) * _SAFE, worth)):
                 return found, {"worth": [worth]}
             if run.budget.expired:
                 break
         return None
+
+    @cached_property
+    def _moments(self) -> Moments:
+        return Moments(self.clusters)
 
     @cached_property
     def _suits_boxes(self) -> bool:
@@ -146,20 +169,32 @@ class Separator:
         excess = budget / clusters.scatter - 1
         allowance = max(excess / 4, 2.5 * self.gap, 2e-5)
         ascent.room = (excess + allowance) * ascent.cost
-        ascent.radii = np.sqrt(1.3 * (excess + allowance) * clusters.scatter / clusters.masses) / ascent.length
+        ascent.radii = (
+            np.sqrt(1.3 * (excess + allowance) * clusters.scatter / clusters.masses) / ascent.length
+        )
         searching = run.part(schedule.CONFINING)
         for _ in range(12):
-            spacings = DISTANCES["euclidean"].matrix(ascent.centres, ascent.centres) + np.diag(np.full(clusters.k, np.inf))
+            spacings = DISTANCES["euclidean"].matrix(ascent.centres, ascent.centres) + np.diag(
+                np.full(clusters.k, np.inf)
+            )
             if searching.budget.expired or (spacings <= ascent.radii[:, None] + ascent.radii).any():
                 break
             ascent.solve(searching, allowance / 2, finest=allowance / 10)
             if ascent.gap < 0.7 * allowance:
                 prices, level = ascent.stated()
-                proposed = Confinement(_short(ascent.radii * ascent.length), _short(prices), (excess + allowance) * clusters.scatter)
+                proposed = Confinement(
+                    _short(ascent.radii * ascent.length),
+                    _short(prices),
+                    (excess + allowance) * clusters.scatter,
+                )
                 tolerance = 0.1 * allowance * clusters.scatter / clusters.k
                 boxes = run.budget.part(schedule.BOXES)
                 if found := by_boxes(clusters, budget, proposed, level, tolerance, lambda: boxes.expired):  # noqa: B023
-                    fields = {"prices": proposed.prices, "radii": proposed.radii, "room": [float(proposed.room)]}
+                    fields = {
+                        "prices": proposed.prices,
+                        "radii": proposed.radii,
+                        "room": [float(proposed.room)],
+                    }
                     return found, {**fields, "ceiling": np.array([level, tolerance])}
             ascent.widen()
             ascent.softness = min(allowance, 0.03)

@@ -93,7 +93,11 @@ def single_move_terms(clusters: Clusters) -> Iterator[tuple[Array, Array, Array,
     """For some points at a time and each cluster to move to: the loss on new pairs, on old pairs, and the gain."""
     masses, labels, costs = clusters.masses, clusters.labels, clusters.totals(clusters.squares)
     for part, distances in clusters.distances(np.flatnonzero(clusters.sizes[labels] > 1)):
-        mass, cost, weight = masses[labels[part], None], costs[labels[part], None], clusters.weights[part, None]
+        mass, cost, weight = (
+            masses[labels[part], None],
+            costs[labels[part], None],
+            clusters.weights[part, None],
+        )
         own = weight * (mass * clusters.squares[part, None] + cost)
         joining = weight * (masses * distances**2 + costs) / (masses + weight)
         joining[np.arange(len(part)), labels[part]] = np.inf

@@ -37,7 +37,9 @@ def block_order(points: Array) -> Array:
 class PriceAscent:
     """It works in single precision, on points scaled so that a unit of weight costs 1 in the given solution."""
 
-    def __init__(self, points: Array, weights: Array | None, centres: Array, labels: Array, rooted: bool = False) -> None:
+    def __init__(
+        self, points: Array, weights: Array | None, centres: Array, labels: Array, rooted: bool = False
+    ) -> None:
         weights = np.ones(len(points)) if weights is None else weights
         self.k, self.order, self.mean_weight = len(centres), block_order(points), weights.mean()
         paid = np.square(points - centres[labels]).sum(axis=1) ** (0.5 if rooted else 1)
@@ -48,8 +50,8 @@ class PriceAscent:
         self.points = self.scaled(points)[rows]
         self.weights = np.r_[weights[self.order] / self.mean_weight, np.zeros(padding)]
         axes = np.ascontiguousarray(self.points.reshape(-1, BLOCK, points.shape[1]).transpose(0, 2, 1))
-        corners = (np.ascontiguousarray(fold(axes, axis=2).T) for fold in (np.min, np.max))
-        self.blocks = Blocks(axes, self.weights.reshape(-1, BLOCK).astype(np.float32), *corners, rooted)
+        low, high = (np.ascontiguousarray(fold(axes, axis=2).T) for fold in (np.min, np.max))
+        self.blocks = Blocks(axes, self.weights.reshape(-1, BLOCK).astype(np.float32), low, high, rooted)
         self.centres, self.cost = self.scaled(centres), float(len(points))
         masses = np.bincount(labels, weights)[labels] / self.mean_weight
         worth = self.cost / self.k * min(1, (1 if rooted else 2) / points.shape[1])
@@ -90,10 +92,11 @@ class PriceAscent:
         return self.softness * self.cost / self.k
 
     def hints(self, rng: np.random.Generator) -> Array:
-        """A rounding of the relaxation: k of the candidates that save most, with no two that serve the same points."""
+        """A rounding of the relaxation: k of the candidates that save most, no two of them close."""
         chances = self.values(self.pool) / self._temperature() + rng.gumbel(size=len(self.pool))
         chances[: self.k] = -np.inf
-        left, chosen = self.pool[np.argsort(-chances)], []
+        left = self.pool[np.argsort(-chances)]
+        chosen: list[Array] = []
         while len(left) and len(chosen) < self.k:
             chosen.append(left[0])
             squares = np.square(self.centres - left[0]).sum(axis=1)
@@ -110,7 +113,9 @@ class PriceAscent:
         rng, state, count = run.rng, self._state(self.prices), size // 4
         kept = self.pool[rng.integers(len(self.pool), size=count)]
         ends = self.points[rng.integers(len(self.order), size=count)]
-        jolts = (rng.standard_normal(kept.shape) * rng.random((count, 1)) / np.sqrt(kept.shape[1])).astype(np.float32)
+        jolts = (rng.standard_normal(kept.shape) * rng.random((count, 1)) / np.sqrt(kept.shape[1])).astype(
+            np.float32
+        )
         climbers = np.vstack([kept + 0.7 * jolts, ends, self.centres])
         found = [climbers := self.admitted(climbers, climbers)]
         for step in range(_CLIMBS):

@@ -64,13 +64,15 @@ def savings(blocks: Blocks, prices: Array, tops: Array, centres: Array, width: n
                     saving = prices[block, point] - costs[point]
                     near = max(width - abs(saving), zero)
                     part += weights[block, point] * (max(saving, zero) + bend * near * near)
-                total += part
+                total += float(part)
         values[candidate] = total
     return values
 
 
 @kernel(fastmath=True)
-def coverage(blocks: Blocks, prices: Array, tops: Array, centres: Array, width: np.float32, shares: Array) -> Array:
+def coverage(
+    blocks: Blocks, prices: Array, tops: Array, centres: Array, width: np.float32, shares: Array
+) -> Array:
     """For each point, the shares of the candidates by which it would save: the derivative of `savings`."""
     axes, covered = blocks.axes, np.zeros(prices.shape, np.float32)
     gaps, costs = np.empty(len(tops), np.float32), np.empty(BLOCK, np.float32)
@@ -91,7 +93,11 @@ def coverage(blocks: Blocks, prices: Array, tops: Array, centres: Array, width: 
 def shifted(blocks: Blocks, prices: Array, tops: Array, centres: Array) -> Array:
     """Each candidate moved to the mean of the points that save by it: a step of mean shift, which raises ρ."""
     axes, weights, moved = blocks.axes, blocks.weights, centres.copy()
-    gaps, costs, pull = np.empty(len(tops), np.float32), np.empty(BLOCK, np.float32), np.empty(centres.shape[1])
+    gaps, costs, pull = (
+        np.empty(len(tops), np.float32),
+        np.empty(BLOCK, np.float32),
+        np.empty(centres.shape[1]),
+    )
     for candidate in range(len(centres)):
         centre, mass = centres[candidate], 0.0
         pull[:] = 0.0
@@ -101,9 +107,11 @@ def shifted(blocks: Blocks, prices: Array, tops: Array, centres: Array) -> Array
                 _costs(axes, block, centre, blocks.rooted, costs)
                 part = np.float32(0)
                 for point in range(BLOCK):
-                    costs[point] = weights[block, point] if costs[point] < prices[block, point] else np.float32(0)
+                    costs[point] = (
+                        weights[block, point] if costs[point] < prices[block, point] else np.float32(0)
+                    )
                     part += costs[point]
-                mass += part
+                mass += float(part)
                 for axis in range(len(centre)):
                     part = np.float32(0)
                     for point in range(BLOCK):

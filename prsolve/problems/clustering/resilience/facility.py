@@ -1,4 +1,4 @@
-"""Bounds on the margin of a facility location assignment."""
+"""Bounds on the margin of an assignment to sites that are not the points, as in facility location."""
 
 import math
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from prsolve.check.clustering.public import facility_ratio, free_move, settled_clients
+from prsolve.check.clustering.public import facility_ratio, free_move, outward_factor, settled_clients
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Evidence, Run
@@ -21,19 +21,16 @@ _RELAXATION_NODES = 1
 
 
 class FacilityMargins(SumMargins):
-    perturbs = "every service cost and opening cost"
+    perturbs = "every cost of serving a point, and of opening a site"
 
     def ratio_of(self, rival: Solution) -> Ratio:
-        return facility_ratio(self.instance.costs.precise, self.solution, rival)
+        return facility_ratio(self.instance, self.solution, rival)
 
     def witness(self, rival: Solution, factor: Ratio) -> Witness:
         return rivals.facility_witness(self.instance, self.solution, rival, factor)
 
     def details(self) -> dict[str, object]:
         return rivals.proximity_details(self.instance, rivals.proximity_of(self.instance, self.solution))
-
-    def labels(self) -> list[object]:
-        return self.instance.site_names.at(self.solution)
 
     def challenge(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
         if not self.first_time("challenge"):
@@ -54,7 +51,7 @@ class FacilityMargins(SumMargins):
             yield from self.rival(np.where(self.solution == site, spare[totals.argmin()], self.solution))
 
     def separate(self, factor: Fraction, run: Run) -> tuple[Array, Evidence] | None:
-        if 20 * pass_seconds(self.instance) > run.budget.remaining + 0.2:
+        if self.instance.k is not None or 20 * pass_seconds(self.instance) > run.budget.remaining + 0.2:
             return None
         sure = settled_clients(self.instance.costs, self.solution, float(factor))
         return sure, {"kind": "separation", "factor": factor}
@@ -81,3 +78,26 @@ class FacilityMargins(SumMargins):
         yield from self.by_tree(self._provable(finite(ratio)), run)
         if not self.is_optimal and ratio == finite(self.best_ratio) and self.first_time("near optimality"):
             yield from self.by_tree(Fraction(9999, 10000), run)
+
+
+class RadiusMargins(FacilityMargins):
+    """For k-center on such sites, the rivals are the nearest other assignments. Its core gives the lower bounds."""
+
+    def ratio_of(self, rival: Solution) -> Ratio:
+        costs = self.instance.costs.precise
+        mine, theirs = (costs.pairs(costs.clients, each).max() for each in (self.solution, rival))
+        return outward_factor(theirs, mine, self.instance.power, True)
+
+    def challenge(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
+        yield from super().challenge(ratio, run)
+        costs, used = self.instance.costs, self.instance.filled_up(np.unique(self.solution))
+        others = np.where(self.solution[:, None] == used, np.inf, costs.block(costs.clients, used))
+        if others.min() < np.inf:
+            client, slot = np.unravel_index(others.argmin(), others.shape)
+            yield from self.rival(np.where(costs.clients == client, used[slot], self.solution))
+
+    def by_tree(self, factor: Fraction, run: Run, nodes: float = math.inf) -> Iterator[Finding]:
+        return iter(())
+
+    def core(self, run: Run) -> Iterator[Finding]:
+        return iter(())

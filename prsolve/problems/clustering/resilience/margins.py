@@ -13,7 +13,7 @@ from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Evidence, Outcome, Run
 from prsolve.problems.clustering import schedule
-from prsolve.problems.clustering.instance import Clustering
+from prsolve.problems.clustering.instance import Clustering, Sited
 from prsolve.resilience.margins import Finding, Margins
 from prsolve.resilience.witness import Witness
 
@@ -62,6 +62,8 @@ class ClusteringMargins(Margins[Kind]):
 
     def rival(self, rival: Solution) -> Iterator[Finding]:
         """The rival, if it is the strongest so far or better than S."""
+        if isinstance(self.instance, Sited) and self.instance.fault_in(rival):
+            return
         ratio = self.ratio_of(rival)
         if ratio < self.best_ratio or (
             ratio <= 1.0001 and self.instance.evaluate(rival) < self.instance.evaluate(self.solution)
@@ -93,6 +95,3 @@ class ClusteringMargins(Margins[Kind]):
             margins[found[0]] = factor
             factor = round(factor * (1 + min(0.01 * 1.45**rung, 0.15 if rung < 2 * _LADDER else 1)), 2)
         return margins
-
-    def labels(self) -> list[object]:
-        return self.instance.labels(self.solution).tolist()

@@ -11,13 +11,10 @@ from prsolve.check.clustering.public import (
     MAX_CLOSE_RIVALS,
     MAX_ENUMERATED_POINTS,
     MAX_SEEDS,
-    MAX_SEPARATION_WORK,
     Clusters,
     chains_reject,
     close_partitions,
-    geometry,
     means_factor,
-    sure_points,
     touched,
 )
 from prsolve.check.facts import Facts

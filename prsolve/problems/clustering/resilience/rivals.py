@@ -11,6 +11,7 @@ from prsolve.check.clustering.public import (
     Partition,
     as_factor,
     geometry,
+    matched,
     only_paid_by,
     shared_costs,
     square_distances,
@@ -47,14 +48,14 @@ class Proximity:
 
 def proximity_of(instance: Sited, solution: Solution) -> Proximity | None:
     costs, centres, best = instance.costs, np.unique(solution), (math.inf, 0, 0)
-    movable = costs.clients if instance.k is None else np.flatnonzero(solution != costs.clients)
+    movable = np.flatnonzero(solution != costs.clients) if instance.self_served else costs.clients
     for part, block in costs.strips(movable, centres):
         points = movable[part]
         with np.errstate(all="ignore"):
             ratios = np.nan_to_num(
                 block / costs.pairs(points, solution[points])[:, None], nan=1.0, posinf=np.inf
             )
-        ratios[solution[points, None] == centres] = np.inf
+        ratios[(solution[points, None] == centres) | (block >= costs.prohibitive)] = np.inf
         row, column = np.unravel_index(ratios.argmin(), ratios.shape)
         best = min(best, (ratios[row, column], int(points[row]), int(centres[column])))
     least, point, centre = best
@@ -85,6 +86,8 @@ def _is_metric(matrix: Array) -> bool:
 
 def _input_is_metric(instance: Sited) -> bool:
     """False also where that is not known."""
+    if instance.weights is not None:
+        return False
     if instance.coordinates is not None:
         return instance.distance.metric
     if instance.input.get("format") == "pmed":
@@ -186,30 +189,28 @@ def facility_witness(instance: Sited, solution: Solution, rival: Solution, facto
     closed = instance.site_names.at(np.setdiff1d(solution, rival))
     cost = (
         instance.evaluate(solution)
-        + (Fraction(factor) - 1) * Fraction(only_paid_by(costs, solution, rival)) * costs.unit
+        + (Fraction(factor) ** instance.degree - 1)
+        * Fraction(only_paid_by(costs, solution, rival))
+        * costs.unit
     )
+    if instance.by_radius:
+        cost = Fraction(factor) * instance.evaluate(solution)
     change = f"scale by {factor_text(factor)} what the moved points pay now"
-    change += f", and the opening of {some_of(closed, 'facility', 'facilities')}" if closed else ""
+    if instance.by_radius:
+        change = (
+            f"scale by {factor_text(factor)} every distance, but the rival's only up to the stretched radius"
+        )
+    elif closed and instance.k is None:
+        change += f", and the opening of {some_of(closed, 'facility', 'facilities')}"
     moves = dict(zip(instance.names.at(moved), instance.site_names.at(rival[moved])))
-    found = _witness(change, factor, moves, (cost, instance.evaluate(rival)), None)
+    found = _witness(
+        change, factor, moves, (cost, max(instance.evaluate(rival), cost * instance.by_radius)), None
+    )
     return {**found, "closed": closed, "rival": instance.describe(rival)}
 
 
-def _aligned(labels: Array, rival: Array, k: int) -> Array:
-    """The rival with each cluster numbered like the one that it overlaps most, as far as that goes."""
-    cells, overlaps = np.unique(rival * k + labels, return_counts=True)
-    numbers: dict[int, int] = {}
-    free = dict.fromkeys(range(k))
-    for cell in cells[np.argsort(-overlaps, kind="stable")].tolist():
-        if cell // k not in numbers and cell % k in free:
-            numbers[cell // k] = cell % k
-            del free[cell % k]
-    spare = iter(free)
-    return np.array([numbers[each] if each in numbers else next(spare) for each in range(k)])[rival]
-
-
 def means_witness(instance: KMeans, labels: Solution, rival: Solution, factor: Ratio) -> Witness:
-    rival, (points, _) = _aligned(labels, rival, instance.k), geometry(instance)
+    rival, (points, _) = matched(labels, rival, instance.k), geometry(instance)
     moved = np.flatnonzero(labels != rival)
     sizes, rival_sizes = (np.bincount(each, instance.masses) for each in (labels, rival))
     chosen = _sample(instance.size, moved)

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from prsolve.check.clustering.public import MAX_SCENARIO_PAIRS
 from prsolve.check.facts import Facts
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array
@@ -24,13 +25,13 @@ class SumMargins(ClusteringMargins[Sited]):
     def _reassigned(self, sites: Array, own: Solution, factor: Fraction) -> Solution:
         """Each point's cheapest of the sites, once the distances that `own` pays are multiplied by the factor."""
         costs, solution = self.instance.costs, np.empty(self.instance.size, np.int64)
-        mirrored = self.instance.k is not None and costs.symmetric
+        mirrored = self.instance.is_mirrored
         for part, block in costs.strips(costs.clients, sites):
             paid = (own[part, None] == sites) | (mirrored and own[sites] == costs.clients[part, None])
             solution[part] = sites[
                 np.where(paid, block * float(factor**self.instance.power), block).argmin(1)
             ]
-        if self.instance.k is not None:
+        if self.instance.self_served:
             solution[sites] = sites
         return solution
 
@@ -55,7 +56,7 @@ class SumMargins(ClusteringMargins[Sited]):
             yield Finding(facts=Facts(margin_at_least=min(factor, Fraction(1))))
         elif better is not None and self.differs(better):
             yield from self.rival(better)
-        elif better is not None:
+        elif better is not None and not self.instance.fault_in(better):
             yield Finding(rival=better)
 
     def differs(self, other: Solution) -> bool:
@@ -65,15 +66,17 @@ class SumMargins(ClusteringMargins[Sited]):
         """S with every point moved that a perturbation can send to another centre."""
         instance, centres = self.instance, np.unique(self.solution)
         other = self._reassigned(centres, self.solution, gamma * (1 - Fraction(1, 10**6)))
-        if instance.k is None:
+        if not instance.self_served:
             keepers = np.flatnonzero(~np.isin(self.solution, other))
             keepers = keepers[np.unique(self.solution[keepers], return_index=True)[1]]
             other[keepers] = self.solution[keepers]
         return other
 
     def core(self, run: Run) -> Iterator[Finding]:
-        """The fragile points are those that a proven optimum of a perturbation moves."""
+        """Where scenarios are too large, the fragile points come from two trees on the perturbed costs."""
         yield from super().core(run.part(schedule.STABLE_PART))
+        if math.prod(self.instance.costs.shape) <= MAX_SCENARIO_PAIRS or self.instance.forbidden is not None:
+            return
         gamma, base = finite(self.gamma or 1), None
         if gamma != self.gamma or self.best_rival is None or self.best_ratio > gamma:
             return

@@ -24,7 +24,7 @@ def optimise(instance: Sited, run: Run) -> Outcome:
         return least_radius(instance, run, exact=True)
     tree_follows = affords_a_tree(instance, run.budget.part(1 - schedule.SWAPS_BEFORE_BRANCHING))
     search = swap_search(instance, run.part(schedule.SWAPS_BEFORE_BRANCHING if tree_follows else 1))[0]
-    solution = search.assignment()
+    solution = search.assignment(instance.self_served)
     run.report(objective=search.cost() * float(instance.costs.unit))
     return prove(instance, solution, run) if affords_a_tree(instance, run.budget) else Outcome(solution)
 

@@ -33,7 +33,9 @@ def _sweep(state: State, point: int, idle: int, looks: int, most: int) -> tuple[
                 recount(state)
             for cluster in (old, new):
                 for axis in range(points.shape[1]):
-                    centres[cluster, axis] = state.origin[axis] + state.sums[cluster, axis] / state.masses[cluster]
+                    centres[cluster, axis] = (
+                        state.origin[axis] + state.sums[cluster, axis] / state.masses[cluster]
+                    )
         point, looks = (point + 1) % len(labels), looks - 1
     return point, idle, made
 
@@ -41,7 +43,14 @@ def _sweep(state: State, point: int, idle: int, looks: int, most: int) -> tuple[
 @solver("lazy-lloyd", ("kmeans",), "heuristic")
 def lazy_lloyd(instance: KMeans, run: Run, *, init: Init = "k-means++", trace: bool = False) -> Outcome:
     """Move one point to a nearer centre, then adjust the two centres. A step is one move."""
-    descent = Descent(instance.coordinates, first_centres(instance, run, init), run, run.start, keep=True, weights=instance.masses)
+    descent = Descent(
+        instance.coordinates,
+        first_centres(instance, run, init),
+        run,
+        run.start,
+        keep=True,
+        weights=instance.masses,
+    )
     history = History(descent) if trace else None
     point = idle = steps = 0
     limit, looks = 2**62 if run.max_steps is None else run.max_steps, _SLICE // descent.state.centres.size + 1

@@ -9,7 +9,14 @@ from prsolve.problems.clustering.instance import KMeans
 @solver("lloyd", ("kmeans",), "heuristic")
 def lloyd(instance: KMeans, run: Run, *, init: Init = "k-means++", trace: bool = False) -> Outcome:
     """One descent of the k-means method. A step is an iteration that moves a point."""
-    descent = Descent(instance.coordinates, first_centres(instance, run, init), run, run.start, keep=True, weights=instance.masses)
+    descent = Descent(
+        instance.coordinates,
+        first_centres(instance, run, init),
+        run,
+        run.start,
+        keep=True,
+        weights=instance.masses,
+    )
     if not trace:
         converged = descent.converge(run.max_steps)
         return Outcome(descent.labels, steps=descent.iterations, details={"converged": converged})

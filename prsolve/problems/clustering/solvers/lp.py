@@ -30,7 +30,9 @@ def _is_integral(shares: Array) -> bool:
 def _assignment_lp(instance: Sited, run: Run) -> Outcome:
     (clients, sites), solution = (
         instance.costs.shape,
-        swap_search(instance, run.part(schedule.SWAPS_BEFORE_LP).inner(run.start))[0].assignment(),
+        swap_search(instance, run.part(schedule.SWAPS_BEFORE_LP).inner(run.start))[0].assignment(
+            instance.self_served
+        ),
     )
     if clients * sites > _PAIRS_PER_SECOND * (run.budget.remaining + 0.5):
         return Outcome(solution)
@@ -39,8 +41,8 @@ def _assignment_lp(instance: Sited, run: Run) -> Outcome:
         return Outcome(solution)
     shares = found.values[:sites]
     rounded = np.argsort(-shares, kind="stable")[: instance.k or max(round(shares.sum()), 1)]
-    improved = swap_search(instance, run.inner(), rounded)[0].assignment()
-    solution = min(instance.assign(rounded), improved, solution, key=instance.evaluate)
+    improved = swap_search(instance, run.inner(), rounded)[0].assignment(instance.self_served)
+    solution = min(instance.assign(rounded), improved, solution, key=instance.cost)
     scaling = Scaling.of(instance, solution)
     prices = found.duals[:clients] * float(scaling.scale * scaling.step / instance.costs.unit)
     root = proof_by_prices(np.rint(prices.clip(0, MAX_COST)).astype(np.int64))
@@ -72,7 +74,7 @@ def _cover_lp(instance: Sited, run: Run) -> Outcome:
             high, shares = middle, found.values
             rounded = np.argsort(-shares, kind="stable")[: min(k, np.count_nonzero(shares > _NOISE))]
             centres = farthest_first(instance, rounded, run.budget)
-            solution = min(solution, instance.assign(centres), key=instance.evaluate)
+            solution = min(solution, instance.assign(centres), key=instance.cost)
             continue
         low = middle + 1
         if prices.sum() > k * COVER_STEP:
@@ -80,7 +82,7 @@ def _cover_lp(instance: Sited, run: Run) -> Outcome:
             proof |= proof_by_prices(prices)
     value = instance.value(Fraction(radii[low]) * costs.unit)
     relaxation = Relaxation(
-        float(value), instance.evaluate(solution) <= value or _is_integral(shares), None, shares
+        float(value), instance.cost(solution) <= value or _is_integral(shares), None, shares
     )
     return Outcome(solution, ({"kind": "cover", **proof},), relaxation=relaxation)
 

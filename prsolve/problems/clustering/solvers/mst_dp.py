@@ -16,7 +16,7 @@ _SLICE = 2**22
 def _edges_from(instance: Sited, client: int) -> Array:
     """Where the sites are not the clients, two clients are as far apart as the way through a site."""
     costs, one = instance.costs, np.array([client])
-    if instance.coordinates is None and instance.k is None:
+    if instance.own_sites or (instance.coordinates is None and instance.k is None):
         return (costs.matrix() + costs.matrix()[client]).min(axis=1)
     row = costs.pairs(one, costs.clients)
     return row if costs.symmetric else row + costs.pairs(costs.clients, one)
@@ -86,11 +86,15 @@ def _best_centres(instance: Sited, budget: Budget) -> list[int] | None:
 def mst_dp(instance: Sited, run: Run) -> Outcome:
     """Dynamic programming over the minimum spanning tree: optimal on 2-resilient metrics."""
     require_memory(8 * instance.size * (instance.k or 1) * (instance.size.bit_length() + 6), "mst-dp")
+    if instance.k is not None and instance.k > instance.size:
+        return Outcome(
+            instance.assign(instance.filled_up(np.unique(instance.costs.nearest(instance.costs.sites)[0])))
+        )
     found = _best_centres(instance, run.budget)
     centres = np.unique(found or [0])
     if instance.k is not None:
         centres = farthest_first(instance, centres, run.budget)
     solution = instance.assign(centres)
     if run.start is not None:
-        solution = min(solution, run.start, key=instance.evaluate)
+        solution = min(solution, run.start, key=instance.cost)
     return Outcome(solution, details={"finished": found is not None and not run.budget.expired})

@@ -4,7 +4,6 @@ from fractions import Fraction
 
 import numpy as np
 
-from prsolve.check.clustering.public import Clusters, geometry
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run, solver

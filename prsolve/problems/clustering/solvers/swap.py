@@ -13,4 +13,6 @@ def swap(instance: Sited, run: Run) -> Outcome:
 
         return least_radius(instance, run, exact=False)
     search, converged = swap_search(instance, run)
-    return Outcome(search.assignment(), steps=search.moves, details={"converged": converged})
+    return Outcome(
+        search.assignment(instance.self_served), steps=search.moves, details={"converged": converged}
+    )
