@@ -5,9 +5,9 @@ from typing import Any, Self
 import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 import prsolve
 from prsolve.core.budget import DEFAULT_TIME_LIMIT
@@ -20,7 +20,7 @@ _PROBLEMS = ("kmeans", "kmeans-discrete", "kmedian", "kcenter")
 _ROWS_AT_ONCE = 4096
 
 
-class ResilientClustering(ClusterMixin, BaseEstimator):
+class ResilientClustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
     """Clustering with a lower bound on the optimum and, given `gamma`, a verdict on its resilience.
 
     Args:
@@ -31,7 +31,7 @@ class ResilientClustering(ClusterMixin, BaseEstimator):
             `great-circle` takes degrees, and measures in kilometres.
         gamma: The factor at which to certify resilience, or None for no verdict.
         solver: The solver's name.
-        options: The solver's options. Without them, `auto` leaves out the slow semidefinite bound.
+        options: The solver's options. Without them, `auto` takes only the bounds that are quick.
         time_limit: Seconds for `fit`.
         n_jobs: Threads, as in scikit-learn: None is 1, -1 is all cores, and -2 is all but one.
         random_state: A seed or a `RandomState`.
@@ -88,38 +88,78 @@ class ResilientClustering(ClusterMixin, BaseEstimator):
     def _in_our_units(self, points: Array) -> Array:
         return np.degrees(points) if self.metric == "haversine" else points
 
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
-        """Cluster the rows of `X`, which are points, or distances if precomputed. `y` is ignored."""
+    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Cluster the rows of `X`, which are points, or distances if precomputed. `y` is ignored.
+
+        A row whose `sample_weight` is 0 plays no part, and is labelled with its nearest centre.
+        """
         given = validate_data(self, X, dtype=np.float64, order="C")
-        X = self._in_our_units(given)
+        weights = _checked_weights(sample_weight, len(given))
+        kept, X = np.flatnonzero(weights), self._in_our_units(given)
+        if len(kept) < len(given):
+            X = X[np.ix_(kept, kept)] if self.metric == "precomputed" else X[kept]
         if len(X) < self.n_clusters:
             raise InputError(f"n_samples={len(X)} should be >= n_clusters={self.n_clusters}")
+        settings: dict[str, Any] = self._settings() | (
+            {} if (weights[kept] == 1).all() else {"weights": weights[kept]}
+        )
         result: Result | Certification
         if self.gamma is None:
-            result = prsolve.solve(X, **self._settings())
+            result = prsolve.solve(X, **settings)
         else:
-            result = prsolve.certify(X, self.gamma, **self._settings())
+            result = prsolve.certify(X, self.gamma, **settings)
             self.verdict_, self.threshold_ = result.verdict, (result.threshold.lower, result.threshold.upper)
-            self.stable_ = np.zeros(len(X), bool) if result.stable is None else result.stable
+            self.stable_ = np.zeros(len(given), bool)
+            self.stable_[kept] = False if result.stable is None else result.stable[: len(kept)]
         self.result_, self.status_, self.proof_ = result, result.status, result.proof
         unit = EARTH_RADIUS if self.metric == "haversine" else 1.0
         unit **= 2 if self.problem == "kmeans-discrete" else 1
         self.objective_, self.bound_ = result.objective / unit, (result.bound or 0) / unit
         instance: Any = result.instance  # of a family that the public API does not name
-        self.labels_ = instance.labels(result.raw_solution)
+        labels = instance.labels(result.raw_solution)
         if self.problem == "kmeans":
-            self.cluster_centers_, self.inertia_ = instance.means(self.labels_), self.objective_
+            self.cluster_centers_, self.inertia_ = instance.means(labels), self.objective_
         else:
-            self.medoid_indices_ = np.unique(result.raw_solution)
+            self.medoid_indices_ = kept[np.unique(result.raw_solution)]
             self.cluster_centers_ = None if self.metric == "precomputed" else given[self.medoid_indices_]
+        self._n_features_out = self.n_clusters
+        self.labels_ = labels if len(kept) == len(given) else self._distances(given).argmin(axis=1)
+        self.labels_[kept] = labels
         return self
 
-    def predict(self, X: ArrayLike) -> Array:
-        """The nearest centre of each row; if precomputed, a row holds distances to the fitted points."""
-        check_is_fitted(self)
-        points = self._in_our_units(validate_data(self, X, dtype=np.float64, reset=False))
+    def _distances(self, rows: Array) -> Array:
         if self.cluster_centers_ is None:
-            return points[:, self.medoid_indices_].argmin(axis=1)
+            return rows[:, self.medoid_indices_]
         distance, centres = distance_named(self.metric), self._in_our_units(self.cluster_centers_)
-        blocks = np.split(points, range(_ROWS_AT_ONCE, len(points), _ROWS_AT_ONCE))
-        return np.concatenate([distance.matrix(block, centres).argmin(axis=1) for block in blocks])
+        blocks = np.split(self._in_our_units(rows), range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
+        unit = EARTH_RADIUS if self.metric == "haversine" else 1.0
+        return np.concatenate([distance.matrix(block, centres) for block in blocks]) / unit
+
+    def _checked_distances(self, X: ArrayLike) -> Array:
+        check_is_fitted(self)
+        return self._distances(validate_data(self, X, dtype=np.float64, reset=False))
+
+    def transform(self, X: ArrayLike) -> Array:
+        """The distance from each row to each centre; if precomputed, a row holds distances to the fitted points."""
+        return self._checked_distances(X)
+
+    def predict(self, X: ArrayLike) -> Array:
+        """The nearest centre of each row."""
+        return self._checked_distances(X).argmin(axis=1)
+
+    def score(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> float:
+        """The objective of the fitted centres on these rows, negated so that more is better."""
+        paid = self._checked_distances(X).min(axis=1) ** (2 if self.problem.startswith("kmeans") else 1)
+        paid *= _checked_weights(sample_weight, len(paid))
+        return -float(paid.max() if self.problem == "kcenter" else paid.sum())
+
+
+def _checked_weights(given: ArrayLike | None, count: int) -> Array:
+    if given is None or np.isscalar(given):
+        given = np.full(count, 1.0 if given is None else given)
+    weights = check_array(
+        given, ensure_2d=False, dtype=np.float64, ensure_non_negative=True, input_name="sample_weight"
+    )
+    if weights.shape != (count,) or not weights.any():
+        raise InputError(f"sample_weight needs one weight for each of the {count} rows, not all of them zero")
+    return weights

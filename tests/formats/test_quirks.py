@@ -58,8 +58,9 @@ def test_arff_escapes_and_comments(write):
 
 
 def test_arff_instance_weights(write):
-    with pytest.raises(InputError, match="line 6: this row has an instance weight"):
-        prsolve.read(write("p.arff", ARFF + "a,1\nb,4,{2}\n"), problem="kmeans", k=1)
+    assert prsolve.solve(
+        write("p.arff", ARFF + "a,1\nb,4,{2}\n"), problem="kmeans", k=1
+    ).solution.centers == [[3]]
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,7 @@ class MeansChecker(ClusteringChecker):
 
 
 _SITE_RULES = rules_in(__name__, "exhaustion", "sites", "envelope")
-_SUM_RULES = rules_in(__name__, "bound", "moves", "optimum")
+_SUM_RULES = rules_in(__name__, "bound", "prices", "moves", "optimum")
 _RADIUS_RULES = rules_in(__name__, "cover") | rules_in(
     __name__, "optimum", "regret", "loss", "rival", function="check_kcenter"
 )
@@ -100,6 +100,7 @@ _PAID_RULES = rules_in(__name__, "margin", "rival", "separation", function="chec
 class SitedChecker(ClusteringChecker):
     instance: SitedView
     scenarios_type = SiteScenarios
+    no_optimum_rules = rules_in(__name__, "infeasible")
 
     def score(self, holder: Fields) -> Fraction:
         self.costs = self.instance.costs

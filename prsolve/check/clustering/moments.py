@@ -1,6 +1,6 @@
 """A confinement in any dimension, for clusters that lie far apart.
 
-Each cluster's prices exceed its costs by the same `worth`, and ρ is bounded by moments. A perturbed optimum R is dearer
+Each cluster's prices exceed its costs by the same `worth`, and moments bound ρ. A perturbed optimum R is dearer
 than S by at most γ² - 1 times the part of S's cost that it does not share. A cluster of R that is close to one of S's
 shares nearly all of that one's cost, and any other falls short of the ceiling by more than a whole cluster can gain.
 """
@@ -49,7 +49,9 @@ def _cloud(clusters: Clusters, cluster: int) -> _Cloud:
     # The 64th root of the norm of the 64th power is at least the greatest eigenvalue.
     size = float(np.linalg.norm(scatter)) or 1.0
     power = np.linalg.matrix_power(scatter / size, 64)
-    greatest = size * (max(np.linalg.norm(power), 1e-100) ** (1 / 64) * 1.001 + len(scatter) * clusters.slack)
+    greatest = size * (
+        max(float(np.linalg.norm(power)), 1e-100) ** (1 / 64) * 1.001 + len(scatter) * clusters.slack
+    )
     lengths = np.sqrt(clusters.squares[members]) * (1 + clusters.slack)
     return _Cloud(
         lengths,

@@ -32,10 +32,12 @@ from prsolve.check.clustering.rules.enumeration import (
     close_partitions,
 )
 from prsolve.check.clustering.rules.exhaustion import can_exhaust, exhaust, is_small
+from prsolve.check.clustering.rules.infeasible import allowed_grid
 from prsolve.check.clustering.rules.lagrangian import lagrangian_bound
 from prsolve.check.clustering.rules.loss import MAX_PAIRED_POINTS, distance_ends
 from prsolve.check.clustering.rules.margin import free_move
 from prsolve.check.clustering.rules.overlap import overlap_problem
+from prsolve.check.clustering.rules.prices import priced_bound, takes_prices
 from prsolve.check.clustering.rules.regret import MAX_RAISED
 from prsolve.check.clustering.rules.rival import (
     facility_ratio,

@@ -34,11 +34,28 @@ class SiteSets:
         if self.work > MAX_LISTING_WORK or self.stop():
             raise TooMany
 
+    def _settle(self, status: Array) -> bool:
+        """Khumawala's rules: close a site that cannot pay for itself, and open one that must. False if that clashes."""
+        active, opened = np.flatnonzero(status), np.flatnonzero(status == OPEN)
+        if len(active) < 2:
+            return bool(len(active))
+        self._spend(6 * len(active) * self.low.shape[1])
+        low, high, free = self.low[active], self.high[active], status[active] == FREE
+        fallback = np.broadcast_to(self.high[opened].min(axis=0, initial=np.inf), low.shape).copy()
+        fallback[~free] = _least_of_others(high[None, ~free])[0] if len(opened) else np.inf
+        with np.errstate(invalid="ignore"):
+            useless = np.fmax(fallback - low, 0).sum(axis=1) < self.least_opening[active]
+            needed = np.fmax(_least_of_others(low[None])[0] - high, 0).sum(axis=1) > self.most_opening[active]
+        status[active[free & useless]], status[active[free & needed]] = CLOSED, OPEN
+        return not (useless & (needed | ~free)).any()
+
     def within(self, grid: Grid, status: Array, prices: Array, cutoff: int) -> Array:
         """Every set that agrees with the status, and costs at most the cutoff on the grid."""
         found, waiting = [], [(status.copy(), prices)]
         while waiting:
             status, prices = waiting.pop()
+            if grid.k is None and not self._settle(status):
+                continue
             active, opened = np.flatnonzero(status), np.flatnonzero(status == OPEN)
             self._spend(work_of(grid, len(active)))
             paid = grid.costs[opened].min(axis=0, initial=2**62)
@@ -123,5 +140,5 @@ class SiteSets:
 
 def _least_of_others(costs: Array) -> Array:
     """For each site of a set, each client's least cost at the other sites."""
-    two = np.sort(np.concatenate([costs, np.full_like(costs[:, :1], np.inf)], axis=1), axis=1)[:, :2]
+    two = np.partition(np.concatenate([costs, np.full_like(costs[:, :1], np.inf)], axis=1), 1, axis=1)[:, :2]
     return np.where(costs == two[:, :1], two[:, 1:], two[:, :1])

@@ -24,10 +24,15 @@ def _flattened(features: Array) -> Array:
 
 
 def _positions(instance: Any) -> tuple[Array, str]:
+    """Of the points, and then of any sites with coordinates of their own."""
     points = instance.coordinates
+    if getattr(instance, "site_coordinates", None) is not None:
+        points = np.vstack([points, instance.site_coordinates])
     if points is None:
         landmarks = instance.costs.sites[:: instance.costs.shape[1] // _MAX_LANDMARKS + 1]
         costs = instance.costs.block(instance.costs.clients, landmarks)
+        barred = costs >= instance.costs.prohibitive
+        costs = np.where(barred, 2 * costs[~barred].max(initial=0), costs)
         squares = (costs / (costs.max() or 1)) ** (2 / instance.power)
         return _flattened(squares - squares.mean(axis=1, keepdims=True)), "laid out from the matrix"
     if points.shape[1] > 2:
@@ -42,18 +47,26 @@ def plot(result: Result | Certification, axes: Any) -> None:
     instance: Any = result.instance
     (positions, caption), solution = _positions(instance), result.raw_solution
     labels = instance.labels(solution)
-    if instance.k is None or isinstance(instance, KMeans):
+    positions, sites = (
+        positions[: instance.size],
+        positions[-len(getattr(instance, "site_names", positions)) :],
+    )
+    if isinstance(instance, KMeans) or (instance.coordinates is None and not instance.self_served):
         centres = (
             np.column_stack([np.bincount(labels, column) for column in positions.T])
             / np.bincount(labels)[:, None]
         )
     else:
-        centres = positions[np.unique(solution)]
-    if instance.k is None and instance.coordinates is not None:
-        centres = positions[np.unique(solution)]
+        centres = sites[np.unique(solution)]
+        if instance.site_coordinates is not None:
+            axes.scatter(
+                *sites.T, marker="s", facecolors="none", edgecolors="#555555", s=45, zorder=3, label="site"
+            )
     drawn = np.arange(0, len(labels), len(labels) // _MAX_DRAWN + 1)
     colours, many = label_colours(labels[drawn]), len(drawn) > 2000
     area = float(np.clip(6000 / len(drawn), 2, 60))
+    if instance.weights is not None:
+        area = np.clip(area * (weights := instance.weights.floats())[drawn] / weights.mean(), 2, 12 * area)
     if isinstance(result, Certification) and (by_resilience := resilience_colours(result, axes)) is not None:
         spokes = drawn[:: len(drawn) // 3000 + 1]
         lines = np.stack([positions[spokes], centres[labels[spokes]]], axis=1)
@@ -66,7 +79,7 @@ def plot(result: Result | Certification, axes: Any) -> None:
     if isinstance(result, Certification) and result.witness:
         moved = instance.names.positions(list(result.witness.moves)[:200], "the point")
         style = {"facecolors": "none", "edgecolors": "black", "zorder": 5}
-        axes.scatter(*positions[moved].T, s=area + 110, label="moved by the witness", **style)
+        axes.scatter(*positions[moved].T, s=np.mean(area) + 110, label="moved by the witness", **style)
     if len(labels) <= _MAX_NAMED:
         for name, position in zip(instance.names.texts(), positions):
             axes.annotate(

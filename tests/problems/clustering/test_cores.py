@@ -123,7 +123,10 @@ def test_regret_is_exact_and_the_core_complete(problem, variant, kind, seed, mon
         ]
         for key in ("stable", "fragile")
     )
-    right = [np.flatnonzero(mask).tolist() for mask in (~changed.any(axis=0), changed.any(axis=0) & ~changed.all(axis=0))]
+    right = [
+        np.flatnonzero(mask).tolist()
+        for mask in (~changed.any(axis=0), changed.any(axis=0) & ~changed.all(axis=0))
+    ]
     assert set(stable) <= set(right[0]) and set(fragile) <= set(right[1])
     assert [stable, fragile] == right or (by_sets and problem != "kcenter")
     assert not result.refusals

@@ -83,7 +83,7 @@ class _Confining(PriceAscent):
     def surcharge(self, candidates: Array) -> Array | float:
         return self.room * (self._nearest(candidates)[1] > 0.999)
 
-    def admitted(self, moved: Array, before: Array) -> Array:
+    def admitted(self, moved: Array) -> Array:
         """Three in four candidates stay outside the balls."""
         balls, shares = self._nearest(moved)
         pushed = (shares < 1) & (shares > 1e-3) & (np.arange(len(moved)) % 4 > 0)

@@ -80,7 +80,7 @@ class PriceAscent:
         """What is added to each candidate's savings."""
         return 0.0
 
-    def admitted(self, moved: Array, before: Array) -> Array:
+    def admitted(self, moved: Array) -> Array:
         """The candidates that may stand for these, which mean shift has just moved."""
         return moved
 
@@ -117,9 +117,9 @@ class PriceAscent:
             np.float32
         )
         climbers = np.vstack([kept + 0.7 * jolts, ends, self.centres])
-        found = [climbers := self.admitted(climbers, climbers)]
+        found = [climbers := self.admitted(climbers)]
         for step in range(_CLIMBS):
-            climbers = self.admitted(kernels.shifted(*state, climbers), climbers)
+            climbers = self.admitted(kernels.shifted(*state, climbers))
             found += [climbers] if step in (0, _CLIMBS - 1) else []
         pool = np.vstack([self.pool, *found])
         values = self.values(pool)

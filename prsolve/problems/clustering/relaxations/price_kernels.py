@@ -8,6 +8,7 @@ from prsolve.core.numbers import Array
 from prsolve.kernels.jit import kernel
 
 BLOCK = 64
+_NEAR = np.float32(0.05)
 
 
 class Blocks(NamedTuple):
@@ -91,7 +92,10 @@ def coverage(
 
 @kernel(fastmath=True)
 def shifted(blocks: Blocks, prices: Array, tops: Array, centres: Array) -> Array:
-    """Each candidate moved to the mean of the points that save by it: a step of mean shift, which raises ρ."""
+    """Each candidate moved to the mean of the points that save by it: a step of mean shift, which raises ρ.
+
+    For distances, nearer points count for more, as in Weiszfeld's method.
+    """
     axes, weights, moved = blocks.axes, blocks.weights, centres.copy()
     gaps, costs, pull = (
         np.empty(len(tops), np.float32),
@@ -107,9 +111,8 @@ def shifted(blocks: Blocks, prices: Array, tops: Array, centres: Array) -> Array
                 _costs(axes, block, centre, blocks.rooted, costs)
                 part = np.float32(0)
                 for point in range(BLOCK):
-                    costs[point] = (
-                        weights[block, point] if costs[point] < prices[block, point] else np.float32(0)
-                    )
+                    share = weights[block, point] / (costs[point] + _NEAR if blocks.rooted else np.float32(1))
+                    costs[point] = share if costs[point] < prices[block, point] else np.float32(0)
                     part += costs[point]
                 mass += float(part)
                 for axis in range(len(centre)):

@@ -36,6 +36,7 @@ from prsolve.resilience.cores import Cores
 from prsolve.resilience.margins import Finding
 
 _NODES_PER_PROBE = (0, 1, 25)
+_PATIENCE = 400
 _FEW_ASSIGNMENTS = 8
 """In bits."""
 
@@ -185,12 +186,37 @@ class SiteCores(ClusteringCores[Sited], ABC):
                 return
             yield np.r_[np.delete(own, slot), entering[column]]
 
+    def _wandering(self, run: Run) -> Iterator[Array]:
+        """Possible optima with one exchange each that bears on an undecided item, until those bring nothing."""
+        low, rng, idle, count = self._sets.low[:-1], run.rng, 0, self.items.count
+        while idle < _PATIENCE and len(open_items := np.flatnonzero(self.undecided)):
+            known = [self.solution, *(optimum for optimum, _ in self.ledger.alternatives)]
+            sites, item = (
+                self.instance.filled_up(np.unique(known[rng.integers(len(known))])),
+                rng.choice(open_items),
+            )
+            near = (
+                np.argsort(low[:, item])[rng.integers(1 + len(low) // len(sites) // 2)]
+                if item < count
+                else item - count
+            )
+            entering, leaving = near, rng.integers(len(sites))
+            if item < count and rng.random() < 0.5:
+                entering, leaving = rng.integers(len(low)), low[sites, item].argmin()
+            elif rng.random() < 0.5:
+                leaving = (low[sites] * (low[near] <= low[sites].min(axis=0) * 1.5)).sum(axis=1).argmin()
+            if entering not in sites:
+                stays = self.instance.k is None and rng.random() < 0.3
+                yield np.r_[sites if stays else np.delete(sites, leaving), entering]
+            idle = idle + 1 if self.undecided.sum() == len(open_items) else 0
+
     def site_sets(self, effort: int, run: Run) -> Iterator[Array]:
         """Those that are likeliest to be optimal come first."""
         yield self.instance.filled_up(np.unique(self.solution))
         if self._listed is None:
             yield from self._neighbours(run)
             yield from self._met if self._status is not None else ()
+            yield from self._wandering(run) if effort == self.efforts - 1 else ()
         else:
             low, listed = self._sets.low, self._listed
             costs = [low[each].min(axis=0).sum() + self._sets.least_opening[each].sum() for each in listed]
@@ -200,6 +226,8 @@ class SiteCores(ClusteringCores[Sited], ABC):
         for sites in self.site_sets(effort, run) if self.scenarios else ():
             if run.budget.expired:
                 return
-            for candidate in self.deviations(sites, every_way=effort == self.efforts - 1):
+            for candidate in self.deviations(
+                sites, every_way=effort == self.efforts - 1 and self._listed is not None
+            ):
                 if not self.instance.fault_in(candidate):
                     yield candidate

@@ -1,6 +1,6 @@
 """Regret and cores for k-center."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -88,6 +88,8 @@ class RadiusCores(SiteCores):
             evidence = {"kind": "optimum", **_proof(top), "solutions": [{"solution": each} for each in found]}
             yield Finding(evidence, optima=tuple(found), tentative=True)
 
-    def confirm(self, candidate: Solution, run: Run) -> Iterator[Finding]:
+    def confirm(
+        self, candidate: Solution, run: Run, wanted: Callable[[Solution], bool] | None = None
+    ) -> Iterator[Finding]:
         self.suggested.append(candidate)
         yield from self.fragile(0, run)

@@ -1,6 +1,6 @@
 """Regret and cores for k-median, discrete k-means and facility location."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -30,11 +30,13 @@ class SumCores(SiteCores):
         start = first_prices(budget.grid, self.solution)
         return Tree(budget.grid, budget.cutoff, start).solve(run.budget, 1).root_steps[0]
 
-    def confirm(self, candidate: Solution, run: Run) -> Iterator[Finding]:
+    def confirm(
+        self, candidate: Solution, run: Run, wanted: Callable[[Solution], bool] | None = None
+    ) -> Iterator[Finding]:
         """What beats a candidate in its own best scenario becomes the candidate."""
         for _ in range(_MAX_RETRIES):
             key = hash(candidate.tobytes())
-            if self.scenarios is None or key in self._tried or not self._tells(candidate):
+            if self.scenarios is None or key in self._tried or not (wanted or self.tells)(candidate):
                 return
             self._tried.add(key)
             scenario = self.scenarios.corner(candidate, best=True, inward=True)

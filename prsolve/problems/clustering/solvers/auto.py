@@ -4,10 +4,12 @@ from typing import Literal
 
 from prsolve.core.errors import InputError
 from prsolve.core.solver import Outcome, Run, solver
+from prsolve.problems.clustering.exact.feasibility import kept_feasible
 from prsolve.problems.clustering.instance import SITED, KMeans, Sited
 
 
 @solver("auto", ("kmeans", *SITED), "exact")
+@kept_feasible
 def auto(
     instance: KMeans | Sited,
     run: Run,
@@ -22,6 +24,6 @@ def auto(
         from prsolve.problems.clustering.exact.means import free_centres
 
         return free_centres(instance, run, effort, bound)
-    from prsolve.problems.clustering.solvers.exact import optimise
+    from prsolve.problems.clustering.solvers.exact import by_prices, optimise
 
-    return optimise(instance, run)
+    return by_prices(instance, run) or optimise(instance, run)

@@ -11,9 +11,28 @@ from prsolve.problems.clustering.exact.engine import (
     needs_exhaustion,
     prove,
 )
+from prsolve.problems.clustering.exact.feasibility import kept_feasible
 from prsolve.problems.clustering.exact.radius import least_radius
 from prsolve.problems.clustering.heuristics.swap import swap_search
 from prsolve.problems.clustering.instance import SITED, Sited
+
+_MIN_PRICED = 6000
+
+
+def by_prices(instance: Sited, run: Run) -> Outcome | None:
+    """For many points in few dimensions: swap search, and a bound that needs no table of all pairs."""
+    if instance.size < _MIN_PRICED:
+        return None
+    from prsolve.problems.clustering.relaxations.site_prices import priced, suits_prices
+
+    if not suits_prices(instance):
+        return None
+    solution = swap_search(instance, run.part(schedule.SWAPS_BEFORE_BRANCHING))[0].assignment(
+        instance.self_served
+    )
+    run.report(objective=instance.cost(solution))
+    bound = None if run.budget.expired else priced(instance, solution, run)
+    return Outcome(solution, (bound,) if bound else ())
 
 
 def optimise(instance: Sited, run: Run) -> Outcome:
@@ -30,6 +49,7 @@ def optimise(instance: Sited, run: Run) -> Outcome:
 
 
 @solver("exact", SITED, "exact")
+@kept_feasible
 def exact(instance: Sited, run: Run) -> Outcome:
     """Lagrangian bounds, fixing of sites and branching; for k-center, on covering problems."""
     if not instance.by_radius and not fits_a_tree(instance):

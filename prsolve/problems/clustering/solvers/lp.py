@@ -12,6 +12,7 @@ from prsolve.problems.clustering import schedule
 from prsolve.problems.clustering.exact.branching import proof_by_prices
 from prsolve.problems.clustering.exact.covering import farthest_first
 from prsolve.problems.clustering.exact.engine import Scaling, bound_evidence
+from prsolve.problems.clustering.exact.feasibility import kept_feasible
 from prsolve.problems.clustering.exact.radius import traversal
 from prsolve.problems.clustering.heuristics.swap import swap_search
 from prsolve.problems.clustering.instance import SITED, Sited
@@ -88,6 +89,7 @@ def _cover_lp(instance: Sited, run: Run) -> Outcome:
 
 
 @solver("lp", SITED, "relaxation", backends=True)
+@kept_feasible
 def lp(instance: Sited, run: Run) -> Outcome:
     """The linear relaxation, rounded. For k-center, the least radius with a fractional cover."""
     clients, sites = instance.costs.shape

@@ -6,6 +6,7 @@ from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.clustering.exact.covering import farthest_first
+from prsolve.problems.clustering.exact.feasibility import kept_feasible
 from prsolve.problems.clustering.heuristics.tree_programme import Programme, cut_children, fill
 from prsolve.problems.clustering.instance import SITED, Sited
 from prsolve.problems.clustering.memory import require_memory
@@ -83,6 +84,7 @@ def _best_centres(instance: Sited, budget: Budget) -> list[int] | None:
 
 
 @solver("mst-dp", SITED, "heuristic")
+@kept_feasible
 def mst_dp(instance: Sited, run: Run) -> Outcome:
     """Dynamic programming over the minimum spanning tree: optimal on 2-resilient metrics."""
     require_memory(8 * instance.size * (instance.k or 1) * (instance.size.bit_length() + 6), "mst-dp")
