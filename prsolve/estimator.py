@@ -117,11 +117,16 @@ class ResilientClustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clu
         self.objective_, self.bound_ = result.objective / unit, (result.bound or 0) / unit
         instance: Any = result.instance  # of a family that the public API does not name
         labels = instance.labels(result.raw_solution)
-        if self.problem == "kmeans":
-            self.cluster_centers_, self.inertia_ = instance.means(labels), self.objective_
+        medoids = None if self.problem == "kmeans" else kept[np.unique(result.raw_solution)]
+        centres = instance.means(labels) if medoids is None else given[medoids]
+        # Sorted centres make the numbering independent of the order of the rows.
+        order = np.arange(len(centres)) if self.metric == "precomputed" else np.lexsort(centres.T[::-1])
+        labels = np.argsort(order)[labels]
+        self.cluster_centers_ = None if self.metric == "precomputed" else centres[order]
+        if medoids is None:
+            self.inertia_ = self.objective_
         else:
-            self.medoid_indices_ = kept[np.unique(result.raw_solution)]
-            self.cluster_centers_ = None if self.metric == "precomputed" else given[self.medoid_indices_]
+            self.medoid_indices_ = medoids[order]
         self._n_features_out = self.n_clusters
         self.labels_ = labels if len(kept) == len(given) else self._distances(given).argmin(axis=1)
         self.labels_[kept] = labels

@@ -9,8 +9,9 @@ import pytest
 import prsolve
 from prsolve.check.certificate import dumps
 from prsolve.check.checker import Fields
+from prsolve.check.clustering.confinement import by_averaging
 from prsolve.check.clustering.grid import Grid
-from prsolve.check.clustering.means_separation import sure_points
+from prsolve.check.clustering.means_separation import budget_of, sure_points
 from prsolve.check.clustering.partition import Clusters
 from prsolve.check.clustering.rules.chains import chains_reject
 from prsolve.check.clustering.tree import least_cost
@@ -117,7 +118,8 @@ def test_sure_points_of_free_kmeans_stay_under_every_perturbation_tried():
         instance, gamma = prsolve.read(points, problem="kmeans", k=2), rng.uniform(1, 1.5)
         brute = Brute(instance, np.linalg.norm(points[:, None] - points, axis=2), None)
         labels = brute.solutions[brute.costs.argmin()]
-        sure = sure_points(Clusters(points, labels, 2), gamma)
+        clusters = Clusters(points, labels, 2)
+        sure = sure_points(clusters, gamma, by_averaging(clusters, budget_of(clusters, gamma)))
         for other in brute.perturbed_optima(gamma):
             assert canonical(np.array(other)[sure]) == canonical(labels[sure])
         assert not sure.all() or brute.is_resilient(gamma)

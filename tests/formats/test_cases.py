@@ -188,7 +188,7 @@ def test_a_masked_cell():
 def test_a_column_of_booleans():
     frame = pd.DataFrame({"size": [0.0, 0.1, 0.0, 0.1], "sold": [True, True, False, False]})
     labels = prsolve.solve(frame, problem="kmeans", k=2).solution.labels
-    assert labels[0] == labels[1] != labels[2] == labels[3]
+    assert labels == [0, 0, 1, 1]
 
 
 def test_rounding_and_condensed_vectors():

@@ -35,7 +35,7 @@ class SiteSets:
             raise TooMany
 
     def _settle(self, status: Array) -> bool:
-        """Khumawala's rules: close a site that cannot pay for itself, and open one that must. False if that clashes."""
+        """Khumawala's rules: close a site that cannot pay, and open one that must. False on a clash."""
         active, opened = np.flatnonzero(status), np.flatnonzero(status == OPEN)
         if len(active) < 2:
             return bool(len(active))

@@ -25,6 +25,7 @@ OCCUPANCY_PRICES = 0.5  # within that
 STABLE_PART = 0.5
 ONE_OPTIMUM = 0.5
 SITE_PRICES = 0.3
+CENTRES_SECONDS = 0.5
 PROBING = 0.5
 LISTING = 0.45  # the checker needs as long again
 LISTING_SECONDS = (0.5, 1.5, 20)  # by effort

@@ -109,7 +109,7 @@ def test_thresholds_verdicts_and_cores(problem):
 def test_the_methods_for_larger_instances_on_their_own(problem, monkeypatch):
     monkeypatch.setattr(median, "can_enumerate", lambda size, k: k in (1, size))
     monkeypatch.setattr(means, "MAX_ENUMERATED_POINTS", 0)
-    monkeypatch.setattr("prsolve.problems.clustering.solvers.auto.MAX_ENUMERATED_POINTS", 0)
+    monkeypatch.setattr("prsolve.problems.clustering.exact.means.MAX_ENUMERATED_POINTS", 0)
     monkeypatch.setattr(center, "is_small", lambda _: False)
     decided = []
     for seed in seeds(8 if problem == "kmeans" else 22):
@@ -135,7 +135,10 @@ def test_audits_of_any_solution(problem):
         assert result.objective == pytest.approx(brute.costs[index], rel=1e-9, abs=0)
         assert result.threshold.lower * (1 - 1e-7) <= threshold <= result.threshold.upper * (1 + 1e-7), seed
         if brute.costs[index] > brute.optimum * (1 + 1e-8):
-            assert result.audit.optimal is False and result.verdict != "resilient", seed
+            only_centres = (
+                result.audit.better and result.audit.better.solution.labels == result.solution.labels
+            )
+            assert result.audit.optimal is False and (result.verdict != "resilient" or only_centres), seed
         verified_claims(instance, result)
 
 

@@ -50,8 +50,9 @@ def test_lloyd_is_exact_where_single_precision_cannot_tell(apart):
 @pytest.mark.parametrize("solver", ["lloyd", "lazy-lloyd", "auto"])
 def test_an_offset_changes_nothing(d, offset, dtype, solver):
     points = np.round(blobs(1200, d, 5) * 64) / 64
+    quick = {"bound": "quick"} if solver == "auto" and d > 2 else None
     near, far = (
-        prsolve.solve((points + shift).astype(dtype), problem="kmeans", k=5, solver=solver)
+        prsolve.solve((points + shift).astype(dtype), problem="kmeans", k=5, solver=solver, options=quick)
         for shift in (0, offset)
     )
     assert canonical(far.raw_solution) == canonical(near.raw_solution)
@@ -97,6 +98,7 @@ def test_cuts_close_the_gap_that_the_plain_sdp_leaves_on_iris():
 
 def test_bounds_for_many_points(monkeypatch):
     monkeypatch.setattr(means_bounds, "MAX_SDP_POINTS", 40)
+    monkeypatch.setattr(means_bounds, "_MAX_GROUP", 40)
     points = blobs(130, 6, 3, 1.0)
     grouped = prsolve.solve(points, problem="kmeans", k=3, solver="peng-wei")
     spectral = prsolve.solve(points, problem="kmeans", k=3, options={"bound": "quick"})

@@ -89,6 +89,13 @@ def _by_single_moves(descent: Descent, run: Run, work: int, patience: int) -> Ar
     return best.labels
 
 
+def _numbered(labels: Array) -> Array:
+    """In the order in which the clusters first appear."""
+    firsts = np.empty(labels.max() + 1, np.int64)
+    firsts[labels[::-1]] = np.arange(len(labels))[::-1]
+    return np.argsort(np.argsort(firsts))[labels]
+
+
 def improved(instance: KMeans, labels: Array, run: Run, effort: float, hints: Array | None = None) -> Array:
     """A further search, from the labels and from centres that a relaxation hints at."""
     points, k, found = instance.coordinates, instance.k, [labels]
@@ -104,7 +111,7 @@ def improved(instance: KMeans, labels: Array, run: Run, effort: float, hints: Ar
             found.append(
                 _by_single_moves(descent, run, work, round(effort * 30 * k) + 1) if few else descent.labels
             )
-    return min(found, key=instance.evaluate)
+    return _numbered(min(found, key=instance.evaluate))
 
 
 def best_labels(instance: KMeans, run: Run, effort: float = 1.0) -> Array:
@@ -140,4 +147,4 @@ def best_labels(instance: KMeans, run: Run, effort: float = 1.0) -> Array:
     if 1 < k < min(len(points), _MAX_RELOCATED_CENTRES) and 40 * points.size < work and run.max_steps != 0:
         patience = min(round(effort * patience) + 1, run.max_steps or work)
         labels = _by_single_moves(descent, run, work, patience)
-    return labels if run.start is None else min(labels, run.start, key=instance.evaluate)
+    return _numbered(labels) if run.start is None else min(labels, run.start, key=instance.evaluate)

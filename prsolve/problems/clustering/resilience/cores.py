@@ -68,6 +68,7 @@ class SiteCores(ClusteringCores[Sited], ABC):
     _listed: Array | None = None
     _status: Array | None = None
     _probed = -1
+    _for_centres: Budget | None = None
 
     @abstractmethod
     def budget_fields(self, run: Run) -> Evidence:
@@ -75,6 +76,16 @@ class SiteCores(ClusteringCores[Sited], ABC):
 
     @abstractmethod
     def first_prices(self, budget: Budgeted, run: Run) -> Array: ...
+
+    def _limited(self, run: Run) -> Run:
+        """Once every point is decided, which of a cluster's points is its centre is not worth a long wait."""
+        if not self.instance.self_served or self.undecided[: self.items.count].any():
+            return run
+        self._for_centres = self._for_centres or Budget(schedule.CENTRES_SECONDS)
+        return run.part(at_most=self._for_centres.remaining)
+
+    def fragile(self, effort: int, run: Run) -> Iterator[Finding]:
+        return super().fragile(effort, self._limited(run))
 
     def _prepare(self, run: Run) -> None:
         self._fields = self.budget_fields(run)
@@ -113,7 +124,8 @@ class SiteCores(ClusteringCores[Sited], ABC):
 
     def stable(self, effort: int, run: Run) -> Iterator[Finding]:
         yield from super().stable(effort, run.part(schedule.STABLE_PART))
-        if self.scenarios is None or self._listed is not None or effort <= self._probed:
+        run = self._limited(run)
+        if run.budget.expired or self.scenarios is None or self._listed is not None or effort <= self._probed:
             return
         if self._status is None:
             self._prepare(run.part(schedule.SITE_PRICES))

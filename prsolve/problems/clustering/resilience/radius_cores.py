@@ -68,6 +68,7 @@ class RadiusCores(SiteCores):
     def fragile(self, effort: int, run: Run) -> Iterator[Finding]:
         if self.scenarios is None:
             return
+        run = self._limited(run)
         top, clients = self.top(run), self.instance.costs.clients
         low, high, *_ = self.scenarios.tables(inward=True)
         limit, found = high[top.solution, clients].max(), []
