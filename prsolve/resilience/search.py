@@ -230,7 +230,11 @@ class Search:
             second, loose = run.part(schedule.SECOND_REGRET), 1 - self.cores.proven_stable.mean()
             if second.budget.seconds > 1.5 * loose * first_regret.budget.seconds:
                 self._step("regret", self._regret, second)
-        if self.plan.count is None and not self.plan.asked and ledger.known.undecided[: ledger.items.count].any():
+        if (
+            self.plan.count is None
+            and not self.plan.asked
+            and ledger.known.undecided[: ledger.items.count].any()
+        ):
             self._draw(run.part(schedule.DEFAULT_DRAWS))
         if "core" in self._cut_short or self.cores.suggested:
             self._rounds(run)

@@ -32,6 +32,7 @@ SAME = object()
 
 LINE = np.arange(6.0)[:, None]
 TWINS = np.array([(0, 0), (0, 0), (3, 0), (3, 4), (0, 4)])
+COSTS = np.array([[4, 30, 9], [2, 35, np.inf], [26, 4, 15], [25, 8, 12]])
 GAP = [(0, 3, 2), (1, 3, 2), (0, 4, 2), (2, 4, 2), (1, 5, 2), (2, 5, 2), (3, 4, 1), (3, 5, 1), (4, 5, 1)]
 TUG = [(0, 3, 9), (0, 4, 9), (1, 3, 1), (2, 4, 1), (3, 4, 1)]
 
@@ -48,6 +49,15 @@ MADE = {
     "line-kmedian": lambda: (prsolve.read(LINE, problem="kmedian", k=2), [0, 3, 3, 3, 3, 3]),
     "line-kcenter": lambda: (prsolve.read(LINE, problem="kcenter", k=2), [0, 0, 0, 4, 4, 4]),
     "single-kmedian": lambda: (prsolve.read(LINE, problem="kmedian", k=6), [0, 1, 2, 3, 4, 5]),
+    "weighted-kmeans": lambda: (
+        prsolve.read(LINE, problem="kmeans", k=2, weights=LINE + 1),
+        [0, 0, 0, 1, 1, 1],
+    ),
+    "sites-kmedian": lambda: (prsolve.read(COSTS, problem="kmedian", k=2, format="matrix"), [0, 0, 1, 1]),
+    "twin-kmeans": lambda: (
+        prsolve.read(TWINS, problem="kmeans", k=2, ranges=[(0, 1, 0, 1)]),
+        [0, 0, 1, 1, 1],
+    ),
     "triangle-maxcut": lambda: (from_edges(3, [0, 0, 1], [1, 2, 2], [1, 1, 1]), [0, 1, 0]),
     "edge-maxcut": lambda: (from_edges(2, np.array([0]), np.array([1]), [1]), [0, 0]),
     "vast-maxcut": lambda: (from_edges(20, np.arange(19), np.arange(1, 20), [1, *[10**295] * 18]), [0] * 20),

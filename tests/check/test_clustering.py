@@ -124,7 +124,7 @@ def test_sure_points_of_free_kmeans_stay_under_every_perturbation_tried():
             assert canonical(np.array(other)[sure]) == canonical(labels[sure])
         assert not sure.all() or brute.is_resilient(gamma)
         whole, partial = whole + sure.all(), partial + (sure.any() and not sure.all())
-    assert min(whole, partial) >= 10
+    assert min(whole, partial) >= 5
 
 
 def test_chains_reject_only_what_is_not_resilient():

@@ -56,7 +56,63 @@ TWINS = {"kind": "twins", "cities": [0, 1]}
 ROW = {"potentials": [0] * 5, "order": [0, 1, 2, 3, 4], "links": [0] * 3, "penalty": 0}
 ONE_TREE = {"kind": "bound", "scale": 1, "target": 0, **ROW}
 
+PRICES = {"kind": "lagrangian", "prices": [1] * 6, "ceiling": [0, 0.1], "value": [0]}
+SITES = {"kind": "sites", "scale": 1, "step": 1, "multipliers": [0] * 6, "probes": []}
+PROBE = {"site": [0], "nodes": [{}]}
+SEPARATED = {"kind": "separation", "factor": 1}
+OWN = {"solution": [0, 0, 0, 4, 4, 4], "proofs": []}
+ASKED = {"/claims": lambda old: {**old, "gamma": "2"}}
+
 GUARDS = [
+    ("a price is out of range", "line-kmeans", PRICES, {"prices/0": -1}),
+    ("weighted points", "weighted-kmeans", {"kind": "peng-wei", "value": [0], "groups": []}, {}),
+    (
+        "moments take too long",
+        "line-kmeans",
+        SEPARATED | {"worth": [1]},
+        {"clustering.rules.separation.MAX_MOMENT_WORK": 1},
+    ),
+    ("too many clusters", "line-kmeans", SEPARATED, {"clustering.rules.separation._MAX_CLUSTERS": 1}),
+    ("any number may open", "sites-kmedian", SEPARATED, {}),
+    ("points under a metric", "sites-kmedian", {"kind": "prices", "prices": [0] * 4, "value": [0, 0]}, {}),
+    ("prices do not prove", "line-kmedian", {"kind": "prices", "prices": [1] * 6, "value": [0, 5]}, {}),
+    ("cannot be served", "sites-kmedian", {"kind": "rival", "solution": [2, 2, 1, 1]}, {}),
+    ("a distance of 0 has a range", "twin-kmeans", {"kind": "envelope", "proofs": []}, ASKED),
+    ("too dear for this scale", "line-kmedian", SITES, {**ASKED, "scale": 2**46}),
+    ("state is not ruled out", "line-kmedian", SITES, {**ASKED, "probes": [PROBE]}),
+    (
+        "too many sets of sites",
+        "line-kmedian",
+        SITES,
+        {**ASKED, "listed": True, "clustering.site_sets.MAX_LISTING_WORK": 1},
+    ),
+    (
+        "above every optimum",
+        "line-kcenter",
+        {"kind": "optimum", **OWN, "solutions": [{"solution": [0, 0, 0, 4, 4, 4]}]},
+        ASKED,
+    ),
+    (
+        "too many pairs are raised",
+        "line-kcenter",
+        {"kind": "regret", **OWN, "raised": []},
+        {**ASKED, "clustering.rules.regret.MAX_RAISED": -1},
+    ),
+    (
+        "the probes are too large",
+        "line-kmedian",
+        SITES,
+        {**ASKED, "clustering.rules.sites._MAX_PROBED_PAIRS": -1},
+    ),
+    (
+        "moves too many points",
+        "line-kmeans",
+        {"kind": "loss", "solution": [0, 0, 1, 1, 1, 1]},
+        {
+            "/claims": lambda old: {"objective": old["objective"], "error_abs": "1"},
+            "clustering.rules.loss.MAX_PAIRED_POINTS": 1,
+        },
+    ),
     ("it is not a prsolve certificate", "tsp", 0, {"/format": "other"}),
     ("up to version 2", "tsp", 0, {"/version": 3}),
     ("it is not about the problem", "tsp", 0, {"/problem": "maxcut"}),
@@ -170,7 +226,7 @@ GUARDS = [
     ("the claim 'objective' is not what the evidence proves", "kmeans", 1, {"/solution/0": 0}),
     ("solution holds a value out of range", "kmeans", 1, {"solution/0": 3}),
     ("links has the wrong shape", "tsp", 0, {"links": twice}),
-    ("the number of centres is not k", "kcenter", 0, {"/solution/0": 0}),
+    ("centres, but k is", "kcenter", 0, {"/solution/0": 0}),
     ("a centre lies outside its own cluster", "kmedian", 3, {"solution/9": 1}),
     ("the factor is out of range", "kmeans", 2, {"factor": 10**70}),
     ("the instance is too large for a tree", "kmedian", 0, {"clustering.grid.MAX_CLIENTS": 1}),
@@ -312,6 +368,8 @@ GUARDS = [
     ("there are too many rivals to enumerate", "kmeans", 4, {"factor": 1000}),
 ]
 WOULD_CRASH = {
+    "points under a metric",
+    "a distance of 0 has a range",
     "unknown kind of evidence",
     "the rival is the same partition",
     "there is no such cluster",

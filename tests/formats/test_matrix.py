@@ -52,7 +52,6 @@ def test_a_row_of_opening_costs_means_facility_location(write):
     [
         ("0 1 2\n1 0 -3\n2 3 0\n", "line 2: a distance is negative"),
         ("0 1 2\n1 0 x\n2 3 0\n", "line 2: the entry 'x' is not a number"),
-        ("0 1 2\n1 0 3\n", "rows are clients"),
         (",a,b\na,0,1\na,1,0\n", "line 3: the name 'a' occurs twice"),
     ],
 )

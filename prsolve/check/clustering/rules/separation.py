@@ -27,6 +27,7 @@ from prsolve.check.rounding import spread_of
 from prsolve.core.numbers import Array
 
 MAX_CLUSTER_PAIRS = 300_000_000
+_MAX_CLUSTERS = 5000
 _MAX_CENTER_ROUNDS = 12
 _MAX_FACILITY_ROUNDS = 20
 
@@ -44,7 +45,7 @@ def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
 
 def confinement_in(evidence: Fields, clusters: Clusters, gamma: float) -> Confinement | None:
     budget = budget_of(clusters, gamma)
-    require(clusters.k <= 5000, "there are too many clusters")
+    require(clusters.k <= _MAX_CLUSTERS, "there are too many clusters")
     if "prices" in evidence:
         prices, level, tolerance = priced(evidence, len(clusters.labels))
         radii, room = np.abs(evidence.floats("radii", (clusters.k,))), float(evidence.floats("room", (1,))[0])

@@ -1,0 +1,90 @@
+"""Bounds and confinements from prices, against enumeration."""
+
+from fractions import Fraction
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+import prsolve
+from prsolve.check.clustering.public import Clusters, Moments, Savings, priced_bound, sure_points
+from prsolve.core.solver import Run
+from prsolve.problems.clustering.relaxations import site_prices
+from prsolve.problems.clustering.relaxations.confining import Separator
+from prsolve.problems.clustering.solvers import exact
+from tests.problems.clustering.test_cores import shares
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_ceiling_is_the_greatest_saving_of_any_subset(seed):
+    rng = np.random.default_rng(seed)
+    points, weights, prices = rng.normal(size=(9, 1 + seed % 3)), rng.uniform(0.2, 3, 9), rng.uniform(0, 2, 9)
+    subsets = np.array(list(product([0, 1], repeat=9))[1:]) * weights
+    means = subsets @ points / subsets.sum(axis=1, keepdims=True)
+    greatest = (subsets * (prices - cdist(means, points, "sqeuclidean"))).sum(axis=1).max()
+    assert greatest <= Savings(points, weights, prices).ceiling(0, 1e-3) <= greatest + 2e-3
+
+
+def test_confined_points_stay_in_every_partition_that_can_tie():
+    used = {"prices": 0, "worth": 0}
+    rows = np.array([(0, *row) for row in product(range(2), repeat=10) if any(row)])
+    for seed in range(24):
+        rng = np.random.default_rng(seed)
+        points = rng.normal(size=(11, 2)) + np.c_[np.arange(11) % 2 * rng.uniform(3, 25), np.zeros(11)]
+        weights, gamma = rng.uniform(0.5, 2, 11) if seed % 2 else np.ones(11), 1 + rng.integers(1, 30) / 100
+        squares, parts = cdist(points, points, "sqeuclidean"), shares(rows, weights)
+        best = (parts * squares).sum(axis=(1, 2)).argmin()
+        change = parts - parts[best]
+        close = rows[(change * np.where(change < 0, gamma**2, 1) * squares).sum(axis=(1, 2)) <= 0]
+        clusters = Clusters(points, rows[best], 2, weights if seed % 2 else None)
+        by_prices = Separator(clusters)._by_prices(
+            Fraction(gamma), gamma**2 * clusters.scatter * 1.0001, Run()
+        )
+        by_moments = [Moments(clusters).confinement(gamma, worth * clusters.scatter) for worth in (3, 10, 30)]
+        for kind, found in [
+            ("prices", by_prices and by_prices[0]),
+            *(("worth", each) for each in by_moments),
+        ]:
+            for labels in close if found else ():
+                means = Clusters(points, labels, 2, weights).centres
+                assert ((cdist(clusters.centres, means) <= found.radii[:, None]).sum(axis=1) == 1).all()
+                assert (
+                    weights @ np.maximum(np.square(points - means[labels]).sum(axis=1) - found.prices, 0)
+                    <= found.room
+                )
+            if found and (sure := sure_points(clusters, gamma, found)).any():
+                used[kind] += 1
+                assert all(len(set((labels ^ rows[best])[sure])) == 1 for labels in close)
+    assert min(used.values()) >= 8
+
+
+def test_overlapping_clusters_get_a_tight_bound():
+    points = np.random.default_rng(0).random((400, 2))
+    result = prsolve.solve(points, problem="kmeans", k=4)
+    assert result.proof == "verified" and 0.99 * result.objective < result.bound <= result.objective
+    assert prsolve.verify(points, result)
+
+
+def test_separated_clusters_in_many_dimensions_are_resilient():
+    rng = np.random.default_rng(0)
+    points = 20 / 2**0.5 * np.eye(32)[rng.integers(8, size=6000)] + rng.normal(size=(6000, 32))
+    result = prsolve.certify(points, 1.05, problem="kmeans", k=8, time_limit=10)
+    assert (result.verdict, result.proof) == ("resilient", "verified")
+
+
+@pytest.mark.parametrize("problem", ["kmedian", "kmeans-discrete"])
+def test_any_prices_bound_the_best_sites(problem, monkeypatch):
+    rng = np.random.default_rng(1)
+    points, weights = rng.random((40, 2)), rng.integers(1, 5, 40)
+    instance = prsolve.read(points, problem=problem, k=2, weights=weights)
+    costs = cdist(points, points) ** instance.degree
+    optimum = min(weights @ costs[:, pair].min(axis=1) for pair in combinations(range(40), 2))
+    for prices in rng.random((10, 40)) / 2:
+        exactly = weights @ prices - 2 * (weights @ np.maximum(prices[:, None] - costs, 0)).max()
+        assert priced_bound(instance, prices, 0) == pytest.approx(exactly, abs=1e-5)
+    monkeypatch.setattr(exact, "_MIN_PRICED", 0)
+    monkeypatch.setattr(site_prices, "_MIN_PAIRS", 0)
+    result = prsolve.solve(instance)
+    assert [each["kind"] for each in result.certificate["evidence"]] == ["prices"]
+    assert 0.98 * optimum < result.bound <= optimum <= result.objective * (1 + 1e-12)
