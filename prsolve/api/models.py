@@ -49,6 +49,8 @@ def export(
 
     check_writable(output, inputs=(source, *paths_in(reading)))
     instance = read(source, **reading)
+    if problem_named(instance.problem).model is None:
+        raise InputError(f"there is nothing to export for the problem {instance.problem}")
     built = problem_named(instance.problem).load("model")(instance, integer)
     if not isinstance(built, LinearModel):
         raise InputError(f"the relaxation of {instance.problem} is an SDP, which .lp and .mps cannot hold")

@@ -26,6 +26,8 @@ class Tiny:
     whole: int
     """The first variables are integer, and at most two others are continuous."""
     rows: list
+    free: bool
+    """Whether the file states the bounds as rows."""
 
     @property
     def names(self):
@@ -37,10 +39,10 @@ class Tiny:
 
         lines = ["max" if self.maximize else "min", f" obj: {terms(self.cost)} {decimal(self.offset)}", "st"]
         lines += [f" {decimal(low)} <= {terms(row)} <= {decimal(high)}" for row, low, high in self.rows]
-        lines += [
-            "bounds",
-            *(f" {low} <= {name} <= {high}" for name, (low, high) in zip(self.names, self.bounds)),
-        ]
+        limits = [f" {low} <= {name} <= {high}" for name, (low, high) in zip(self.names, self.bounds)]
+        lines += (
+            [*limits, "bounds", *(f" {x} free" for x in self.names)] if self.free else ["bounds", *limits]
+        )
         path.write_text("\n".join([*lines, "general", " " + " ".join(self.names[: self.whole]), "end", ""]))
         return path
 
@@ -98,4 +100,4 @@ def tiny(kind, seed):
         )
     top = rng.choice([2, 30, 30])
     cost = [Fraction(rng.randint(-top, top), rng.choice([1, 1, 4])) for _ in bounds]
-    return Tiny(rng.random() < 0.5, cost, Fraction(rng.randint(-3, 3), 2), bounds, whole, rows)
+    return Tiny(rng.random() < 0.5, cost, Fraction(rng.randint(-3, 3), 2), bounds, whole, rows, seed % 4 == 3)

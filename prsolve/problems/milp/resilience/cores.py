@@ -1,6 +1,6 @@
 """Regret, stable and fragile variables, and draws."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -26,8 +26,8 @@ from prsolve.resilience.margins import Finding
 _GROWTH = 8
 """Each sweep's probes may have this many times more nodes than the last one's."""
 _MAX_NODES = 10**7
-_OWN_FIRST_SHARE = 0.45
-_SEARCHING_SHARE = 0.7
+_OWN_FIRST_SHARE = 0.35
+_SEARCHING_SHARE = 0.8
 
 
 class MilpSampler(Sampler):
@@ -48,7 +48,6 @@ class MilpCores(Cores[Milp]):
         self._nodes, self._exhausted, self._unbounded = 1, False, False
         self._done, self._limited = np.zeros(self.instance.program.width, bool), False
         """The columns that the present sweep has dealt with, and whether more effort could have helped any."""
-        self._regret_is_hard = False
         self._limits: Evidence | None = None
         self._provable = self.instance.program.admits(self.solution)
         if isinstance(self.scenarios, MilpScenarios):
@@ -75,26 +74,26 @@ class MilpCores(Cores[Milp]):
         rounded = nearest_point(program, self.solution.astype(float))
         if (challenge := exact or Challenge.of(self._bounded.program, rounded, self.ends)) is None:
             return
-        if self._provable and exact and not self._regret_is_hard:
-            proof, complete = challenge.prove(run.part(_OWN_FIRST_SHARE))
-            yield from self._loss(challenge.rival)
-            if proof is not None:
-                yield Finding(self._stated("regret", restricted=True, proof=proof))
+        provable = self._provable and exact is not None
+        if provable:  # our tree is often done before the backend would be
+            complete = yield from self._proven_regret(challenge, run.part(_OWN_FIRST_SHARE))
             if complete:
                 return
-        challenge.search(run.part(_SEARCHING_SHARE if self._regret_is_hard else 1))
+        challenge.search(run.part(_SEARCHING_SHARE))
         yield from self._loss(challenge.rival)
         if is_finite(challenge.most_loss):
             facts = regret_facts(self.instance, self.ends, self.solution, challenge.most_loss)
-            yield Finding(
-                facts=replace(facts, regret_at_most=max(facts.regret_at_most, self.ledger.known.regret_lower))
-            )
-        self._regret_is_hard, was_hard = True, self._regret_is_hard
-        if self._provable and exact and was_hard:
-            known, (proof, _) = challenge.best, challenge.prove(run)
-            yield from self._loss(challenge.rival if challenge.best is not known else None)
-            if proof is not None:
-                yield Finding(self._stated("regret", restricted=True, proof=proof))
+            most = max(facts.regret_at_most, self.ledger.known.regret_lower)
+            yield Finding(facts=replace(facts, regret_at_most=most))
+        if provable:
+            yield from self._proven_regret(challenge, run)
+
+    def _proven_regret(self, challenge: Challenge, run: Run) -> Generator[Finding, None, bool]:
+        proof, complete = challenge.prove(run)
+        yield from self._loss(challenge.rival)
+        if proof is not None:
+            yield Finding(self._stated("regret", restricted=True, proof=proof))
+        return complete
 
     def _steepest(self, low: Array, high: Array) -> list[Array]:
         """The costs under which the variables that have no bound run away soonest."""

@@ -28,6 +28,7 @@ class Challenge:
     best: Array | None = None
     most_loss: Limit = float("inf")
     """On the backend's word."""
+    _prover: Prover | None = None
 
     @classmethod
     def of(cls, program: Program, solution: Array, ends: Ends) -> "Challenge | None":
@@ -58,8 +59,10 @@ class Challenge:
             self.most_loss = min(self.most_loss, max(self.level - credible, 0) * self.factor)
 
     def prove(self, run: Run, stop_at_rival: bool = False) -> tuple[Evidence | None, bool]:
-        """A proof of the least cost, and whether it is complete."""
-        prover = Prover(self.program, self._target, found=lambda _: not stop_at_rival)
+        """A proof of the least cost, and whether it is complete. A later call goes on from here."""
+        if self._prover is None or self._prover.goal.target != self._target:
+            self._prover = Prover(self.program, self._target, found=lambda _: not stop_at_rival)
+        prover = self._prover
         complete = prover.prove(run)
         self._keep(prover.best)
         return None if prover.refuted else prover.proof(run.budget), complete

@@ -1,7 +1,6 @@
 """The linear relaxation, and a dive from it."""
 
 import math
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -10,9 +9,9 @@ from prsolve.check.milp.public import is_empty
 from prsolve.core.solver import Outcome, Relaxation, Run, solver
 from prsolve.modeling.linear import solve_linear
 from prsolve.problems.milp.arrays import scaled
-from prsolve.problems.milp.exact.engine import Prover
 from prsolve.problems.milp.exact.leaves import certified, duals_of, stated
 from prsolve.problems.milp.exact.standing import Standing
+from prsolve.problems.milp.heuristics.diving import whole_points
 from prsolve.problems.milp.instance import Milp
 
 
@@ -34,13 +33,15 @@ def lp(instance: Milp, run: Run) -> Outcome:
     if integral:
         standing.offer(found.values)
     if not integral or standing.point is None:
-        dive = Prover(program, standing.cost, found=lambda point: False)
-        standing.proven = dive.prove(replace(run, max_steps=None), cuts=False)
-        if dive.best is not None:
-            standing.keep(dive.best)
-        elif standing.point is None:
-            standing.proof, standing.bound = dive.proof(run.budget), found.objective / model.cost_scale
-            return standing.outcome()
+        for point in whole_points(program, run.budget.part(0.9)):
+            standing.offer(point)
+            if standing.point is not None:
+                break
+    if standing.point is None:
+        standing.prove(run)
+    if standing.point is None:
+        standing.bound = found.objective / model.cost_scale
+        return standing.outcome()
     duals = duals_of(program, np.arange(len(program.rows)), model.exact_duals(found.duals))
     enough = standing.cost if integral else found.objective / model.cost_scale
     multipliers, bound = certified(program, duals, lambda bound: bound >= enough, run.budget, 2)
