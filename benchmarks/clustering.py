@@ -197,8 +197,27 @@ def kmeans_optima(setting: Setting) -> None:
             gaps.append(100 * (1 - bounded.value[1] / optimum))
             bounding = [gaps[-1], bounded.seconds]
         row(entry["file"], instance.k, excesses[-1], run.seconds, *bounding)
-    target("largest excess over a published optimum, %", max(excesses), at_most=0.1)
+    target("largest excess over a published optimum, %", max(excesses), at_most=0.01)
     target("largest gap of the bound on iris, %", max(gaps), at_most=1)
+
+
+@benchmark
+def bounds(setting: Setting) -> None:
+    """The proven gap of the default solver within 30 s, on mixtures whose clusters overlap or lie apart."""
+    header("problem", "points", "dimensions", "k", "gap, %", "seconds", "MB")
+    warm("kmeans")
+    for problem, n, d, k, deviation, most in (
+        ("kmeans", 10_000, 2, 20, 1.5, 1),
+        ("kmeans", 10_000, 3, 20, 2, 1),
+        ("kmeans", 100_000, 3, 20, 2, 3),
+        ("kmeans", 1000, 20, 8, 8, 1),
+        ("kmeans", 1_000_000, 32, 10, 1, 10),
+        ("kmedian", 50_000, 2, 20, 1.5, 1),
+    ):
+        run = timed(partial(solved, mixture(n, d, k, deviation), problem=problem, k=k), setting.cap)
+        gap = 100 * (1 - (run.value[1] or 0) / run.value[0])
+        row(problem, n, d, k, gap, run.seconds, run.megabytes)
+        target("gap, %", gap, at_most=most)
 
 
 @benchmark

@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from prsolve.check.clustering.corners import CUTS, corner_ceiling
 from prsolve.core.numbers import Array
 
 MAX_BOX_WORK = 3 * 10**9
 """The limit on pairs of a box and a point, times the dimensions."""
+_MANY_POINTS = 8000
 _BATCH = 2**15
 _WORK_PER_BATCH = 4000
 _ROUNDING = 1e-9
@@ -108,6 +110,9 @@ class Savings:
 
         It is the given level, raised to `tolerance` above any greater value that the search meets.
         """
+        if discount is None and len(self.axes) in CUTS and len(self.prices) >= _MANY_POINTS:
+            weights = np.ones(len(self.prices)) if self.weights is None else self.weights
+            return corner_ceiling(self.axes, self.prices, weights, level, tolerance, self.rounding, stop)
         low, high = self.axes.min(axis=1)[:, None], self.axes.max(axis=1)[:, None]
         everyone, nothing = np.arange(len(self.prices)), np.zeros(1)
         waiting = [_Boxes(low, high, nothing, 0 * low, nothing, np.array([len(everyone)]), everyone)]

@@ -39,7 +39,6 @@ OVERLAP_SDP = 0.5  # each try
 OPTIMUM_BEFORE_WITNESSES = 0.4
 
 # Prices for free k-means
-ASCENT = 0.6
-FIRST_BOUND = 0.8
+ASCENT = 0.4
 CONFINING = 0.6
 BOXES = 0.4  # the checker needs as long again

@@ -17,7 +17,8 @@ from tests.problems.clustering.test_cores import shares
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_the_ceiling_is_the_greatest_saving_of_any_subset(seed):
+def test_the_ceiling_is_the_greatest_saving_of_any_subset(seed, monkeypatch):
+    monkeypatch.setattr("prsolve.check.clustering.savings._MANY_POINTS", 10 * (seed % 2))
     rng = np.random.default_rng(seed)
     points, weights, prices = rng.normal(size=(9, 1 + seed % 3)), rng.uniform(0.2, 3, 9), rng.uniform(0, 2, 9)
     subsets = np.array(list(product([0, 1], repeat=9))[1:]) * weights

@@ -72,8 +72,10 @@ def _by_prices(instance: KMeans, labels: Array, run: Run, effort: float) -> Outc
     clusters = instance.clusters(labels)
     ascent = PriceAscent(clusters.points, clusters.weights, clusters.centres, labels)
     small = instance.size <= _MAX_PROVEN_POINTS
-    ascent.solve(run.part(schedule.ASCENT), 1e-6 if small else 1e-3, finest=3e-6 if small else 4e-4)
-    bound = lagrangian_evidence(clusters, ascent, run.part(schedule.FIRST_BOUND))
+    ascent.solve(run.part(schedule.ASCENT), 1e-6 if small else 1e-3, finest=3e-6 if small else 1e-4)
+    before = run.budget.remaining
+    bound = lagrangian_evidence(clusters, ascent, run)
+    run = run.part(at_most=max(2 * run.budget.remaining - before, 0))  # the checker needs as long again
     if small or ascent.gap > 2e-3:
         labels = _searched(instance, labels, run.part(schedule.FURTHER_SEARCH), effort, ascent)
     if small and ascent.gap < 4 * _CLOSED_GAP and (proven := _separated(instance, labels, run, ascent.gap)):

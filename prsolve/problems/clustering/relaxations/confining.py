@@ -50,7 +50,8 @@ def lagrangian_evidence(clusters: Clusters, ascent: PriceAscent, run: Run) -> Ev
     prices, level = ascent.stated()
     savings, found = Savings(clusters.points, clusters.weights, _short(prices)), None
     finest = max(ascent.gap / 8, 1e-7)
-    for share in (max(finest, 0.01), *(finest * 4**power for power in (1, 0) if finest * 4**power < 0.005)):
+    shares = [share for share in (0.02, 0.008, 0.003) if share > 2 * finest and len(prices) > 1000]
+    for share in (*shares, finest):
         budget, tolerance = run.budget.part(schedule.BOXES), share * clusters.scatter / clusters.k
         savings.work = 0
         ceiling = savings.ceiling(level, tolerance, stop=lambda: budget.expired)  # noqa: B023
@@ -62,7 +63,7 @@ def lagrangian_evidence(clusters: Clusters, ascent: PriceAscent, run: Run) -> Ev
             "prices": savings.prices,
             "ceiling": np.array([ceiling, tolerance]),
         }
-        if run.budget.remaining < 8 * budget.elapsed:
+        if run.budget.remaining < 7 * budget.elapsed:
             break
     return found
 
