@@ -109,6 +109,12 @@ def test_evidence_written_by_hand(name, claims, tmp_path):
                 "steps/0/winner/0": {"columns": [0, 2], "values": [0, -1], "weight": 1},
             },
         ),
+        ("no tied optimum", "optimum", {"proof": None}),
+        (
+            "no tied optimum",
+            "tree",
+            {"/evidence": lambda old: [*old, {"kind": "optimum", "solution": OTHER}]},
+        ),
         ("outside its range", "optimum", {"shares/0": 2}),
         ("not shown optimal in its scenario", "optimum", {"solution": OTHER}),
         ("a factor is below 1", "optimum", {"factor": "1/2"}),

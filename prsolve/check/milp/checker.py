@@ -22,6 +22,8 @@ class MilpChecker(Checker):
     rules = rules_in(__name__, "bound", "margin", "rival", "regret", "loss", "stable", "optimum")
     scenarios_type = MilpScenarios
     no_optimum_rules = rules_in(__name__, "infeasible", "unbounded")
+    proven_optimal = False
+    """Whether an earlier `bound` has met the objective of S."""
 
     def score(self, holder: Fields) -> Fraction:
         self.point = self.solution_in(holder)

@@ -10,4 +10,5 @@ def check(checker: MilpChecker, evidence: Fields) -> Facts:
     program = checker.instance.program
     bound, _ = proven_cost(program, evidence)
     assert not isinstance(bound, float), "the solution lies in some leaf"
+    checker.proven_optimal |= bound >= program.cost_of(checker.point)
     return Facts(bound=checker.instance.value_of(bound))

@@ -1,10 +1,12 @@
 """`optimum`: a `solution` that a `proof` shows to be optimal for the costs at some `shares` of their ranges.
 
 With a `factor`, the ranges are those of that γ, and all that follows is a limit on the threshold.
+With no `proof`, the solution ties with S, which an earlier `bound` has shown optimal.
 """
 
 import math
 from dataclasses import replace
+from fractions import Fraction
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.facts import Facts
@@ -16,6 +18,11 @@ from prsolve.check.milp.tree import proven_cost
 
 
 def check(checker: MilpChecker, evidence: Fields) -> Facts:
+    if "proof" not in evidence:
+        tie, cost_of = checker.solution_in(evidence), checker.instance.program.cost_of
+        require(checker.proven_optimal and cost_of(tie) == cost_of(checker.point), "it is no tied optimum")
+        facts = Facts.of_optimum(checker.items, tie)
+        return replace(facts, margin_at_most=Fraction(1)) if checker.items.changed(tie).any() else facts
     view, own = checker.instance, "factor" in evidence
     factor = checker.factor_in(evidence) if own else checker.gamma or math.inf
     ends = ends_at(view, factor) if own else checker.ends()

@@ -122,7 +122,7 @@ class Standing:
         if values is not None:
             self.offer(values)
 
-    def prove(self, run: Run) -> None:
+    def prove(self, run: Run, until_solution: bool = False) -> None:
         from prsolve.problems.milp.exact.engine import Prover
 
         if not self.exact or (self.ray is not None and self.point is not None):
@@ -130,13 +130,13 @@ class Standing:
 
         def found(point: Array) -> bool:
             self.keep(point)
-            return self.ray is None
+            return self.ray is None and not until_solution
 
         if self._prover is None or self._prover.goal.target != self.cost or self.ray is not None:
             program = self.program if self.ray is None else self.program.without_cost()
             self._prover = Prover(program, self.cost, found=found)
         prover = self._prover
-        self.proven = prover.prove(run, "depth-first" if self.settled else "plunging")
+        self.proven = prover.prove(run, "depth-first" if self.settled or until_solution else "plunging")
         self.proof, self.steps = prover.proof(run.budget) or self.proof, prover.nodes
 
     def outcome(self) -> Outcome:

@@ -1,4 +1,4 @@
-"""Coefficient diving: round one variable at a time the way that the fewest rows resist, and backtrack if need be."""
+"""Coefficient diving: round one variable at a time the way that the fewest rows resist, and backtrack a little."""
 
 import math
 from collections.abc import Iterator
@@ -19,7 +19,9 @@ def whole_points(program: Program, budget: Budget) -> Iterator[Array]:
     below, above = np.isfinite(lp.row_lower), np.isfinite(lp.row_upper)
     locks = np.array([rising @ below + falling @ above, rising @ above + falling @ below])
     waiting = [(lp.lower, lp.upper)]
-    while waiting and not budget.expired:
+    for _ in range(2 * int(lp.integer.sum()) + 100):
+        if not waiting or budget.expired:
+            return
         lower, upper = waiting.pop()
         if lp.solve(lower, upper, budget) in (None, math.inf):
             continue

@@ -57,6 +57,7 @@ class MilpCores(Cores[Milp]):
     def _restrict(self, run: Run) -> None:
         if self._limits is None:
             self._bounded, self._limits = with_limits(self.instance, run.part(0.5))
+        self._optima.solution_is_optimal = self.ledger.known.gap <= 0
         self._optima.program = keeping(self._bounded, self.solution, self.proven_stable)
 
     def _stated(self, kind: str, **members: object) -> Evidence:
@@ -120,7 +121,10 @@ class MilpCores(Cores[Milp]):
     def _possible(
         self, optimum: Optimum, wanted: Callable[[Solution], bool] | None = None
     ) -> Iterator[Finding]:
-        solution, gamma = optimum.solution, self.ledger.question.gamma
+        solution, gamma = (
+            optimum.solution,
+            Fraction(1) if optimum.shares is None else self.ledger.question.gamma,
+        )
         if not (wanted or self.tells)(solution):
             return
         costs = self._optima.costs_at(optimum.shares)
@@ -129,7 +133,13 @@ class MilpCores(Cores[Milp]):
             optima=(solution,),
             witness=partial(witness_for, self.instance, self.solution, solution, costs),
         )
-        if optimum.proof is not None and self._provable:
+        if (
+            optimum.shares is None
+            and self._provable
+            and getattr(self.ledger.checker, "proven_optimal", False)
+        ):
+            yield replace(finding, evidence={"kind": "optimum", "solution": solution})
+        elif optimum.proof is not None and self._provable:
             evidence = self._stated("optimum", solution=solution, shares=optimum.shares, proof=optimum.proof)
             yield replace(finding, evidence=evidence)
         else:

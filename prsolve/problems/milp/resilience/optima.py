@@ -35,8 +35,8 @@ _OWN_TREE_SHARE = 0.4
 @dataclass(frozen=True)
 class Optimum:
     solution: Array
-    shares: Array
-    """Where each cost of its scenario lies within its range."""
+    shares: Array | None
+    """Where each cost of its scenario lies within its range. None if it ties with S for the costs as given."""
     proof: Evidence | None
     """None if it rests on the backend's word."""
 
@@ -57,11 +57,17 @@ class Optima:
         """Solutions that were the best found in some scenario."""
         self.means: list[Mean] = []
         """Weighted means of winners that beat a candidate which no single one does."""
+        self.solution_is_optimal = False
         self.proving = True
         """Whether our own tree has been quick enough."""
 
     def examine(self, candidate: Array, run: Run, tries: int) -> Iterator[Optimum]:
         """The optima of scenarios that favour the candidate, until it is one of them or is always beaten."""
+        cost_of = self.program.cost_of
+        if self.solution_is_optimal and cost_of(candidate) == cost_of(self.solution):
+            self._remember(candidate)
+            yield Optimum(candidate, None, None)
+            return
         for _ in range(tries):
             if run.budget.expired or self.beater_of(candidate) is not None:
                 return
@@ -71,12 +77,15 @@ class Optima:
             if not program.fits_floats:
                 return
             best, proof, optimal = self._solve(program, candidate, run)
-            if not any(np.array_equal(best, each) for each in (self.solution, *self.winners)):
-                self.winners.append(best)
+            self._remember(best)
             if optimal:
                 yield Optimum(best, shares, proof)
             if best is candidate:
                 return
+
+    def _remember(self, winner: Array) -> None:
+        if not any(np.array_equal(winner, each) for each in (self.solution, *self.winners)):
+            self.winners.append(winner)
 
     def beater_of(self, candidate: Array) -> Array | None:
         """The winner that beats the candidate by most, if any always does."""
@@ -129,6 +138,8 @@ class Optima:
     def _is_within_bounds(self, point: Array) -> bool:
         return bool(((self.program.lower <= point) & (point <= self.program.upper)).all())
 
-    def costs_at(self, shares: Array) -> Array:
+    def costs_at(self, shares: Array | None) -> Array:
         """In the user's units."""
+        if shares is None:
+            return self.instance.program.cost * self.instance.unit
         return (self.ends.low + shares * (self.ends.high - self.ends.low)) * self.ends.unit

@@ -38,7 +38,7 @@ def lp(instance: Milp, run: Run) -> Outcome:
             if standing.point is not None:
                 break
     if standing.point is None:
-        standing.prove(run)
+        standing.prove(run, until_solution=True)
     if standing.point is None:
         standing.bound = found.objective / model.cost_scale
         return standing.outcome()
