@@ -144,7 +144,7 @@ def cores(setting: Setting) -> None:
     header("instance", "stable", "fragile", "undecided", "baseline", "stable set / solve", "seconds")
     undecided, costs, margins = [], [], []
     for name, instance in _instances(setting).items():
-        result = prsolve.certify(instance, 1.1, threads=1)
+        result = prsolve.certify(instance, 1.1, threads=1, draws=0)
 
         def stable_set(instance=instance, solution=result.raw_solution):
             frame = Frame(instance)

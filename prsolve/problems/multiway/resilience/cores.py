@@ -27,7 +27,7 @@ _LARGE = 0.02
 
 
 class MultiwayCores(Cores[MultiwayCut]):
-    efforts = 2
+    efforts = 3
     shares = (schedule.FRAGILE_PART, schedule.STABLE_PART)
     _witnesses: Witnesses | None = None
 
@@ -85,7 +85,7 @@ class MultiwayCores(Cores[MultiwayCut]):
             yield from self._far(FarCuts(witnesses.frame, self.solution, witnesses.box), run)
         known, before = self.ledger.known, len(witnesses.found)
         witnesses.learn(padded(known.fragile, len(self.solution)), padded(known.kept, len(self.solution)))
-        witnesses.search(run.part(schedule.WITNESSES))
+        (witnesses.search if effort == 1 else witnesses.probe)(run.part(schedule.WITNESSES))
         if len(witnesses.found) > before:
             yield self._witnessed(witnesses, before)
 

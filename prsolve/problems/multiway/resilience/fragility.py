@@ -22,6 +22,7 @@ from prsolve.problems.multiway.resilience.persistency import Persistency, fresh_
 REWARDS = (0.0, 0.001, 0.03, 0.3, 0.0001, 0.1, 1.0, 0.01)
 """As shares of how far a vertex's edges can change. Small ones move large regions, and large ones small."""
 MAX_STORED_FLOWS = 8_000_000
+_PATIENCE = 100
 UNSEEN = -1
 
 
@@ -60,6 +61,23 @@ class Witnesses:
         while (before := int((~self.fragile).sum())) and self._round(False, run):
             if before - (~self.fragile).sum() <= self.instance.size // 1000:
                 break
+
+    def probe(self, run: Run) -> None:
+        """Push a few open vertices at a time, hard, until that has long found nothing."""
+        patience = _PATIENCE
+        while patience and not run.budget.expired and self._stored <= MAX_STORED_FLOWS:
+            labels, vertices = np.nonzero(self.possible & ~self.fragile & (np.arange(len(self.possible))[:, None] != self.labels))
+            if not len(vertices):
+                return
+            label = run.rng.choice(labels)
+            vertices, before = vertices[labels == label], self.fragile.sum()
+            chosen = run.rng.choice(vertices, int(len(vertices) ** run.rng.random()), replace=False)
+            rewards = np.zeros(len(self.labels), np.int64)
+            rewards[chosen] = 1 + self.leeway[chosen] * 10 ** run.rng.uniform(-1, 1)
+            lured = self._lure(label, rewards, run.budget)
+            if (lured != self.labels)[chosen].any():
+                self._attempt(~self.instance.cut(self.frame.solution(lured)), lured, False, run)
+            patience = _PATIENCE if self.fragile.sum() > before else patience - 1
 
     def move_more_than(self, allowed: int, run: Run) -> bool:
         """Look for optima that move many vertices at once."""
