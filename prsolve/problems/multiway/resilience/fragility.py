@@ -66,7 +66,9 @@ class Witnesses:
         """Push a few open vertices at a time, hard, until that has long found nothing."""
         patience = _PATIENCE
         while patience and not run.budget.expired and self._stored <= MAX_STORED_FLOWS:
-            labels, vertices = np.nonzero(self.possible & ~self.fragile & (np.arange(len(self.possible))[:, None] != self.labels))
+            labels, vertices = np.nonzero(
+                self.possible & ~self.fragile & (np.arange(len(self.possible))[:, None] != self.labels)
+            )
             if not len(vertices):
                 return
             label = run.rng.choice(labels)
