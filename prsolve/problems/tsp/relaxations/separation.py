@@ -77,11 +77,19 @@ def combs(support: Support, rng: np.random.Generator, share: float) -> list[Cut]
     codes = np.empty((_MAX_COMBS, size), np.int32)
     scratch = np.zeros(size, np.int32), np.zeros(size, np.int32), np.empty(size, np.int32)
     count = _blossoms(graph, values[graph.edge], _search_on(graph), *scratch, codes)
-    cuts = []
-    for code in codes[:count, group]:
-        teeth = code >> 1
-        cuts.append(np.vstack([code & 1 > 0, teeth == np.arange(1, teeth.max() + 1)[:, None]]))
-    return cuts
+    return list(map(comb_of, codes[:count, group]))
+
+
+def comb_of(code: Array) -> Cut:
+    """A city's code is 1 if it is in the handle, plus twice the number of its tooth."""
+    teeth = code >> 1
+    comb = teeth == np.arange(teeth.max() + 1)[:, None]
+    comb[0] = code & 1
+    return comb
+
+
+def code_of(comb: Cut) -> Array:
+    return np.maximum(2 * np.arange(len(comb), dtype=np.int16), 1) @ comb
 
 
 @kernel(_nrt=False)
