@@ -43,9 +43,22 @@ def distances(layers: Sequence[Layer], costs: Array) -> list[Array]:
     """For each level, the least cost from the start to each node. Every node must have an arc into it."""
     found = [np.zeros(1, np.int64)]
     for layer in layers:
-        found.append(np.full(layer.targets.max() + 1, FAR))
+        found.append(np.full(layer.targets.max() + 1, 15 * FAR))
         np.minimum.at(found[-1], layer.targets, found[-2][layer.sources] + layer.costs(costs)[layer.choices])
     return found
+
+
+def lightest_path(layers: Sequence[Layer], weights: Array) -> Array | None:
+    """The edges of the lightest tour of a sweep, if it has any."""
+    if not len(layers[-1].sources):
+        return None
+    costs, node, edges = np.r_[weights, 0], 0, []
+    for layer, before in zip(layers[::-1], distances(layers, costs)[-2::-1]):
+        arcs = np.flatnonzero(layer.targets == node)
+        arc = arcs[(before[layer.sources[arcs]] + layer.costs(costs)[layer.choices[arcs]]).argmin()]
+        node = layer.sources[arc]
+        edges += layer.edges[layer.choices[arc]].tolist()
+    return np.array([edge for edge in edges if edge < len(weights)])
 
 
 def _connected(layers: Sequence[Layer]) -> list[Layer]:

@@ -5,25 +5,23 @@ on average, under the average of their worst scenarios. A dual for those weights
 tours that are left, and rounds of comparisons remove those that are dominated.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.rounding import integer_sum
-from prsolve.check.tsp.diagram import Diagram
+from prsolve.check.tsp.diagram import Diagram, Layer
 from prsolve.check.tsp.duals import Edges
 from prsolve.check.tsp.ranges import Ranges, WorstWeights
 from prsolve.check.tsp.scenarios import CEILING, MAX_LISTED, TourScenarios
-from prsolve.check.tsp.sweep import Priced, swept
+from prsolve.check.tsp.sweep import Priced, priced_for
 from prsolve.check.tsp.tree import cuts_of, dual_of
 from prsolve.core.numbers import Array
 
 MAX_REFERENCES = 64
 MAX_ROUNDS = 12
-MAX_PARTS = 100_000_000
-"""The limit on the sets of the cuts times the edges that are left."""
 
 
 def round_work(number: int) -> int:
@@ -62,19 +60,11 @@ def reduced(scenarios: TourScenarios, proof: Fields, tours: Sequence[Array]) -> 
     edges = all_edges(ranges, tours[0])
     edges.weights, target = mixed_weights(ranges, edges, edges.weights, tours)
     cuts = cuts_of(proof, edges.size)
-    dual = dual_of(proof, cuts, edges.size, 0)._replace(ray=False)
-    bound, prices = edges.price(dual, cuts, (), edges.forced, np.ones(len(edges.keys), bool))
-    require(target - bound < CEILING, "the dual is too weak")
-    prices = prices[edges.reduce(target - bound, prices)]
-    used = [cuts[cut] for cut in dual.cuts]
-    return Reduced(ranges, Priced(edges, prices, used, dual.multipliers, target - bound), target)
+    return Reduced(ranges, priced_for(edges, dual_of(proof, cuts, edges.size, 0), cuts, target), target)
 
 
-def first_diagram(found: Reduced, order: Array, watch: Callable[[int], None] = lambda arcs: None) -> Diagram:
-    ranges, priced, target = found
-    edges = priced.edges
-    require(np.bincount(order).max() == 1, "the order of the sweep repeats a city")
-    require(sum(map(len, priced.cuts)) * len(edges.keys) <= MAX_PARTS, "the sweep has too many cuts")
+def first_diagram(found: Reduced, layers: Sequence[Layer]) -> Diagram:
+    ranges, edges, target = found.ranges, found.priced.edges, found.target
     # A tour with an edge at the ceiling dominates none that is below the target.
     low, high, weights = (
         np.r_[np.minimum(each, CEILING), 0]
@@ -85,7 +75,7 @@ def first_diagram(found: Reduced, order: Array, watch: Callable[[int], None] = l
         )
     )
     empty = Diagram([], edges.tails, edges.heads, low, high, weights, target)
-    return empty.on(swept(priced, order, watch)).below(target)
+    return empty.on(layers).below(target)
 
 
 def after_round(diagram: Diagram, rivals: Diagram, number: int) -> Diagram:

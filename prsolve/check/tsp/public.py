@@ -1,7 +1,7 @@
 """All that solvers may import from this package."""
 
 from prsolve.check.rounding import integer_sum
-from prsolve.check.tsp.diagram import FAR, Diagram
+from prsolve.check.tsp.diagram import FAR, Diagram, Layer, lightest_path
 from prsolve.check.tsp.duals import Cut, Dual, Edges, in_range, is_valid, least_crossings
 from prsolve.check.tsp.from_data import build, from_matrix, from_points, measured
 from prsolve.check.tsp.legs import Legs
@@ -31,7 +31,7 @@ from prsolve.check.tsp.rules.margin import free_lengths, may_hide_tie
 from prsolve.check.tsp.rules.regret import regret_facts
 from prsolve.check.tsp.rules.stable import MAX_PROBED_ROUNDS
 from prsolve.check.tsp.scenarios import CEILING, MAX_LISTED, TourScenarios
-from prsolve.check.tsp.sweep import Priced
+from prsolve.check.tsp.sweep import MAX_TARGET, Priced, priced_for, swept
 from prsolve.check.tsp.tree import MAX_CITIES, MAX_MEMBERSHIPS, MAX_WORK, work_of
 from prsolve.check.tsp.view import TspView
 from prsolve.check.tsp.weight_proof import MAX_LISTED_TOURS

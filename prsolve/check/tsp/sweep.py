@@ -9,6 +9,7 @@ the wrong side, and each cut's multiplier times its slack. Choices whose terms a
 dropped.
 """
 
+import copy
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -16,15 +17,18 @@ import numpy as np
 
 from prsolve.check.checker import require
 from prsolve.check.tsp.diagram import Layer
-from prsolve.check.tsp.duals import Cut, Edges, least_crossings
+from prsolve.check.tsp.duals import Cut, Dual, Edges
+from prsolve.check.tsp.slacks import Slacks
 from prsolve.core.numbers import Array
 
 MAX_ARCS = 12_000_000
 MAX_CELLS = 40_000_000
 """The limit on the size of one layer's tables."""
+MAX_PARTS = 100_000_000
+"""The limit on the sets of the cuts times the edges that are left."""
+MAX_GAP = 2**49
+MAX_TARGET = 2**51
 _FULL = -1
-_MAX_COUNT = 40
-_MAX_SLACK = 8
 _MIXERS = np.cumprod(np.full(2048, 0x9E3779B97F4A7C15, np.uint64))
 
 
@@ -38,47 +42,16 @@ class Priced(NamedTuple):
     gap: int
 
 
-class _Slacks:
-    """Lower bounds on the slack of the cuts, from the crossings so far.
-
-    A tour crosses a set's border an even number of times, at least twice. Within a tooth that it crosses only twice,
-    it must cross the handle's border. So a comb has a *part* for each tooth, which counts the crossings of the tooth
-    and those of the handle within it and comes to at least 3, and a part for the other crossings of the handle.
-    """
-
-    def __init__(self, priced: Priced) -> None:
-        tails, heads = priced.edges.tails, priced.edges.heads
-        parts, owners, floors = [np.zeros((0, 2, len(tails)), bool)], [], []
-        for number, cut in enumerate(priced.cuts):
-            leaves, within = cut[:, tails] ^ cut[:, heads], cut[1:, tails] & cut[1:, heads]
-            part = np.zeros((len(cut), 2, len(tails)), bool)
-            if len(cut) == 1:
-                part[0, 0] = leaves[0]
-            else:
-                part[0, 1], part[1:, 0], part[1:, 1] = (
-                    leaves[0] & ~within.any(axis=0),
-                    leaves[1:],
-                    leaves[0] & within,
-                )
-            parts.append(part)
-            owners += [number] * len(cut)
-            floors += [2] + [3] * (len(cut) - 1)
-        self.by_edge = np.zeros((len(tails) + 1, len(owners), 2), np.int8)
-        self.by_edge[:-1] = np.concatenate(parts).transpose(2, 0, 1)
-        self.owners, self.floors = np.array(owners, np.int64), np.array(floors, np.int8)
-        # The handle's part has no border of its own, and so counts 2 too many.
-        self.least = np.array([least_crossings(cut) + 2 * (len(cut) > 1) for cut in priced.cuts], np.int32)
-        self.multipliers = np.minimum(priced.multipliers, priced.gap)
-
-    def cost(self, counts: Array, parts: Array) -> Array:
-        """Of the cuts with these parts, for each row of their counts."""
-        border = counts[..., 0]
-        terms = np.maximum(np.maximum(border + (border & 1), 2) + counts[..., 1], self.floors[parts])
-        cuts = np.unique(self.owners[parts])
-        totals = (terms.astype(np.float32) @ (self.owners[parts, None] == cuts).astype(np.float32)).astype(
-            np.int32
-        )
-        return np.minimum(totals + (totals & 1) - self.least[cuts], _MAX_SLACK) @ self.multipliers[cuts]
+def priced_for(edges: Edges, dual: Dual, cuts: Sequence[Cut], target: int) -> Priced:
+    """A copy of the edges, reduced for the tours below a target. No weight in it is above the target."""
+    require(0 <= target <= MAX_TARGET, "the target is out of range for a sweep")
+    edges = copy.copy(edges)
+    bound, reduced = edges.price(
+        dual._replace(ray=False), cuts, (), edges.forced, np.ones(len(edges.keys), bool)
+    )
+    reduced = reduced[edges.reduce(gap := max(target - bound, 1), reduced)]
+    edges.weights = np.minimum(edges.weights, target)
+    return Priced(edges, reduced, [cuts[cut] for cut in dual.cuts], dual.multipliers, gap)
 
 
 class _Sweep:
@@ -92,17 +65,13 @@ class _Sweep:
             np.where(edges.forced, -2 * self.gap, priced.reduced),
             np.r_[edges.weights, 0],
         )
-        self.slacks = _Slacks(priced)
-        last = np.full(len(priced.cuts), -1)
-        crossing, parts = np.nonzero(self.slacks.by_edge.any(axis=2))
-        np.maximum.at(last, self.slacks.owners[parts], self.first[crossing])
-        self.last = last[self.slacks.owners]
+        cuts, multipliers = priced.cuts, np.minimum(priced.multipliers, self.gap)
+        self.slacks = Slacks(cuts, multipliers, edges.tails, edges.heads, self.first)
         self.touching = [np.flatnonzero((ends == city).any(axis=0)) for city in range(self.size)]
         self.ahead = np.array([self._least_ahead(city, 0) for city in range(self.size)])
         self.front: Array = np.empty(0, np.int16)
-        self.parts: Array = np.empty(0, np.int64)
         self.met = np.zeros(self.size, bool)
-        self.mates, self.counts = np.empty((1, 0), np.int16), np.empty((1, 0, 2), np.int8)
+        self.mates, self.counts = np.empty((1, 0), np.int16), np.zeros((1, self.slacks.width), np.int8)
         self.spent, self.paid = self.ahead[:, 2].sum(keepdims=True), np.zeros(1, np.int64)
 
     def _least_ahead(self, city: int, level: int) -> list[int]:
@@ -169,34 +138,29 @@ class _Sweep:
         codes, choices = np.unique(one * (len(edges) + 1) + other, return_inverse=True)
         pairs = np.r_[edges, len(self.first)][np.column_stack(np.divmod(codes, len(edges) + 1))]
 
-        slacks = self.slacks
-        touched = np.flatnonzero(
-            np.isin(slacks.owners, slacks.owners[slacks.by_edge[edges].any(axis=(0, 2))])
-        )
-        kept = np.flatnonzero(self.last[self.parts] >= city)
-        parts = np.r_[self.parts[kept], touched[~np.isin(touched, self.parts)]]
         require(
-            len(states) * (len(parts) + len(self.front)) <= 8 * MAX_CELLS, "a layer of the sweep is too wide"
+            len(states) * (self.slacks.width + len(self.front)) <= 16 * MAX_CELLS,
+            "a layer of the sweep is too wide",
         )
-        counts = np.zeros((len(self.mates), len(parts), 2), np.int8)
-        counts.view(np.int16)[:, : len(kept)] = self.counts.view(np.int16)[:, kept]
-        places = np.flatnonzero(np.isin(parts, touched))
-        local = counts.view(np.int16).take(places, axis=1).view(np.int8)
-        added = slacks.by_edge[pairs][:, :, parts].sum(axis=1, dtype=np.int8)
-        spent -= slacks.cost(local, parts[places])[states]
-        spent += slacks.cost(local[states] + added.take(places, axis=1)[choices], parts[places])
-        states, choices, spent = (each[spent < self.gap] for each in (states, choices, spent))
+        step = self.slacks.step(city, pairs)
+        counts, dearer = step.taken(self.counts, states, choices)
+        rows = np.flatnonzero(spent + dearer < self.gap)
 
-        mates, heads = self.mates[states], np.r_[self.second, -1][pairs]
-        valid = self._joined(city, mates, heads[choices, 0]) & self._joined(city, mates, heads[choices, 1])
-        states, choices, spent, mates = states[valid], choices[valid], spent[valid], mates[valid]
-        paid = self.paid[states] + self.weights[pairs].sum(axis=1)[choices]
+        mates, heads = self.mates[states[rows]], np.r_[self.second, -1][pairs][choices[rows]]
+        valid = self._joined(city, mates, heads[:, 0]) & self._joined(city, mates, heads[:, 1])
+        rows, rest = rows[valid], np.flatnonzero(self.front != city)
+        mates = mates[valid]
+        paid = self.paid[states[rows]] + self.weights[pairs].sum(axis=1)[choices[rows]]
         targets, lightest = _merged(mates, paid)
-        rest = np.flatnonzero(self.front != city)
-        self.front, self.mates = self.front[rest], mates[lightest].take(rest, axis=1)
-        self.spent, self.paid, self.parts = spent[lightest], paid[lightest], parts
-        self.counts = np.minimum(counts[states[lightest]] + added[choices[lightest]], _MAX_COUNT)
-        return Layer(states.astype(np.int32), targets, choices.astype(np.int32), pairs)
+        self.front, self.mates, self.paid = (
+            self.front[rest],
+            mates[lightest].take(rest, axis=1),
+            paid[lightest],
+        )
+        lightest = rows[lightest]
+        self.spent, self.counts = (spent + dearer)[lightest], self.counts[states[lightest]]
+        self.counts[:, step.columns] = counts[lightest]
+        return Layer(states[rows].astype(np.int32), targets, choices[rows].astype(np.int32), pairs)
 
 
 def _merged(mates: Array, paid: Array) -> tuple[Array, Array]:
@@ -218,11 +182,16 @@ def _merged(mates: Array, paid: Array) -> tuple[Array, Array]:
 
 
 def swept(priced: Priced, order: Array, watch: Callable[[int], None] = lambda arcs: None) -> list[Layer]:
-    """The last layer ends in one node. `watch` hears how many arcs each layer has, and may raise."""
+    """The last layer ends in one node, or is empty. `watch` hears how many arcs each layer has, and may raise."""
+    require(np.bincount(order).max() == 1, "the order of the sweep repeats a city")
+    require(priced.gap < MAX_GAP, "the dual is too weak for a sweep")
+    require(sum(map(len, priced.cuts)) * len(priced.reduced) <= MAX_PARTS, "the sweep has too many cuts")
     sweep, layers, arcs = _Sweep(priced, order), [], 0
     for city in range(len(order)):
         layers.append(sweep.layer(city))
         arcs += len(layers[-1].sources)
         require(arcs <= MAX_ARCS, "the sweep has too many arcs")
         watch(len(layers[-1].sources))
+        if not len(sweep.paid):
+            break
     return layers

@@ -2,7 +2,8 @@
 
 The `reductions` first drop and force edges by their reduced weights. A case then has some edges in and some out,
 and a branch [u, v] first leaves that edge out and then takes it. A leaf's dual prices the degree equations and
-valid cuts (subtours and combs); a dual ray shows that the case holds no tour.
+valid cuts (subtours and combs); a dual ray shows that the case holds no tour. A `sweep` may take the place of the
+tree.
 """
 
 import math
@@ -12,8 +13,10 @@ import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.tree import TreeRule
+from prsolve.check.tsp.diagram import lightest_path
 from prsolve.check.tsp.duals import Cut, Dual, Edges, in_range, is_valid
 from prsolve.check.tsp.lengths import Weights
+from prsolve.check.tsp.sweep import priced_for, swept
 from prsolve.core.numbers import Array
 
 MAX_CITIES = 2500
@@ -100,4 +103,11 @@ def check_branching(proof: Fields, weights: Weights, tours: Sequence[Array], tar
         cutoff = reduction.fraction("cutoff")
         require(cutoff >= target and "ray" not in reduction, "a reduction does not hold up to the target")
         edges.reduce(gap + math.ceil(cutoff) - target, reduced)
+    if "sweep" in proof:
+        sweep = proof.part("sweep")
+        priced = priced_for(edges, dual_of(sweep, tree.cuts, edges.size, 0), tree.cuts, target)
+        layers = swept(priced, sweep.indices("order", (edges.size,), edges.size))
+        path = lightest_path(layers, priced.edges.weights)
+        require(path is None or priced.edges.weights[path].sum() >= target, "the sweep finds a lighter tour")
+        return
     require(min(tree.leaf_bounds(proof, {}), default=target) >= target, "a leaf falls short of the target")

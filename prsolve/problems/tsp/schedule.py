@@ -15,6 +15,8 @@ TOUR_BEFORE_RELAXATION = 0.15
 FIRST_POPULATION = 0.5  # making the tours that are then crossed
 ONE_TREE_PRICING = 0.5
 ASCENT_BEFORE_LP = 0.3
+SWEEP_BEFORE_BRANCHING = 0.3  # the checker needs as long again
+ORDERING = 0.3  # of a thorough sweep
 
 # Certifying
 FIRST_SOLVE = 0.3
@@ -27,8 +29,7 @@ REGRET_AGAIN = 0.5
 # The core, in order
 REDUCTION = 0.25
 FICTITIOUS_PLAY = 0.5  # within the reduction
-SWEEP = 0.7
-ORDERING = 0.2  # within the sweep
+SWEEP = 0.8
 DOMINANCE = 0.7
 WITNESSES = 0.4
 PROBES = 0.45  # the checker needs as long again

@@ -18,6 +18,7 @@ from prsolve.check.tsp.ranges import Ranges, WorstWeights
 from prsolve.check.tsp.rules.all_tours import has_one_tour
 from prsolve.check.tsp.rules.regret import regret_facts
 from prsolve.check.tsp.scenarios import CEILING
+from prsolve.check.tsp.sweep import swept
 from prsolve.core.uncertainty import Uncertainty
 
 MAX_PROBED_ROUNDS = 400
@@ -74,7 +75,7 @@ def _diagram(checker: TspChecker, found: Reduced, proof: Fields, evidence: Field
     if scenarios.swept is None or scenarios.swept[0] is not proof.content:
         scenarios.swept = (
             proof.content,
-            [possible_tours.first_diagram(found, proof.indices("order", (size,), size))],
+            [possible_tours.first_diagram(found, swept(found.priced, proof.indices("order", (size,), size)))],
         )
     stages = scenarios.swept[1]
     while len(stages) <= rounds:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,24 +10,32 @@ from prsolve.check.tsp.public import (
     MAX_CITIES,
     MAX_LISTED_TOURS,
     MAX_MEMBERSHIPS,
+    MAX_TARGET,
     MAX_WORK,
     Dual,
     Edges,
+    Priced,
     following_in,
     length_bound,
+    lightest_path,
+    priced_for,
     work_of,
 )
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
 from prsolve.modeling.linear import LinearSolution
+from prsolve.problems.tsp import schedule
+from prsolve.problems.tsp.exact.sweeping import Swept, quick_sweep, thorough_sweep
 from prsolve.problems.tsp.relaxations.cut_pool import Cutter
 from prsolve.problems.tsp.relaxations.goals import Goal, Proof
+from prsolve.problems.tsp.relaxations.separation import Support
 from prsolve.problems.tsp.relaxations.tour_lp import TourLp, cut_fields, tour_in
 from prsolve.search.branch_and_bound import BranchAndBound, Node, Stop
 
 _MAX_NUMBERS = 1_200_000
 """In a certificate, which keeps it near 20 MB."""
+_MIN_SWEPT = 12
 _PROBED_EDGES = 8
 _PROBE_ITERATIONS = 40
 _SECONDS_PER_PAIR = 1.5e-7
@@ -73,6 +81,8 @@ class BranchAndCut(BranchAndBound[_Case, Dual | None]):
         self.imprecise = False
         """Whether some tours lay closer to the target than the LP could resolve."""
         self._reported = -math.inf
+        self._order: Array | None = None
+        """Of the sweep that closed the root."""
         self._reductions: list[tuple[Dual, int]] = []
         if goal.factor is not None:
             self._ban(goal.tour)
@@ -87,6 +97,7 @@ class BranchAndCut(BranchAndBound[_Case, Dual | None]):
         return self.goal.enough
 
     def solve(self, max_nodes: float = math.inf) -> Proof | None:
+        self._may_sweep = max_nodes > 1 and self.edges.size > _MIN_SWEPT
         self.search(self.run.budget, max_nodes, on_round=lambda: self._report(self.lower_bound))
         if self.root.reason is None:
             return None
@@ -120,12 +131,42 @@ class BranchAndCut(BranchAndBound[_Case, Dual | None]):
         return low, high
 
     def relax(self, node: _Node, budget: Budget) -> None:
-        node.case.solution = self._tighten(node)
+        if node is not self.root:
+            node.case.solution = self._tighten(node, 2, 0.1, 6)
+            return
+        for window, share, method in (
+            (2, 0.12, quick_sweep),
+            (4, 0.05, quick_sweep),
+            (6, 0.02, thorough_sweep),
+        ):
+            if self._may_sweep or method is thorough_sweep:
+                node.case.solution = self._tighten(node, window, share, 30)
+                if node.case.solution is None or self._finish_by(method):
+                    return
 
-    def _tighten(self, node: _Node) -> LinearSolution | None:
-        """Cut and price until the bound stalls. Return the solution if the node must be split."""
+    def _finish_by(self, method: Callable[[Priced, Run], Swept | None]) -> bool:
+        """List all that the root's dual leaves. That is far quicker than branching, until it explodes."""
+        goal, dual = self.goal, self.root.reason
+        if not self._may_sweep or self.tours or dual is None or not 0 <= goal.target <= MAX_TARGET:
+            return False
+        priced = priced_for(self.edges, dual, self.lp.cuts, goal.target)
+        if (
+            found := method(
+                priced, replace(self.run, budget=self._budget.part(schedule.SWEEP_BEFORE_BRANCHING))
+            )
+        ) is None:
+            return False
+        edges, path = priced.edges, lightest_path(found.layers, priced.edges.weights)
+        if path is not None and edges.weights[path].sum() < goal.target:
+            tour = tour_in(Support(edges.size, edges.tails[path], edges.heads[path], np.ones(len(path))))
+            if tour is None or not self.meet(tour) or edges.weights[path].sum() < goal.target:
+                raise Stop
+        self.root.bound, self._order = goal.target, found.order
+        return True
+
+    def _tighten(self, node: _Node, window: int, share: float, effort: int) -> LinearSolution | None:
+        """Cut and price until `window` rounds close less than a share of the gap. Return None if none is left."""
         goal, lp, at_root = self.goal, self.lp, node is self.root
-        window, share, effort = (6, 0.02, 30) if at_root else (2, 0.1, 6)
         history: list[float] = []
         exhausted = False
         low, high = self._restrict(node)
@@ -244,12 +285,15 @@ class BranchAndCut(BranchAndBound[_Case, Dual | None]):
         def stated(dual: Dual) -> Evidence:
             return {**dual._asdict(), "cuts": np.searchsorted(used, dual.cuts), "ray": dual.ray or None}
 
-        fields = {
+        fields: Evidence = {
             "tours": np.array(self.tours, np.int64).reshape(-1, lp.size),
             **cut_fields(cuts, lp.size),
             "reductions": [{**stated(dual), "cutoff": cutoff} for dual, cutoff in self._reductions],
-            "nodes": self.proof_nodes(
-                lambda dual, is_leaf: [stated(dual)] if is_leaf and dual else [], target
-            ),
         }
+        if self._order is None:
+            fields["nodes"] = self.proof_nodes(
+                lambda dual, is_leaf: [stated(dual)] if is_leaf and dual else [], target
+            )
+        else:
+            fields["sweep"] = {**stated(leaves[0]), "order": self._order}
         return Proof(self.goal.weights, target, fields, self.tours)

@@ -47,7 +47,11 @@ class Cutter:
         """By how much each cut of the pool is violated."""
         for number in range(self._known, len(self.lp.cuts)):
             cut, row = self.lp.cuts[number], number % len(self._codes)
-            self._codes[row], self._floors[row], self._numbers[row] = code_of(cut), least_crossings(cut), number
+            self._codes[row], self._floors[row], self._numbers[row] = (
+                code_of(cut),
+                least_crossings(cut),
+                number,
+            )
         self._known = len(self.lp.cuts)
         lacking = self._floors[: self._known].copy()
         _subtract_crossings(self._codes, support.tails, support.heads, support.values, lacking)

@@ -1,9 +1,9 @@
 """Violated combs from nearly violated ones, by moving cities between their sets (Applegate, Bixby, Chvátal and Cook).
 
-The original is greedy. Annealing also crosses the many moves that change nothing, such as along a path of whole edges.
+The original is greedy. Annealing also crosses the many moves that change nothing, such as along a path of whole
+edges.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +49,9 @@ def crossings(one: int, other: int) -> int:
 
 
 @kernel(_nrt=False)
-def _tighten_all(graph: Adjacency, values: Array, codes: Array, heat: float, scratch: _Scratch, violations: Array) -> None:
+def _tighten_all(
+    graph: Adjacency, values: Array, codes: Array, heat: float, scratch: _Scratch, violations: Array
+) -> None:
     for row in range(len(codes)):
         violations[row] = _tighten(graph, values, codes[row], heat, scratch)
 
@@ -81,7 +83,9 @@ def _tighten(graph: Adjacency, values: Array, code: Array, heat: float, scratch:
             continue
         change = 0.0
         for arc in range(first, last):
-            change += values[arc] * (crossings(new, code[graph.head[arc]]) - crossings(old, code[graph.head[arc]]))
+            change += values[arc] * (
+                crossings(new, code[graph.head[arc]]) - crossings(old, code[graph.head[arc]])
+            )
         if change > 1e-9 and (change > 8 * heat or draw(random, 2**20) > 2**20 * np.exp(-change / heat)):
             continue
         code[city], log[made, 0], log[made, 1] = new, city, old

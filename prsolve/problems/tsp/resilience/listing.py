@@ -21,18 +21,15 @@ from prsolve.check.tsp.public import (
     inward_ends,
     reduced,
 )
-from prsolve.core.errors import Refused
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
 from prsolve.core.uncertainty import Uncertainty
 from prsolve.problems.tsp import schedule
-from prsolve.problems.tsp.resilience.ordering import sweep_orders
+from prsolve.problems.tsp.exact.sweeping import Swept, quick_sweep, thorough_sweep
 from prsolve.problems.tsp.resilience.paths import Paths
 from prsolve.resilience.margins import Finding
 
 MAX_SWEPT = 1200
-_MAX_LAYER = 1_200_000
-_MAX_ESTIMATE = 1e8
 _PROBE_ROUNDS = 5
 _log = logging.getLogger("prsolve")
 
@@ -50,7 +47,10 @@ class Listing:
         """With no diagram, only the legs that the dual forces are stable."""
         if (swept := self._sweep(run.part(schedule.SWEEP))) is None:
             return Finding({"kind": "stable", "reduction": self.reduction})
-        reduction, stages = {**self.reduction, "order": swept[0]}, [swept[1]]
+        reduction, stages = (
+            {**self.reduction, "order": swept.order},
+            [first_diagram(self.found, swept.layers)],
+        )
         self.scenarios.swept = reduction, stages
         rounds, seconds = run.part(schedule.DOMINANCE).budget, 0.0
         while len(stages) <= MAX_ROUNDS and rounds.remaining > 2 * seconds:
@@ -78,7 +78,7 @@ class Listing:
             "rounds": len(stages) - 1,
             "probed": np.array(list(probed), np.int64),
             "probe_rounds": np.array(list(probed.values()), np.int64),
-            "optima": np.array(self._optima, np.int64).reshape(-1, len(swept[0])),
+            "optima": np.array(self._optima, np.int64).reshape(-1, len(swept.order)),
         }
         return Finding(evidence, optima=tuple(sorted(self._optima, key=self.legs.moves)))
 
@@ -98,25 +98,16 @@ class Listing:
             rival = paths.tour(paths.shortest(np.r_[costs, 0]))
             yield Finding({"kind": "loss", "solution": rival}, rival=rival)
 
-    def _sweep(self, run: Run) -> tuple[Array, Diagram] | None:
+    def _sweep(self, run: Run) -> Swept | None:
         priced = self.found.priced
         if priced.edges.size > MAX_SWEPT or run.budget.expired:
             return None
-
-        def watch(arcs: int) -> None:
-            if arcs > _MAX_LAYER or run.budget.expired:
-                raise Refused("the sweep is given up")
-
-        estimate, order = sweep_orders(priced, run.part(schedule.ORDERING))[0]
         _log.debug(
-            "sweep: %d edges, estimate %.3g, %.1f s", len(priced.reduced), estimate, run.budget.elapsed
+            "core: %d edges, gap %.2f",
+            len(priced.reduced),
+            priced.gap / self.found.target * priced.edges.size,
         )
-        try:
-            diagram = first_diagram(self.found, order, watch) if estimate < _MAX_ESTIMATE else None
-        except Refused:
-            diagram = None
-        _log.debug("sweep: %s arcs, %.1f s", diagram and diagram.arcs, run.budget.elapsed)
-        return None if diagram is None else (order, diagram)
+        return quick_sweep(priced, run) or thorough_sweep(priced, run)
 
     def _witness(self, stable: Array, tries: int, run: Run) -> None:
         """For each other leg, a possible optimum without it and one with it."""
