@@ -41,6 +41,8 @@ ROWS = {
         {"problem": "kmeans"},
         clusters=(3, 3, 15, 15, 20),
     ),
+    "small_tours": Row("TSPLIB, up to 150 cities", "1.05", 0.1, ("tsp/*.tsp",), sizes=range(151)),
+    "larger_tours": Row("TSPLIB, 200 to 600 cities", "1.02", 0.4, ("tsp/*.tsp",), sizes=range(200, 601)),
     "spin_glasses": Row(
         "t2g, t3g5 and ising files, up to 400 spins",
         "1.1",

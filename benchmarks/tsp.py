@@ -1,23 +1,28 @@
-"""TSP: proofs on small files, tours against fast-tsp, and the Held-Karp bound."""
+"""TSP: proofs, tours against fast-tsp, the Held-Karp bound, one-way distances against CP-SAT, and draws."""
 
+import json
+import os
 import statistics
+import subprocess
+import sys
 import time
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import prsolve
-from benchmarks.harness import Setting, benchmark, header, row, target, timed
+from benchmarks.harness import Setting, benchmark, geometric_mean, header, row, target, timed
 from prsolve.core.numbers import Array
 
 
-def _files(setting: Setting, least: int, most: int) -> dict[str, tuple[Any, float]]:
-    """The symmetric instances of some sizes, each with its optimum."""
+def _files(setting: Setting, least: int, most: int, suffix: str = ".tsp") -> dict[str, tuple[Any, float]]:
+    """The instances of some sizes, each with its optimum."""
     found = {}
     for known in setting.known("tsp"):
         path = setting.folder / known["file"]
-        if path.suffix == ".tsp" and least <= (instance := prsolve.read(path)).size <= most:
+        if path.suffix == suffix and least <= (instance := prsolve.read(path)).size <= most:
             found[path.stem] = instance, float(known["value"])
     return found
 
@@ -62,6 +67,11 @@ def _fast_tsp(points: Array, distance: Any, seconds: float) -> float:
     return float(distance.between(points[tour], points[np.roll(tour, 1)]).sum())
 
 
+def _prove(instance: Any) -> tuple[float, str, str | None]:
+    result = prsolve.solve(instance, threads=1)
+    return result.objective, result.status, result.proof
+
+
 def _percent(value: float, optimum: float) -> float:
     return 100 * (value / optimum - 1)
 
@@ -69,16 +79,11 @@ def _percent(value: float, optimum: float) -> float:
 @benchmark
 def proofs(setting: Setting) -> None:
     """Seconds until `auto` has a verified proof of optimality, on every file of up to 200 cities."""
-
-    def prove(instance: Any) -> tuple[float, str, str | None]:
-        result = prsolve.solve(instance, threads=1)
-        return result.objective, result.status, result.proof
-
     header("instance", "seconds", "proof")
     times = []
-    prove(prsolve.generate("tsp-uniform", 100))
+    _prove(prsolve.generate("tsp-uniform", 100))
     for name, (instance, optimum) in _files(setting, 1, 200).items():
-        timing = timed(partial(prove, instance), 31)
+        timing = timed(partial(_prove, instance), 31)
         proven = timing.value == (optimum, "optimal", "verified")
         times.append(timing.seconds if proven else float("inf"))
         row(name, timing.seconds, "verified" if proven else "none")
@@ -139,3 +144,42 @@ def large(setting: Setting) -> None:
     target("pla85900 in 60 s, percent above", results["pla85900", "lin-kernighan"][0], at_most=1)
     target("held-karp on pr1002 in 1 s, percent below", results["pr1002", "held-karp"][1], at_most=1)
     target("verified bound on d15112 in 30 s, percent below", results["d15112", "held-karp"][1], at_most=1)
+
+
+@benchmark
+def one_way(setting: Setting) -> None:
+    """Seconds to a proof on the .atsp files. PEER_PYTHON may name another interpreter that has OR-Tools."""
+    peer = [
+        os.environ.get("PEER_PYTHON", sys.executable),
+        str(Path(__file__).with_name("cp_sat_circuit.py")),
+        "30",
+    ]
+    _prove(prsolve.read(np.random.default_rng(0).integers(99, size=(30, 30)), problem="tsp", format="matrix"))
+    header("instance", "prsolve", "CP-SAT")
+    times = []
+    for name, (instance, optimum) in _files(setting, 1, 1000, ".atsp").items():
+        timing = timed(partial(_prove, instance), 31)
+        lengths = instance.matrix.floats()[instance.size :, : instance.size].astype(int).tolist()
+        answer = subprocess.run(peer, input=json.dumps(lengths), capture_output=True, text=True, check=True)
+        value, seconds = json.loads(answer.stdout)
+        ours = timing.seconds if timing.value == (optimum, "optimal", "verified") else float("inf")
+        times.append((ours, seconds))
+        row(name, ours, seconds if value == optimum else f"no proof in {seconds:.0f}")
+    target("seconds for the slowest proof", max(times)[0], at_most=30)
+    target(
+        "time over CP-SAT's, geometric mean",
+        geometric_mean(ours / theirs for ours, theirs in times),
+        at_most=0.5,
+    )
+
+
+@benchmark
+def draws(setting: Setting) -> None:
+    """Seconds for all of `certify` with 1,000 draws at ±5%, and for 100 solves, on the files of 100 cities."""
+    header("instance", "1,000 draws", "proven", "100 solves")
+    for name, (instance, _) in _files(setting, 100, 101).items():
+        prsolve.certify(instance, error="1%", draws=1, threads=1)
+        result = prsolve.certify(instance, error="5%", draws=1000, threads=1, time_limit=120)
+        cold = 10 * sum(prsolve.solve(instance, seed=seed, threads=1).seconds for seed in range(10))
+        row(name, result.seconds, result.draws.proven, cold)
+        target(f"{name}: draws over solves", result.seconds / cold, at_most=1)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any, Unpack, cast
 
-from prsolve.core.data import Data, Input, Reading, ReadingOptions
+from prsolve.core.data import SHORTEST_PATH, Data, Input, Reading, ReadingOptions
 from prsolve.core.errors import InputError, LocatedError, Question, flag, one_of
 from prsolve.core.instance import Instance, View
 from prsolve.core.plugins import Problem, plugin, plugin_if_any, plugins, problem_named
@@ -13,7 +13,7 @@ from prsolve.formats.text.cells import quoted_cells
 
 READING_OPTIONS = tuple(option.name for option in fields(Reading))
 _UNIVERSAL = ("problem", "format", "columns", "encoding", "sheet", "header", "totals", "names")
-_CHOICES = {"header": ("yes", "no"), "totals": ("skip", "keep"), "undirected": ("sum", "once")}
+_CHOICES = {"header": ("yes", "no"), "totals": ("skip", "keep"), "undirected": ("sum", "once", "no")}
 
 
 def read(source: Input | Instance, **options: Unpack[ReadingOptions]) -> Instance:
@@ -39,7 +39,8 @@ def read(source: Input | Instance, **options: Unpack[ReadingOptions]) -> Instanc
         The column that names the points, or `"none"` to number them. For a graph, `"exact"` keeps apart
         names that differ only in letter case.
     undirected
-        `"sum"` or `"once"`: how to count an edge that is listed in both directions.
+        `"sum"` or `"once"`: how to count an edge that is listed in both directions. For a list of roads,
+        `"once"` makes every road two-way and `"no"` one-way.
     terminals, seeds
         For multiway cut: the vertices to separate, or labels for some vertices or pixels.
     hold
@@ -58,6 +59,8 @@ def read(source: Input | Instance, **options: Unpack[ReadingOptions]) -> Instanc
         Candidate sites other than the points, as a file, an array or a data frame.
     standardize
         Whether to give each coordinate the mean 0 and the standard deviation 1.
+    path, first, last
+        For the TSP: an open path in place of a round trip, and the cities at its ends.
     opening_costs
         What opening a facility costs: one number, or one for each site.
     maximize
@@ -98,6 +101,8 @@ def _read(given: Input | Instance | Source, reading: Reading, for_checker: bool)
     if reading.sheet and not source.is_workbook:
         raise source.error(None, "--sheet applies to workbooks only")
     problems = _problems_for(reading)
+    if len(problems) == 1:
+        reading = replace(reading, problem=problems[0].name)
     format_name = reading.format or _format_of(source, reading, problems)
     chosen: Format = plugin("formats", format_name)
     data = chosen.read(source, reading)
@@ -124,6 +129,10 @@ def _problems_for(reading: Reading) -> list[Problem]:
         if not fitting:
             raise InputError(f"{flag(option)} does not apply to {one_of(each.name for each in problems)}")
         problems = fitting
+    if reading.distance == SHORTEST_PATH or reading.undirected == "no":
+        problems = [problem for problem in problems if problem.name == "tsp"]
+        if not problems:
+            raise InputError(f"--distance {SHORTEST_PATH} and --undirected no apply to tsp only")
     return problems
 
 
@@ -160,6 +169,8 @@ def _format_of(source: Source, reading: Reading, problems: list[Problem]) -> str
 
 def _problem_of(source: Source, format_name: str, data: Data, problems: list[Problem]) -> Problem:
     fitting = [problem for problem in problems if data.kind in problem.accepts]
+    if len(problems) == 1 and data.kind in problems[0].converts:
+        return problems[0]
     if not fitting:
         raise source.error(None, f"{format_name} input does not fit {one_of(each.name for each in problems)}")
     chosen = [problem for problem in fitting if problem.name == data.made_for] or fitting

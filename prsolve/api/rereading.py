@@ -40,6 +40,8 @@ _STORED: dict[str, Callable[[Any], bool]] = {
     "weights": lambda weights: _TEXT(weights) or _list_of(_TEXT)(weights),
     "ranges": _list_of(_list_of(_TEXT)),
     "sites": _of(dict),
+    "path": _of(bool),
+    **dict.fromkeys(("first", "last"), _TEXT),
     "contrast": _of(int, float),
     "seeds": _of(dict),
 }

@@ -17,6 +17,7 @@ def _problem(
     model: str | None = "model",
     smoothed: bool = False,
     cores: str | None = None,
+    converts: tuple[str, ...] = (),
     vipr: bool = False,
 ) -> Problem:
     """Every family has the same files, so the names within them are enough."""
@@ -36,6 +37,7 @@ def _problem(
         smoothing=f"{home}.smoothing:SMOOTHING" if smoothed else None,
         generators={key: f"{home}.{generator}" for key, generator in generators.items()},
         suffixes=suffixes,
+        converts=converts,
         vipr=f"{home}.vipr:vipr_text" if vipr else None,
     )
 
@@ -78,7 +80,8 @@ TSP = _problem(
     "tsp",
     "tsp",
     accepts=("points", "matrix"),
-    options=("distance",),
+    converts=("graph",),
+    options=("distance", "path", "first", "last", "hold", "ranges", "undirected"),
     suffixes=(".tsp", ".csv"),
     checker="TspChecker",
     margins="margins:TourMargins",

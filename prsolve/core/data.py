@@ -14,6 +14,8 @@ from prsolve.core.numbers import Array, Rationals
 
 MOST_ITEMS = 20_000_000
 """The most vertices, cities or points that a header may declare."""
+SHORTEST_PATH = "shortest-path"
+"""The `distance` that makes a matrix or a graph a network of roads."""
 
 
 class Graph(Protocol):
@@ -45,7 +47,7 @@ class ReadingOptions(TypedDict, total=False):
     totals: Literal["skip", "keep"] | None
     columns: str | Sequence[str | int] | None
     names: str | None
-    undirected: Literal["sum", "once"] | None
+    undirected: Literal["sum", "once", "no"] | None
     terminals: str | Iterable[object] | None
     seeds: Input | None
     hold: Path | Iterable[Sequence[object]] | None
@@ -59,6 +61,9 @@ class ReadingOptions(TypedDict, total=False):
     standardize: bool
     opening_costs: str | Fraction | ArrayLike | None
     maximize: bool
+    path: bool
+    first: object
+    last: object
     watch: str | Iterable[object] | None
     uncertain: str | Iterable[object] | None
     ranges: Input | None
@@ -90,6 +95,9 @@ class Reading:
     standardize: bool = False
     opening_costs: Any = None
     maximize: bool = False
+    path: bool = False
+    first: object = None
+    last: object = None
     watch: Any = None
     uncertain: Any = None
     ranges: Any = None

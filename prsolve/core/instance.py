@@ -124,6 +124,10 @@ class Instance(View):
     @abstractmethod
     def write_solution(self, solution: Solution, path: PathLike) -> None: ...
 
+    def remarks(self, solution: Solution) -> dict[str, object]:
+        """What a result's `details` say about a solution, whichever solver found it."""
+        return {}
+
     def displaced(self, sigma: float, rng: np.random.Generator) -> Self:
         """The instance with Gaussian noise on each coordinate."""
         raise InputError("--sigma moves points, and this instance has no coordinates; give --error instead")

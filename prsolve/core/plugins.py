@@ -45,6 +45,8 @@ class Problem:
     """A `resilience.cores.Cores` subclass."""
     vipr: str | None = None
     """`(instance, certificate) -> str`, for a certificate whose name ends in `.vipr`."""
+    converts: tuple[str, ...] = ()
+    """Further kinds of `Data` that it takes when it is asked for, and that do not count in recognising a format."""
 
     def load(self, part: str) -> Any:
         reference = getattr(self, part)

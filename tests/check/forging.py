@@ -5,6 +5,7 @@ import importlib
 import json
 import pkgutil
 import sys
+from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
@@ -14,7 +15,9 @@ import numpy as np
 import prsolve
 import prsolve.check
 from prsolve.check import certificate
+from prsolve.check.checker import Fields
 from prsolve.check.facts import Conclusions, Facts
+from prsolve.check.tsp.checker import TspChecker
 from prsolve.core.errors import Refused
 from prsolve.core.plugins import problem_named
 from prsolve.core.uncertainty import Uncertainty
@@ -65,8 +68,10 @@ MADE = {
     "held-multiway": lambda: (_cut(GAP, hold=[(0, 3)]), [0, 1, 2, 0, 0, 1]),
     "tug-multiway": lambda: (_cut(TUG), [0, 1, 2, 0, 0]),
     "twin-tsp": lambda: (from_points(TWINS, "EUC_2D"), [0, 1, 2, 3, 4]),
+    "crossed-tsp": lambda: (from_points(TWINS, "EUC_2D"), [0, 3, 1, 2, 4]),
     "float-tsp": lambda: (from_points(TWINS), [0, 1, 2, 3, 4]),
     "fixed-tsp": lambda: (from_points(TWINS, fixed=np.array([[0, 1]])), [0, 1, 2, 3, 4]),
+    "ring-tsp": lambda: (prsolve.read(networkx.cycle_graph(5), problem="tsp"), [0, 1, 2, 3, 4]),
     "three-tsp": lambda: (from_points(TWINS[2:]), [0, 1, 2]),
 }
 
@@ -74,6 +79,8 @@ MADE = {
 @cache
 def named(name):
     """An instance and a certificate: a small one with no evidence, or a stored one."""
+    if name == "core-tsp":
+        return tour_core()
     if name not in MADE:
         return stored(
             next(
@@ -85,6 +92,23 @@ def named(name):
     instance, solution = MADE[name]()
     question = certificate.question_for(instance, instance.evaluate(np.array(solution)), Uncertainty())
     return instance, certificate.assemble(instance, solution, Conclusions(Facts(), question), [])
+
+
+@cache
+def tour_core():
+    """Six cities with the evidence of a core: by a sweep, and one possible optimum by a solve."""
+    from prsolve.core.solver import Run
+    from prsolve.problems.tsp.resilience.cores import solved_again
+
+    instance = from_points(np.array([(0, 0), (10, 1), (20, 0), (20, 9), (10, 8), (0, 9)]))
+    result = prsolve.certify(instance, 2, draws=0)
+    content = json.loads(certificate.dumps(result.certificate))
+    rival = result.alternatives[0][0]
+    scenarios = TspChecker(instance, Fields(content), Fraction(2)).scenarios
+    proofs = solved_again(scenarios.corner(rival, True, True), (), Run()).outcome().evidence
+    optimum = {"kind": "optimum", "favours": {"solution": rival}, "solution": rival, "proofs": proofs}
+    stable = next(each for each in content["evidence"] if each["kind"] == "stable")
+    return instance, content | {"evidence": json.loads(certificate.dumps([stable, optimum]))}
 
 
 def stored(name):

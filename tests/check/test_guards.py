@@ -4,6 +4,8 @@ A row gives the reason, a certificate, one item of its evidence (by position, or
 A change with dots in its name lowers a limit of the checker, which stands in for a very large certificate.
 """
 
+from fractions import Fraction
+
 import pytest
 
 from prsolve.check import certificate
@@ -62,6 +64,9 @@ PROBE = {"site": [0], "nodes": [{}]}
 SEPARATED = {"kind": "separation", "factor": 1}
 OWN = {"solution": [0, 0, 0, 4, 4, 4], "proofs": []}
 ASKED = {"/claims": lambda old: {**old, "gamma": "2"}}
+NO_CUTS = {key: [] for key in ("tours", "members", "set_sizes", "cut_sizes", "reductions")}
+NO_DUAL = {"potentials": [0] * 5, "cuts": [], "multipliers": [], "penalties": []}
+SWEEP = {"kind": "bound", "scale": 1, "target": 14, "sweep": {"order": [0, 1, 2, 3, 4], **NO_DUAL}, **NO_CUTS}
 
 GUARDS = [
     ("a price is out of range", "line-kmeans", PRICES, {"prices/0": -1}),
@@ -216,6 +221,39 @@ GUARDS = [
     ("twins are two", "twin-tsp", TWINS, {"cities": [1, 1]}),
     ("a twin has a fixed edge", "fixed-tsp", TWINS, {}),
     ("not alike", "twin-tsp", TWINS, {"cities": [1, 2]}),
+    ("takes a missing road", "ring-tsp", {"kind": "rival", "solution": [0, 2, 1, 3, 4]}, {}),
+    (
+        "the scale of the ranges is out of range",
+        "float-tsp",
+        {"kind": "regret", "scale": Fraction(1, 2**1001)},
+        {},
+    ),
+    ("the scale of the ranges is too large", "float-tsp", {"kind": "regret", "scale": 2**60}, {}),
+    ("no reference tours, or too many", "core-tsp", 0, {"reduction/references": lambda old: old * 65}),
+    ("too long for the scale", "core-tsp", 0, {"reduction/order": None, "reduction/scale": 2**42}),
+    ("too many cities to list their pairs", "core-tsp", 0, {"tsp.possible_tours.MAX_LISTED": 1}),
+    ("the order of the sweep repeats", "crossed-tsp", SWEEP, {"sweep/order/0": 4}),
+    ("too weak for a sweep", "core-tsp", 0, {"tsp.sweep.MAX_GAP": 1}),
+    ("out of range for a sweep", "crossed-tsp", SWEEP, {"target": -1}),
+    ("the sweep has too many cuts", "core-tsp", 0, {"tsp.sweep.MAX_PARTS": -1}),
+    ("the sweep has too many arcs", "core-tsp", 0, {"tsp.sweep.MAX_ARCS": 1}),
+    ("too many choices", "core-tsp", 0, {"tsp.sweep.MAX_CHOICES": 1}),
+    ("too wide", "core-tsp", 0, {"tsp.sweep.MAX_CELLS": 1}),
+    ("the sweep finds a lighter tour", "crossed-tsp", SWEEP, {"target": 15}),
+    ("the number of rounds", "core-tsp", 0, {"rounds": 13}),
+    ("too many legs are probed", "core-tsp", 0, {"tsp.rules.stable.MAX_PROBED_ROUNDS": -1}),
+    ("not shown stable", "core-tsp", 0, {"probed": [*range(6)], "probe_rounds": [1] * 6, "optima": []}),
+    ("too many possible optima", "core-tsp", 0, {"tsp.rules.stable.MAX_OPTIMA": 0}),
+    ("a listed tour is not shown optimal", "core-tsp", 0, {"optima": [[0, 3, 1, 5, 2, 4]]}),
+    ("too many cities to list a scenario", "core-tsp", 1, {"tsp.scenarios.MAX_LISTED": 1}),
+    ("the tour is not shown optimal in its", "core-tsp", 1, {"proofs": []}),
+    (
+        "the scenario leaves the ranges",
+        "core-tsp",
+        1,
+        {"/claims/gamma": 1, "solution": SAME, "proofs": [{"kind": "all-tours"}]},
+    ),
+    ("a dual has too many sets", "tsp-bound", 0, {"tsp.tree.MAX_DUAL_MEMBERSHIPS": -1}),
     ("up to three cities", "three-tsp", ONE_TREE, {"potentials": [0] * 3, "order": [0, 1, 2], "links": [0]}),
     ("too many tours are listed", "tsp-margin", 2, {"tours": lambda old: old * 41}),
     ("do not add up", "tsp-bound", 0, cuts([0, 1], [2], [])),
@@ -368,6 +406,7 @@ GUARDS = [
     ("there are too many rivals to enumerate", "kmeans", 4, {"factor": 1000}),
 ]
 WOULD_CRASH = {
+    "the order of the sweep repeats",
     "points under a metric",
     "a distance of 0 has a range",
     "unknown kind of evidence",
@@ -402,6 +441,16 @@ def test_an_unsound_rule_is_caught_when_it_contradicts_a_sound_one(monkeypatch):
     monkeypatch.setattr(rival, "check", lambda *_: Facts(margin_at_most=1))
     with pytest.raises(Refused, match="contradicts itself"):
         check(*named("tsp"))
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"), [("twin-tsp", "no road is missing"), ("ring-tsp", "not ruled out")]
+)
+def test_a_tour_that_exists_is_not_proven_away(name, reason):
+    instance, content = named(name)
+    evidence = {"kind": "infeasible", "solution": content["solution"], "proofs": [{"kind": "all-tours"}]}
+    with pytest.raises(Refused, match=reason):
+        check(instance, content | {"claims": {"status": "infeasible"}, "evidence": [evidence]})
 
 
 def test_text_that_is_no_certificate():

@@ -90,15 +90,11 @@ def test_fixed_edges_and_another_distance(write):
         (SQUARE.replace("4 0 40", "4 nan 40"), "line 11: .*not a finite"),
         (SQUARE.replace("4 0 40", "4 0"), "line 11"),
         (SQUARE.replace("EUC_2D", "XRAY1"), "line 6: EDGE_WEIGHT_TYPE"),
-        (SQUARE.replace("TSP (", "CVRP ("), "line 4: the type CVRP"),
+        (SQUARE.replace("TSP (", "CVRP ("), "line 4: this is a vehicle routing"),
         (SQUARE + "FIXED_EDGES_SECTION\n1 2\n2 3\n3 1\n-1", "not a tour"),
         (SQUARE + "FIXED_EDGES_SECTION\n1 2\n1 3\n1 4\n-1", "more than two"),
         (explicit("UPPER_ROW", "1 2 3", 10**6), "needs 499999500000 distances"),
         (explicit("UPPER_ROW", "1 2 3\n-4 5 6"), "line 7: the distance -4 is negative"),
-        (
-            explicit("FULL_MATRIX", "0 1\n2 0", 2),
-            "line 6: the asymmetric TSP .* from 1 to 2 is 1, .* back is 2",
-        ),
         ("TYPE: TOUR\nTOUR_SECTION\n1\n-1\n", "this is a tour"),
     ],
 )

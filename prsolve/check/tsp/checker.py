@@ -19,6 +19,7 @@ class TspChecker(Checker):
     rules = rules_in(
         __name__, "bound", "margin", "rival", "twins", "all-tours", "regret", "loss", "stable", "optimum"
     )
+    no_optimum_rules = rules_in(__name__, "infeasible")
     scenarios_type = TourScenarios
 
     def score(self, holder: Fields) -> Fraction:

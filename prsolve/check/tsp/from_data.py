@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from prsolve.check.tsp.roads import roads_of, shortest_ways
+from prsolve.check.tsp.routes import routed
 from prsolve.check.tsp.view import TspView
-from prsolve.core.data import Data, MatrixData, PointData, Reading
-from prsolve.core.distances import Distance, distance_named
+from prsolve.core.data import SHORTEST_PATH, Data, GraphData, MatrixData, PointData, Reading
+from prsolve.core.distances import DISTANCES, Distance, distance_named
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
-from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals, decimal_text, magnitude
+from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals, magnitude
 from prsolve.formats.geometry.matrix import BinaryFloats, values_of
 
 SMALLEST_COORDINATE = 1e-130
@@ -18,22 +20,46 @@ SMALLEST_COORDINATE = 1e-130
 
 
 def build(data: Data, reading: Reading) -> TspView:
+    data = roads_of(data) if isinstance(data, GraphData) else data
     assert isinstance(data, PointData | MatrixData)
     if data.opening_costs is not None:
         raise InputError("a tour has no use for opening costs")
     if isinstance(data, PointData):
+        if reading.distance == SHORTEST_PATH:
+            raise InputError(f"--distance {SHORTEST_PATH} needs roads, and these are points")
         distance = reading.distance or data.distance or "euclidean"
-        return from_points(data.coordinates, distance, data.names, data.fixed_edges)
-    if reading.distance is not None:
-        raise InputError("--distance applies to points, and this is a matrix")
+        return routed(_between_points(data.coordinates, distance, data.names, data.fixed_edges), reading)
     _check_matrix(data)
-    return from_matrix(data.entries, data.names, data.fixed_edges)
+    if reading.distance is None:
+        return routed(
+            _in_matrix(data.entries, data.names, data.fixed_edges, data.absent), reading, data.ranges
+        )
+    if reading.distance != SHORTEST_PATH:
+        raise InputError(f"this is a matrix, and the only --distance for one is {SHORTEST_PATH}")
+    if data.ranges is not None:
+        raise InputError(
+            "shortest ways have no ranges of their own; remove those of the roads, or give --error"
+        )
+    distances, unreached, before = shortest_ways(data)
+    cities = _in_matrix(distances, data.names, data.fixed_edges, unreached)
+    cities.before, cities.input["distance"] = before, SHORTEST_PATH
+    return routed(cities, reading)
 
 
 def from_points(
     coordinates: Array, distance: str = "euclidean", names: Names | None = None, fixed: Array | None = None
 ) -> TspView:
-    rule = distance_named(distance)
+    return routed(_between_points(coordinates, distance, names, fixed), Reading())
+
+
+def from_matrix(entries: Rationals, names: Names | None = None, fixed: Array | None = None) -> TspView:
+    """From distances that are not negative. The diagonal is ignored."""
+    return routed(_in_matrix(entries, names, fixed, None), Reading())
+
+
+def _between_points(coordinates: Array, distance: str, names: Names | None, fixed: Array | None) -> TspView:
+    if (rule := distance_named(distance)).name not in DISTANCES:
+        raise InputError(f"a tour takes no {rule.name} distance between points; give the matrix instead")
     return TspView(**_common(len(coordinates), names, fixed, rule.name), **measured(coordinates, rule))
 
 
@@ -54,8 +80,9 @@ def measured(coordinates: Array, rule: Distance) -> dict[str, Any]:
     return {"distance": rule, "coordinates": coordinates, "points": points, **precision}
 
 
-def from_matrix(entries: Rationals, names: Names | None = None, fixed: Array | None = None) -> TspView:
-    """From symmetric distances that are not negative. The diagonal is ignored."""
+def _in_matrix(
+    entries: Rationals, names: Names | None, fixed: Array | None, missing: Array | None
+) -> TspView:
     values = values_of(entries).copy()
     np.fill_diagonal(values, 0)
     floating = isinstance(entries, BinaryFloats)
@@ -67,18 +94,12 @@ def from_matrix(entries: Rationals, names: Names | None = None, fixed: Array | N
         exact=exact,
         tolerance=matrix.tolerance,
         matrix=matrix,
+        missing=missing,
     )
 
 
 def _check_matrix(data: MatrixData) -> None:
     units, names = values_of(data.entries), data.names
-    if data.absent is not None:
-        row, column = np.argwhere(data.absent)[0]
-        raise data.fault(
-            row, f"there is no distance from {names[row]} to {(data.column_names or names)[column]}"
-        )
-    if data.ranges is not None:
-        raise InputError("a tour takes no ranges or held distances")
     if units.shape[0] != units.shape[1]:
         raise InputError(f"a distance matrix is square, but this one is {len(units)} by {units.shape[1]}")
     if data.column_names is not None and data.column_names.texts() != names.texts():
@@ -89,32 +110,13 @@ def _check_matrix(data: MatrixData) -> None:
     if (negative := np.argwhere((units < 0) & ~np.eye(len(units), dtype=bool))).size:
         row, column = negative[0]
         raise data.fault(row, f"the distance from {names[row]} to {names[column]} is negative")
-    if (unequal := np.argwhere(units != units.T)).size:
-        row, column = unequal[0]
-        there, back = (decimal_text(data.entries.value(pair))[:30] for pair in ((row, column), (column, row)))
-        raise data.fault(
-            row,
-            f"the asymmetric TSP is not supported: from {names[row]} to {names[column]} is {there}, "
-            f"but the way back is {back}",
-        )
 
 
 def _common(size: int, names: Names | None, fixed: Array | None, distance: str) -> dict[str, Any]:
     if size == 0:
         raise InputError("there are no cities")
-    names = Names(range(1, size + 1), from_file=True) if names is None else names
-    edges = np.empty((0, 2), np.int64) if fixed is None else np.unique(np.sort(fixed, axis=1), axis=0)
-    _check_fixed(edges, names)
-    summary = {"cities": size, "distance": distance, **({"fixed_edges": len(edges)} if len(edges) else {})}
-    return {"names": names, "fixed_edges": edges, "input": summary}
-
-
-def _check_fixed(edges: Array, names: Names) -> None:
-    if len(edges) and (degrees := np.bincount(edges.ravel())).max() > 2:
-        raise InputError(f"the city {names[int(degrees.argmax())]} has more than two fixed edges")
-    other_end: dict[int, int] = {}
-    for count, (tail, head) in enumerate(edges.tolist(), 1):
-        first, last = other_end.get(tail, tail), other_end.get(head, head)
-        if first == head and count < len(names):
-            raise InputError(f"the fixed edges close a cycle at the city {names[tail]} that is not a tour")
-        other_end[first], other_end[last] = last, first
+    return {
+        "names": Names(range(1, size + 1), from_file=True) if names is None else names,
+        "fixed_edges": np.empty((0, 2), np.int64) if fixed is None else fixed,
+        "input": {"cities": size, "distance": distance},
+    }

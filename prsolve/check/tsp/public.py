@@ -27,6 +27,7 @@ from prsolve.check.tsp.possible_tours import (
 )
 from prsolve.check.tsp.ranges import Ranges, WorstWeights
 from prsolve.check.tsp.rules.all_tours import MAX_ENUMERATED, all_tours, has_one_tour
+from prsolve.check.tsp.rules.infeasible import counting_missing, is_stranded
 from prsolve.check.tsp.rules.margin import free_lengths, may_hide_tie
 from prsolve.check.tsp.rules.regret import regret_facts
 from prsolve.check.tsp.rules.stable import MAX_PROBED_ROUNDS

@@ -2,7 +2,6 @@
 
 import math
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
@@ -10,8 +9,8 @@ from prsolve.check.checker import require
 from prsolve.check.tsp.lengths import MAX_WEIGHT, Weights, following_in, outward, widened
 from prsolve.check.tsp.view import TspView
 from prsolve.core.distances import Distance
-from prsolve.core.numbers import Array
-from prsolve.core.uncertainty import Uncertainty
+from prsolve.core.numbers import Array, Rationals
+from prsolve.core.uncertainty import Exceptions, Uncertainty
 
 _ROUNDING = 2.0**-48
 """More than the relative error of the few operations that turn a length into an end of its range."""
@@ -19,7 +18,7 @@ _ROUNDING = 2.0**-48
 
 def _denominator(view: TspView, uncertainty: Uncertainty) -> int:
     """If lengths are exact, the ends of all ranges times this are whole numbers of units."""
-    units = [view.unit, *(end.unit for end in view.intervals or ())]
+    units = [view.unit, *([] if view.ranges is None else [view.ranges.low.unit, view.ranges.high.unit])]
     factors = (1, uncertainty.shrink, uncertainty.stretch)
     steps = [uncertainty.error_abs, *(unit * factor for unit in units for factor in factors)]
     return math.lcm(*((step / view.unit).denominator for step in steps))
@@ -31,8 +30,7 @@ class Ranges:
     def __init__(self, view: TspView, uncertainty: Uncertainty, scale: Fraction) -> None:
         self.view, self.uncertainty, self.scale = view, uncertainty, scale
         step = scale / _denominator(view, uncertainty)
-        short = view.exact and not any(end.wide for end in view.intervals or ())
-        self.exact = short and step.denominator == 1 and 0 < scale <= MAX_WEIGHT
+        self.exact = view.exact and step.denominator == 1 and 0 < scale <= MAX_WEIGHT
         self.step = int(step) if self.exact else 1
         """Every true end is a multiple of this, if they are exact."""
         require(2**-1000 <= scale <= 2**1000, "the scale of the ranges is out of range")
@@ -73,30 +71,36 @@ class Ranges:
 
     def _whole(self, tails: Array, heads: Array, top: int) -> Array:
         view, (factor, amount) = self.view, self._terms(top)
-        given = view.intervals and view.intervals[top]
-        lengths = given.units[tails, heads] if given else view.lengths(tails, heads)
-        scale = self.scale * (given.unit / view.unit if given else 1)
 
-        def affine(slope: int, shift: int) -> Array:
-            fits = (int(lengths.max(initial=0)) + 1) * slope + abs(shift) < 2**62
-            ends = (lengths if fits else lengths.astype(object)) * slope + shift
-            return np.clip(ends, 0, MAX_WEIGHT).astype(np.int64)
+        def affine(lengths: Array, slope: Fraction, shift: Fraction = amount) -> Array:
+            times, plus = int(slope * self.scale), int(shift * self.scale)
+            fits = (int(lengths.max(initial=0)) + 1) * times + abs(plus) < 2**62
+            return np.clip(
+                (lengths if fits else lengths.astype(object)) * times + plus, 0, MAX_WEIGHT
+            ).astype(np.int64)
 
-        ends, held = affine(int(scale * factor), int(amount * self.scale)), view.is_held(tails, heads)
-        return np.where(held, affine(int(scale), 0), ends) if held.any() else ends
+        lengths, held = view.lengths(tails, heads), view.is_held(tails, heads)
+        ends = affine(lengths, factor)
+        if view.ranges is not None:
+            listed, given = self._given(view.ranges, tails, heads, top)
+            ends[listed] = affine(given.units, factor * given.unit / view.unit)
+        return np.where(held, affine(lengths, Fraction(1), Fraction(0)), ends) if held.any() else ends
 
     def _floats(self, tails: Array, heads: Array, top: int, side: int) -> Array:
         """In units, beyond the true end on the given side."""
         view = self.view
-        if view.intervals:
-            lengths = self._given[top][tails, heads]
-        else:
-            lengths = outward(view, tails, heads, side).astype(np.float64)
+        lengths = outward(view, tails, heads, side).astype(np.float64)
+        if view.ranges is not None:
+            listed, given = self._given(view.ranges, tails, heads, top)
+            lengths[listed] = given.floats() / float(view.unit)
         return self.moved(lengths, top, side, view.is_held(tails, heads))
 
-    @cached_property
-    def _given(self) -> list[Array]:
-        return [end.floats() / float(self.view.unit) for end in self.view.intervals or ()]
+    def _given(self, ranges: Exceptions, tails: Array, heads: Array, top: int) -> tuple[Array, Rationals]:
+        """Which pairs have a range of their own, and one of its ends."""
+        keys = self.view.keys_of(tails, heads)
+        rows = np.minimum(np.searchsorted(ranges.keys, keys), len(ranges.keys) - 1)
+        listed = ranges.keys[rows] == keys
+        return listed, (ranges.high if top else ranges.low)[rows[listed]]
 
     def moved(self, lengths: Array, top: int, side: int, held: Array | bool = False) -> Array:
         factor, amount = map(float, self._terms(top))
@@ -123,6 +127,6 @@ class WorstWeights(Weights):
         return self.ranges.low(tails, heads)
 
     def across(self, rule: Distance, gaps: Array) -> Array:
-        """Points have no ranges of their own, and a held pair is no shorter than it would be otherwise."""
+        """It is not asked if there are ranges, and a held pair is no shorter than it would be otherwise."""
         lengths = widened(self.instance, self.least_lengths(rule, gaps), -1)
         return self.ranges.rounded(self.ranges.moved(lengths, 0, -1), -1)

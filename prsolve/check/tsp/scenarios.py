@@ -53,9 +53,7 @@ class TourScenarios(Scenarios[TspView]):
         missing = self.view.missing
         matrix = Rationals.reduced(units if missing is None else np.where(missing, 0, units), self.listed[2])
         nowhere, none = np.empty((0, 0)), np.empty(0, np.int64)
-        plain = replace(
-            self.view, distance=None, coordinates=nowhere, points=nowhere, intervals=None, held=none
-        )
+        plain = replace(self.view, distance=None, coordinates=nowhere, points=nowhere, ranges=None, held=none)
         return replace(plain, matrix=matrix, unit=matrix.unit, exact=True, tolerance=Fraction(0))
 
     def corner(self, solution: Array, best: bool, inward: bool) -> TspView:

@@ -83,7 +83,7 @@ class Slacks:
         self.columns, self.width = _columns(self.opened, closed)
 
     def _touched(self, edges: Array) -> Array:
-        hit, count = self.by_edge[edges].any(axis=0), len(self.owners)
+        hit, count = np.asarray(self.by_edge[edges].any(axis=0)), len(self.owners)
         sets, cuts = np.flatnonzero(hit[:count] | hit[count : 2 * count]), hit[2 * count :]
         cuts[self.owners[sets]] = True
         return np.r_[sets, count + sets, 2 * count + np.flatnonzero(cuts)]

@@ -22,8 +22,9 @@ from prsolve.check.tsp.slacks import Slacks
 from prsolve.core.numbers import Array
 
 MAX_ARCS = 12_000_000
-MAX_CELLS = 40_000_000
-"""The limit on the size of one layer's tables."""
+MAX_CHOICES = 40_000_000
+MAX_CELLS = 600_000_000
+"""The limits on the size of one layer's tables."""
 MAX_PARTS = 100_000_000
 """The limit on the sets of the cuts times the edges that are left."""
 MAX_GAP = 2**49
@@ -107,7 +108,7 @@ class _Sweep:
         idle = np.flatnonzero((needs[:, 0] == 0) & (spent < self.gap))
         room = self.gap - spent - np.where(needs[:, 0] == 2, extra.min(axis=1, initial=2**60), 0)
         states, one = np.nonzero((extra < room[:, None]) & (needs[:, :1] > 0))
-        require(len(states) * max(none, 1) <= MAX_CELLS, "a layer of the sweep has too many choices")
+        require(len(states) * max(none, 1) <= MAX_CHOICES, "a layer of the sweep has too many choices")
         partial, twice = spent[states] + extra[states, one], needs[states, 0] == 2
         rows = np.flatnonzero(twice)
         fits = (extra[states[rows]] < (self.gap - partial[rows])[:, None]) & (everyone[:-1] > one[rows, None])
@@ -139,7 +140,7 @@ class _Sweep:
         pairs = np.r_[edges, len(self.first)][np.column_stack(np.divmod(codes, len(edges) + 1))]
 
         require(
-            len(states) * (self.slacks.width + len(self.front)) <= 16 * MAX_CELLS,
+            len(states) * (self.slacks.width + len(self.front)) <= MAX_CELLS,
             "a layer of the sweep is too wide",
         )
         step = self.slacks.step(city, pairs)

@@ -21,6 +21,7 @@ from prsolve.core.numbers import Array
 
 MAX_CITIES = 2500
 MAX_MEMBERSHIPS = 200_000_000
+MAX_DUAL_MEMBERSHIPS = 25_000_000
 MAX_WORK = 20_000_000_000
 
 
@@ -48,7 +49,7 @@ def dual_of(given: Fields, cuts: Sequence[Cut], size: int, tours: int) -> Dual:
         given.content.get("ray") is True,
     )
     require(len(dual.penalties) <= tours and in_range(dual, cuts), "a multiplier is out of range")
-    require(sum(len(cuts[cut]) for cut in used) * size <= MAX_MEMBERSHIPS // 8, "a dual has too many sets")
+    require(sum(len(cuts[cut]) for cut in used) * size <= MAX_DUAL_MEMBERSHIPS, "a dual has too many sets")
     return dual
 
 

@@ -14,6 +14,7 @@ from prsolve.core.distances import Distance
 from prsolve.core.instance import View
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals
+from prsolve.core.uncertainty import Exceptions
 from prsolve.formats.geometry.matrix import BinaryFloats
 
 
@@ -53,8 +54,10 @@ class TspView(View):
     """For each pair of nodes, whether no tour may join them."""
     held: Array = field(default_factory=lambda: np.empty(0, np.int64))
     """The pairs whose lengths are certain, as lower·nodes + higher."""
-    intervals: tuple[Rationals, Rationals] | None = None
-    """Matrices of the least and the greatest length, if the input gives ranges."""
+    ranges: Exceptions | None = None
+    """The pairs with ranges of their own, by the same keys."""
+    before: Array | None = None
+    """If the distances are shortest ways: for each two cities, the one before the second on the way."""
     resolved_options: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -67,11 +70,11 @@ class TspView(View):
 
     @property
     def has_exceptions(self) -> bool:  # type: ignore[override]
-        return bool(len(self.held)) or self.intervals is not None
+        return bool(len(self.held)) or self.ranges is not None
 
     @property
     def default_gamma(self) -> Fraction | None:  # type: ignore[override]
-        return None if self.intervals is None else Fraction(1)
+        return None if self.ranges is None else Fraction(1)
 
     def self_contained(self) -> dict[str, Any]:
         return self.resolved_options
@@ -81,10 +84,13 @@ class TspView(View):
         one, other = tails % self.stops, heads % self.stops
         return (one != other) & (np.maximum(one, other) < self.size)
 
+    def keys_of(self, tails: Array, heads: Array) -> Array:
+        return np.minimum(tails, heads) * np.int64(self.nodes) + np.maximum(tails, heads)
+
     def is_held(self, tails: Array, heads: Array) -> Array:
         held = ~self.is_leg(tails, heads) if self.nodes > self.size else np.False_
         if len(self.held):
-            held = held | np.isin(np.minimum(tails, heads) * self.nodes + np.maximum(tails, heads), self.held)
+            held = held | np.isin(self.keys_of(tails, heads), self.held)
         return np.asarray(held)
 
     def uses_missing(self, tour: Array) -> bool:
@@ -104,7 +110,10 @@ class TspView(View):
         if self.is_one_way and tour[(int(tour.argmin()) + 1) % len(tour)] != self.stops:
             tour = tour[::-1]
         if not self.is_path:
-            return np.roll(tour, int(tour[0] >= self.stops))
+            return np.roll(
+                tour,
+                -int((tour == (tour[0] % self.stops if self.ends[0] is None else self.ends[0])).argmax()),
+            )
         tour = np.roll(tour, -1 - int((tour == self.nodes - 1).argmax()))
         backward = not self.is_one_way and (tour[-2] == self.ends[0] or tour[0] == self.ends[1])
         return np.r_[tour[-2::-1], tour[-1]] if backward else tour
@@ -160,11 +169,12 @@ class TspView(View):
         yield self.names.spelled()
         yield self.coordinates + 0.0 if self.matrix is None else self.matrix
         yield self.fixed_edges
-        if self.is_path or self.is_one_way:
+        if self.is_path or self.is_one_way or self.ends != (None, None):
             yield f"{'path' if self.is_path else 'tour'} {'one-way' if self.is_one_way else 'two-way'}"
+            yield np.array([-1 if end is None else end for end in self.ends])
         if self.missing is not None:
             yield from ("missing", np.flatnonzero(self.missing))
         if len(self.held):
             yield from ("held", self.held)
-        if self.intervals is not None:
-            yield from ("ranges", *self.intervals)
+        if self.ranges is not None:
+            yield from ("ranges", self.ranges.keys, self.ranges.low, self.ranges.high)

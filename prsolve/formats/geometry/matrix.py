@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from prsolve.core.data import MatrixData, Reading
+from prsolve.core.data import SHORTEST_PATH, MatrixData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals
@@ -303,7 +303,7 @@ def array_likelihood(source: Source, with_sites: bool = False) -> int:
 
 
 def _sniff(source: Source, reading: Reading) -> int:
-    if reading.columns or reading.distance:
+    if reading.columns or reading.distance not in (None, SHORTEST_PATH):
         return NO
     touring = reading.problem == "tsp"
     if (vector := _vector(source)) is not None:

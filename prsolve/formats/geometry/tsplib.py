@@ -12,6 +12,7 @@ from prsolve.core.errors import InputError, one_of
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals
 from prsolve.formats.source import CERTAIN, NO, Format, Source
+from prsolve.formats.text.cells import question
 from prsolve.formats.text.numerals import is_count
 from prsolve.formats.text.table import Table, fixed_table
 
@@ -93,8 +94,11 @@ def _read(source: Source, reading: Reading) -> PointData | MatrixData:
     kind, weight_type = _word(entries, "TYPE") or "TSP", _word(entries, "EDGE_WEIGHT_TYPE")
     if kind == "TOUR" or "TOUR_SECTION" in entries:
         raise source.error(None, "this is a tour, not an instance; give it with --start or --solution")
-    if kind not in ("TSP", "ATSP"):
-        raise source.error(entries["TYPE"].line, f"the type {kind} is not supported, only TSP")
+    if kind == "CVRP" and reading.problem != "tsp":
+        doubt = "this is a vehicle routing problem, and prsolve plans for one vehicle with no capacity."
+        raise question(source.error, entries["TYPE"].line, doubt, ({"problem": "tsp"}, "to read it as that"))
+    if kind not in ("TSP", "ATSP", "CVRP"):
+        raise source.error(entries["TYPE"].line, f"the type {kind} is not supported, only TSP and ATSP")
     if "EDGE_DATA_SECTION" in entries:
         raise source.error(entries["EDGE_DATA_SECTION"].line, "graphs with missing edges are not supported")
     if weight_type == "EXPLICIT" or (not weight_type and "EDGE_WEIGHT_SECTION" in entries):
@@ -103,6 +107,11 @@ def _read(source: Source, reading: Reading) -> PointData | MatrixData:
         data = _points(source, entries, weight_type, reading)
     if "FIXED_EDGES_SECTION" in entries:
         data.fixed_edges = _fixed_edges(source, entries["FIXED_EDGES_SECTION"], data.names)
+    if kind == "CVRP":
+        data.notes["understood"] = "a CVRP file as its TSP, ignoring the demands, the capacity and the depot"
+        entries = {
+            key: entry for key, entry in entries.items() if key not in ("DEMAND_SECTION", "DEPOT_SECTION")
+        }
     for keyword, entry in entries.items():
         if keyword not in _SECTIONS and re.match(r"\s*[-+]?\d", entry.body):
             raise source.error(entry.line, f"the numbers under {keyword[:40]} would be left unread")

@@ -10,6 +10,7 @@ from prsolve.core.numbers import Array
 from prsolve.kernels.casts import index, wide
 from prsolve.kernels.jit import kernel
 from prsolve.kernels.neighbours import ANYWHERE, kd_tree, keep_least, nearest
+from prsolve.problems.tsp.heuristics.assignment import Assignment, assignment
 from prsolve.problems.tsp.instance import Tsp
 
 ROUNDED_PLANE, PLANE, MATRIX, EUCLIDEAN, SQUARED, MANHATTAN, MAXIMUM, ATT, SPHERE = range(9)
@@ -184,7 +185,7 @@ class SpatialIndex:
         size = self.size if among is None else len(among)
         found = np.full((size, count), -1, np.int32)
         cities = np.arange(size, dtype=np.int32) if among is None else among.astype(np.int32)
-        tree, table = self.tree, self.plain.table
+        tree, table = self.tree, self._reduced if self.instance.is_one_way else self.plain.table
         if tree is not None and among is not None:
             tree = kd_tree(table[among])
             cities = cities[tree.order]
@@ -202,6 +203,27 @@ class SpatialIndex:
             return found
         found = np.where(found < 0, -1, cities[found])
         return found if tree is None else found[np.argsort(tree.order)]
+
+    @cached_property
+    def one_way_lengths(self) -> Array:
+        """From each exit to each entrance, with a prohibitive diagonal."""
+        lengths = self.plain.table[self.instance.stops :, : self.instance.stops].copy()
+        np.fill_diagonal(lengths, self.plain.table.max())
+        if self.instance.is_path:
+            for end, others in zip(self.instance.ends, (lengths[-1], lengths[:, -1])):
+                others[np.arange(len(others)) != end] += (end is not None) * self.plain.table.max()
+        return lengths
+
+    @cached_property
+    def assignment(self) -> Assignment:
+        return assignment(self.one_way_lengths)
+
+    @cached_property
+    def _reduced(self) -> Array:
+        """One-way lengths less the duals of the assignment, which say better than lengths what is near."""
+        reduced = self.one_way_lengths - self.assignment.leaving[:, None] - self.assignment.entering
+        never = np.full_like(reduced, np.inf)
+        return np.block([[never, reduced.T], [reduced, never]])
 
     def blocks(self) -> Blocks:
         if self.tree is None:

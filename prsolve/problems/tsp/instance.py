@@ -24,20 +24,53 @@ class Tsp(TspView, Instance):
         return f"Tsp({self.size} cities, {self.distance.name if self.distance else 'matrix'})"
 
     def evaluate(self, solution: Solution) -> Fraction:
-        cities = np.arange(self.size)
-        if solution.dtype.kind not in "iu" or not np.array_equal(np.sort(solution), cities):
+        nodes = np.arange(self.nodes)
+        if solution.dtype.kind not in "iu" or not np.array_equal(np.sort(solution), nodes):
             raise InputError("a tour visits every city once")
         following = following_in(solution)
         if (missed := ~in_tour(following, *self.fixed_edges.T)).any():
-            one, other = self.item_names(self.fixed_edges[missed.argmax()])
-            raise InputError(f"the tour leaves out the fixed edge {one}-{other}")
-        return self.total(cities, following)
+            if not self.is_leg(*(edge := self.fixed_edges[missed.argmax()])):
+                raise InputError(f"the route must be the {self.input.get('route', 'tour')}")
+            raise InputError("the tour leaves out the fixed edge {}-{}".format(*self.node_names(edge)))
+        if self.missing is not None and self.uses_missing(solution):
+            tour = self.in_travel_order(solution)
+            at = int(self.missing[tour, np.roll(tour, -1)].argmax())
+            raise InputError(
+                "there is no road from {} to {}".format(
+                    *self.node_labels(np.roll(tour, -at)[:2] % self.stops)
+                )
+            )
+        return self.total(nodes, following)
+
+    def route(self, solution: Solution) -> Array:
+        """The cities in the order visited."""
+        tour = self.in_travel_order(solution)
+        return tour[tour < self.size]
+
+    def node_labels(self, nodes: Array) -> list[Any]:
+        """Distinct names for the nodes, which are the cities' own where there are no others."""
+        if self.nodes == self.size:
+            return self.item_names(nodes)
+        stops = [*self.names.texts(), "(ends)"]
+        return [stops[node % self.stops] + " (exit)" * (node >= self.stops) for node in nodes.tolist()]
 
     def describe(self, solution: Solution) -> list[Any]:
-        return self.names.at(solution)
+        return self.names.at(self.route(solution))
+
+    def remarks(self, solution: Solution) -> dict[str, object]:
+        """`walk` has the places passed on the way too."""
+        if self.before is None:
+            return {}
+        route = self.route(solution).tolist()
+        walk = [route[-1] if self.is_path else route[0]]
+        for start in reversed(route[:-1] if self.is_path else route):
+            while walk[-1] != start:
+                walk.append(int(self.before[start, walk[-1]]))
+        return {"walk": self.names.at(np.array(walk[::-1]))}
 
     def parse_solution(self, given: object) -> Solution:
-        tour = read_tour(given, self.names)
+        stops = np.r_[read_tour(given, self.names), self.size : self.stops]
+        tour = np.c_[stops, stops + self.stops].ravel() if self.is_one_way else stops
         self.evaluate(tour)
         return tour
 
@@ -50,7 +83,7 @@ class Tsp(TspView, Instance):
         return replace(self, **measured(moved, self.distance))
 
     def write_solution(self, solution: Solution, path: PathLike) -> None:
-        write_tour(path, solution, self.names)
+        write_tour(path, self.route(solution), self.names)
 
     def write_map(self, solution: Solution, values: Array, path: PathLike) -> bool:
         if suffix_of(path) != ".tour":
@@ -59,6 +92,8 @@ class Tsp(TspView, Instance):
         return True
 
     def write(self, path: PathLike) -> None:
+        if self.nodes > self.size or self.missing is not None or self.has_exceptions:
+            raise InputError("only a round trip with plain two-way distances can be written")
         if suffix_of(path) == ".csv":
             write_text(path, self._table_text())
         elif self.distance is not None:

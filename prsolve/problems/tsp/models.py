@@ -7,7 +7,7 @@ from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.modeling.linear import LinearModel
 from prsolve.problems.tsp.arrays import SpatialIndex
-from prsolve.problems.tsp.heuristics.construction import first_tour
+from prsolve.problems.tsp.exact.engine import feasible_tour
 from prsolve.problems.tsp.instance import Tsp
 from prsolve.problems.tsp.relaxations.subtour_lp import SubtourLp, are_fixed
 from prsolve.problems.tsp.relaxations.tour_lp import add_cut_block, degree_model
@@ -22,13 +22,15 @@ def model(instance: Tsp, integer: bool) -> LinearModel:
         raise InputError(
             f"the model has a variable for each pair, and takes 3 to {MAX_CITIES_IN_A_MODEL} cities"
         )
-    tails, heads = np.triu_indices(size, 1)
+    tails, heads = (
+        np.triu_indices(size, 1) if instance.missing is None else np.nonzero(np.triu(~instance.missing, 1))
+    )
     costs = instance.lengths(tails, heads) * float(instance.unit)
-    built = degree_model(size, tails, heads, costs, are_fixed(instance, tails, heads), instance.item_names)
+    built = degree_model(size, tails, heads, costs, are_fixed(instance, tails, heads), instance.node_labels)
     if size > 3:
         run = Run()
         space = SpatialIndex(instance, run.budget)
-        relaxed = SubtourLp(space, space.solution(first_tour(space, "greedy", run)), run)
+        relaxed = SubtourLp(space, space.solution(feasible_tour(space, "greedy", run)), run)
         relaxed.solve(run)
         add_cut_block(built, [relaxed.lp.cuts[row] for row in relaxed.lp.rows], tails, heads)
     if integer:

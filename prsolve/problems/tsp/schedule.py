@@ -1,6 +1,7 @@
 """How the TSP divides its time. Each step gets a share of what is left, and hands on what it does not use."""
 
 # Solving, in the order of `auto`
+REPAIR = 0.25  # of a first tour that takes a missing road
 FIRST_DESCENT = 0.5
 FIRST_ASCENT = 0.1
 LOCAL_SEARCH = 0.5

@@ -117,7 +117,7 @@ def test_a_grid_is_tied():
 
 
 def test_rejection_without_knowing_the_optimum():
-    result = prsolve.certify(prsolve.generate("tsp-uniform", 300), 2, solver="or-opt")
+    result = prsolve.certify(prsolve.generate("tsp-uniform", 300), 2, solver="or-opt", time_limit=3)
     assert (result.status, result.verdict, result.proof) == ("feasible", "not-resilient", "verified")
     assert result.witness.rival_cost <= result.witness.cost
 

@@ -72,7 +72,6 @@ class BranchAndCut(BranchAndBound[_Case, Dual | None]):
         self._leaf_seconds = self._pricing_seconds = self._work = 0.0
         self.scale = goal.cost_scale
         chosen = np.unique(edges.find(*first_edges))
-        chosen = chosen[chosen >= 0]
         costs = edges.weights[chosen] * self.scale
         self.lp = TourLp(edges.size, edges.tails[chosen], edges.heads[chosen], costs, edges.forced[chosen])
         self.cutter = Cutter(self.lp, run.rng)

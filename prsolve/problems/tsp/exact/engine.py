@@ -5,12 +5,19 @@ from fractions import Fraction
 
 import numpy as np
 
-from prsolve.check.tsp.public import MAX_ENUMERATED, Cut, all_tours, has_one_tour
+from prsolve.check.tsp.public import (
+    MAX_ENUMERATED,
+    Cut,
+    all_tours,
+    counting_missing,
+    has_one_tour,
+    is_stranded,
+)
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array
-from prsolve.core.solver import Evidence, Outcome, Relaxation, Run
+from prsolve.core.solver import Evidence, NoOptimum, Outcome, Relaxation, Run
 from prsolve.problems.tsp import schedule
 from prsolve.problems.tsp.arrays import SpatialIndex, lengths_of
-from prsolve.problems.tsp.heuristics.construction import first_tour
+from prsolve.problems.tsp.heuristics.construction import Init, first_tour
 from prsolve.problems.tsp.heuristics.local_search import Improver
 from prsolve.problems.tsp.instance import Tsp
 from prsolve.problems.tsp.relaxations.goals import Goal, Proof
@@ -24,7 +31,7 @@ class Bounds:
         self.instance, self.run = instance, run
         self.space = SpatialIndex(instance, run.budget)
         self.improver = Improver(
-            self.space, first_tour(self.space, "greedy", run), run.part(schedule.FIRST_DESCENT)
+            self.space, feasible_tour(self.space, "greedy", run), run.part(schedule.FIRST_DESCENT)
         )
         self.improver.descend()
         self.tour = self.improver.solution
@@ -45,7 +52,9 @@ class Bounds:
         return self.objective - max(self.bound, self.claimed) <= self.instance.tolerance * self.objective
 
     def offer(self, tour: Array | None) -> None:
-        if tour is not None and (length := self.instance.evaluate(tour)) < self.objective:
+        if tour is None or self.instance.uses_missing(tour):
+            return
+        if (length := self.instance.evaluate(tour)) < self.objective:
             self.tour, self.objective = self.space.solution(self.space.numbers[tour]), length
             self.run.report(objective=length)
 
@@ -95,12 +104,15 @@ class Bounds:
             self.relaxation = Relaxation(relaxed.value, integral, fractional=relaxed.fractional())
         return relaxed.rounds
 
-    def branch(self, run: Run, cuts: Sequence[Cut] = ()) -> None:
+    def branch(self, run: Run, cuts: Sequence[Cut] = (), until: int | None = None) -> None:
+        """With `until`, a bound of that many units is enough."""
         from prsolve.problems.tsp.exact.branching import BranchAndCut
 
         if self.closed or not BranchAndCut.fits(self.instance.nodes, run):
             return
         goal = Goal(self.instance, self.tour)
+        if until is not None:
+            goal.weight = min(goal.weight, int(until * goal.weights.scale))
 
         def meet(tour: Array) -> bool:
             self.offer(tour)
@@ -128,8 +140,44 @@ class Bounds:
         return Outcome(self.tour, (self.evidence,), word, self.relaxation, steps, self.details)
 
     def _neighbour_bound(self) -> Fraction:
-        """For when there was no time for a proof: each city pays half of its two shortest edges."""
+        """For when there was no time for a proof: the assignment, or half of the two shortest edges at each city."""
+        if self.instance.is_one_way:
+            assigned = self.space.assignment
+            return (
+                Fraction(max((assigned.leaving + assigned.entering).sum(), 0) * (1 - 1e-6))
+                * self.instance.unit
+            )
         near = self.space.closest[:, :2]
         tails, slots = np.nonzero(near >= 0)
         total = float(lengths_of(self.space.plain, tails, near[tails, slots]).sum())
         return Fraction(total * (0.5 - 1e-6)) * self.instance.unit
+
+
+def feasible_tour(space: SpatialIndex, init: Init, run: Run) -> Array:
+    """A first tour that takes no missing road. Those are longer than any tour, so no search goes back to one."""
+    instance, tour = space.instance, first_tour(space, init, run)
+    if not instance.uses_missing(space.cities[tour]):
+        return tour
+    if is_stranded(instance):
+        raise NoOptimum("infeasible", {"kind": "infeasible"})
+    improver = Improver(space, tour, run.part(schedule.REPAIR).inner())
+    improver.descend()
+    while instance.uses_missing(improver.solution) and improver.steps < 10 * space.size:
+        before = improver.steps
+        improver.kick(max(100, space.size // 4))
+        if improver.steps == before:
+            break
+    if not instance.uses_missing(improver.solution):
+        return improver.tour.order
+    inner = run.inner(improver.solution)
+    bounds = Bounds(Tsp.from_view(counting_missing(instance)), inner)
+    bounds.improve(inner.part(schedule.REPAIR))
+    bounds.branch(inner, until=1)
+    bounds.enumerate_if_tiny()
+    if not bounds.objective:
+        return space.numbers[bounds.tour]
+    if bounds.bound > 0 or bounds.evidence["kind"] == "all-tours":
+        raise NoOptimum(
+            "infeasible", {"kind": "infeasible", "solution": bounds.tour, "proofs": [bounds.evidence]}
+        )
+    raise NoOptimum("infeasible" if bounds.claimed > 0 else "unknown")

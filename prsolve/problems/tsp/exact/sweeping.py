@@ -16,6 +16,7 @@ from prsolve.problems.tsp.exact.ordering import sweep_order
 
 _QUICK_ARCS_PER_CITY = 300
 _TRIAL_ARCS = 200_000
+_SMALL_TRIAL = 30_000
 _TRIAL_GAP = 0.65
 _MAX_LAYER = 1_000_000
 _SHARPNESSES = (2.5, 4.0)
@@ -59,7 +60,7 @@ def thorough_sweep(priced: Priced, run: Run) -> Swept | None:
     choosing, narrower = run.part(schedule.ORDERING), priced._replace(gap=math.ceil(_TRIAL_GAP * priced.gap))
     best: tuple[int, float, Array | None] = 0, _TRIAL_ARCS, None
     for sharpness in _SHARPNESSES * 2:
-        if best[2] is not None and choosing.budget.expired:
+        if best[2] is not None and (choosing.budget.expired or best[1] < _SMALL_TRIAL):
             break
         order = sweep_order(priced, 4, sharpness, choosing)
         for each in (order, order[::-1]):

@@ -9,6 +9,7 @@ from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.kernels.jit import kernel
 from prsolve.problems.tsp.arrays import NEAREST_COUNT, Candidates, Geometry, SpatialIndex, length, lengths_of
+from prsolve.problems.tsp.heuristics.assignment import patched
 
 Init = Literal["greedy", "random", "nearest-neighbour", "insertion", "given"]
 _LENGTHS_PER_SLICE = 5_000_000
@@ -21,6 +22,8 @@ def first_tour(space: SpatialIndex, init: Init, run: Run) -> Array:
         return space.numbers[run.start]
     if init == "given":
         raise InputError("init=given needs a tour: give --start FILE")
+    if space.instance.is_one_way and init == "greedy":
+        return with_fixed_edges(space, patched(space.one_way_lengths, space.assignment.following))
     if space.size <= 3:
         return np.arange(space.size, dtype=np.int32)
     if init == "random":
@@ -33,12 +36,12 @@ def first_tour(space: SpatialIndex, init: Init, run: Run) -> Array:
 
 
 def with_fixed_edges(space: SpatialIndex, tour: Array) -> Array:
-    """Each path of fixed edges goes where the first of its ends stood."""
+    """Each path of fixed edges goes where the first of its ends stood. One-way roads enter it there."""
     if not len(space.fixed):
         return tour
     links = np.full((space.size, 2), -1, np.int32)
     _join(links, np.arange(space.size, dtype=np.int32), *np.ascontiguousarray(space.fixed.T))
-    return _strung(links, tour)
+    return _strung(links, tour[tour < space.instance.stops])
 
 
 def greedy(space: SpatialIndex) -> Array:

@@ -280,17 +280,29 @@ def descend(
     return total
 
 
+@kernel(_nrt=False, forceinline=True)
+def _loose(geometry: Geometry, tour: Tour, place: int) -> int:
+    """The next place, if the edge into this one is fixed."""
+    size = len(tour.order)
+    fixed = (
+        len(geometry.special)
+        and length(geometry, tour.order[wrapped(place - 1, size)], tour.order[place]) < 0
+    )
+    return wrapped(place + 1, size) if fixed else place
+
+
 @kernel(_nrt=False)
 def _double_bridge(
     geometry: Geometry, near: Candidates, tour: Tour, work: Workspace, city: int, walk: int
 ) -> float:
     """Reorder the four stretches between cities that a random walk meets; return the gain."""
     size, origin = len(tour.order), wide(tour.place[city])
+    origin = _loose(geometry, tour, origin)
     ends = work.touched
     for found in range(3):
         for _ in range(1 + draw(work.random, walk)):
             city = wide(near.cities[city, draw(work.random, near.cities.shape[1])])
-        ends[found] = wrapped(tour.place[city] - origin, size)
+        ends[found] = wrapped(_loose(geometry, tour, wide(tour.place[city])) - origin, size)
     one, three = min(ends[0], ends[1], ends[2]), max(ends[0], ends[1], ends[2])
     two = ends[0] + ends[1] + ends[2] - one - three
     if not 0 < one < two < three:

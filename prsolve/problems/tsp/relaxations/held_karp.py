@@ -36,7 +36,12 @@ def first_edges(space: SpatialIndex, tour: Array) -> tuple[Array, Array]:
     """The tour's edges, and each city's to its five nearest and to its nearest in each direction."""
     near = space.listed[:, np.r_[:5, NEAREST_COUNT : space.listed.shape[1] : PER_QUADRANT]]
     tails, slots = np.nonzero(near >= 0)
-    return np.r_[tour, space.cities[tails]], np.r_[np.roll(tour, -1), space.cities[near[tails, slots]]]
+    tails, heads = (
+        np.r_[tour, space.cities[tails]],
+        np.r_[np.roll(tour, -1), space.cities[near[tails, slots]]],
+    )
+    present = slice(None) if space.instance.missing is None else ~space.instance.missing[tails, heads]
+    return tails[present], heads[present]
 
 
 class OneTrees:
@@ -57,6 +62,10 @@ class OneTrees:
         self._tree = empty_tree(space.size)
         self._add(*first_edges(space, goal.tour))
         self._ascent = fresh_ascent(self._graph, self._floats, self._tree)
+        if space.instance.is_one_way and type(goal) is Goal:
+            self.start_from(
+                -np.r_[space.assignment.entering, space.assignment.leaving] * float(goal.weights.scale)
+            )
 
     def start_from(self, potentials: Array) -> None:
         self._ascent.best[:] = self._ascent.potentials[:] = potentials[self.space.cities]

@@ -80,4 +80,6 @@ class SubtourLp:
     def fractional(self) -> Record:
         """The edges of positive value, by the cities' names, and their values."""
         _, tails, heads, values = self._support
-        return Record(edges=list(zip(*map(self.instance.item_names, (tails, heads)))), values=values)
+        legs = self.instance.is_leg(tails, heads)
+        ends = (heads[legs], tails[legs]) if self.instance.is_one_way else (tails[legs], heads[legs])
+        return Record(edges=list(zip(*map(self.instance.node_names, ends))), values=values[legs])

@@ -25,7 +25,6 @@ class Averaging:
         self._low = edges.weights
         self._scale = 2.0**14 * len(best) / 2**42
         chosen = np.unique(edges.find(*first_edges(guesser.space, best)))
-        chosen = chosen[chosen >= 0]
         self.lp = TourLp(
             edges.size, edges.tails[chosen], edges.heads[chosen], 0.0 * chosen, edges.forced[chosen]
         )

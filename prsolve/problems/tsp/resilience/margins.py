@@ -47,7 +47,7 @@ class TourMargins(Margins[Tsp]):
 
     def labels(self) -> list[object]:
         """Each city's position in the tour, from 1."""
-        return (np.argsort(self.solution) + 1).tolist()
+        return (np.argsort(self.instance.route(self.solution)) + 1).tolist()
 
     def _spatial_index(self, run: Run) -> SpatialIndex:
         self._space = self._space or SpatialIndex(self.instance, run.budget)
@@ -55,7 +55,8 @@ class TourMargins(Margins[Tsp]):
         return self._space
 
     def _is_rival(self, tour: Array | None) -> bool:
-        return tour is not None and len(edges_outside(tour, self.solution)[0]) > 0
+        differs = tour is not None and len(edges_outside(tour, self.solution)[0]) > 0
+        return differs and tour is not None and not self.instance.uses_missing(tour)
 
     def _rivals(self, rival: Array | None, evidence: Evidence | None = None) -> Iterator[Finding]:
         if rival is not None and self._is_rival(rival):

@@ -59,23 +59,22 @@ def twins_of(space: SpatialIndex) -> Array | None:
     one, other = space.cities[near >= 0], space.cities[near[near >= 0]]
     alike = ~np.isin(one, instance.fixed_edges) & ~np.isin(other, instance.fixed_edges)
     if instance.matrix is None:
-        alike &= (instance.coordinates[one] == instance.coordinates[other]).all(axis=1)
-    else:
-        alike &= (instance.matrix.units[one] != instance.matrix.units[other]).sum(axis=1) <= 2 * (
-            instance.lengths(one, other) > 0
-        )
-    return np.array([one[alike][0], other[alike][0]]) if alike.any() else None
+        alike &= np.maximum(one, other) < instance.size
+        alike &= (
+            instance.coordinates.take(one, 0, mode="clip") == instance.coordinates.take(other, 0, mode="clip")
+        ).all(axis=1)
+    pairs = zip(one[alike].tolist(), other[alike].tolist())
+    return next((np.array(pair) for pair in pairs if instance.are_alike(*pair)), None)
 
 
 def describe_witness(instance: Tsp, tour: Array, rival: Array, factor: Ratio) -> Witness:
     """Stretch the edges that only the tour has."""
-    leaving, entering = edges_outside(tour, rival), edges_outside(rival, tour)
-    gain = instance.total(*leaving)
+    gain = instance.total(*edges_outside(tour, rival))
     stretch = Fraction(factor) if gain else Fraction(1)
     costs = instance.evaluate(tour) + (stretch - 1) * gain, instance.evaluate(rival)
     scaled, added = (
-        [[str(tail), str(head)] for tail, head in zip(*map(instance.item_names, edges))]
-        for edges in (leaving, entering)
+        [list(map(str, pair)) for pair in legs.names(np.flatnonzero(legs.changed(other)))]  # type: ignore[arg-type]
+        for legs, other in ((instance.items(tour), rival), (instance.items(rival), tour))
     )
     change = "" if stretch == 1 else f"scale {edges_text(scaled)} by {factor_text(stretch)}"
     move = f"exchanging {'them' if change else edges_text(scaled)} for {edges_text(added)}"

@@ -3,7 +3,8 @@
 from prsolve.core.errors import InputError
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.tsp.arrays import SpatialIndex
-from prsolve.problems.tsp.heuristics.construction import Init, first_tour
+from prsolve.problems.tsp.exact.engine import feasible_tour
+from prsolve.problems.tsp.heuristics.construction import Init
 from prsolve.problems.tsp.heuristics.local_search import Improver
 from prsolve.problems.tsp.instance import Tsp
 
@@ -20,7 +21,7 @@ def lin_kernighan(
     if (population or 1) > min(100_000, MAX_CITIES_HELD // instance.nodes):
         raise InputError(f"a population of {population} tours would not fit in memory")
     space = SpatialIndex(instance, run.budget)
-    improver = Improver(space, first_tour(space, init, run), run)
+    improver = Improver(space, feasible_tour(space, init, run), run)
     if kicks == 0 and population in (None, 1):
         finished = improver.descend(thorough=True)
         return Outcome(improver.solution, steps=improver.steps, details={"local_optimum": finished})

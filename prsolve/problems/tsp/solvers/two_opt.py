@@ -18,7 +18,8 @@ from prsolve.problems.tsp.arrays import (
     length,
     within,
 )
-from prsolve.problems.tsp.heuristics.construction import Init, first_tour
+from prsolve.problems.tsp.exact.engine import feasible_tour
+from prsolve.problems.tsp.heuristics.construction import Init
 from prsolve.problems.tsp.heuristics.tours import Tour, beside, draw, random_state, reverse, tour_of, wrapped
 from prsolve.problems.tsp.instance import Tsp
 
@@ -53,7 +54,7 @@ def two_opt(
 ) -> Outcome:
     """Exchange two edges for two shorter ones, until no such step is left."""
     space = SpatialIndex(instance, run.budget)
-    tour = tour_of(first_tour(space, init, run))
+    tour = tour_of(feasible_tour(space, init, run))
     start = space.cities[tour.order]
     run.report(objective=instance.evaluate(start))
     near = candidates_of(space.plain, space.closest)
