@@ -41,6 +41,7 @@ class MilpSampler(Sampler):
 
 
 class MilpCores(Cores[Milp]):
+    shares = 0.4, 0.85
     without_draws = "the model is unbounded for some of them, so narrow their ranges"
 
     def __init__(self, ledger: Ledger, solve: Resolver) -> None:

@@ -13,6 +13,7 @@ import numpy as np
 
 from prsolve.check.checker import Fields
 from prsolve.check.milp.public import Narrowing, inner_columns, pushing, under_ceiling
+from prsolve.core.budget import Budget
 from prsolve.core.errors import Refused
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
@@ -64,9 +65,14 @@ class Probing:
     def checking_seconds(self) -> float:
         return self._checks * (8e-5 + 1.5e-7 * self.root.program.width)
 
+    def _spare(self, run: Run) -> Budget:
+        return run.budget.part(
+            at_most=run.budget.remaining - min(self.checking_seconds, 0.2 * run.budget.seconds)
+        )
+
     def _may_go_on(self, run: Run) -> bool:
         usable = not self.root.empty and self.root.value is not None and self._numbers < _MAX_PROOF_NUMBERS
-        return usable and run.budget.remaining > self.checking_seconds
+        return usable and not self._spare(run).expired
 
     def sweep(self, wanted: Callable[[], Array], done: Array, nodes: int, run: Run) -> Iterator[Optimum]:
         """Probe the columns in the mask `wanted()` with trees of up to so many nodes, or by the relaxation alone.
@@ -141,7 +147,7 @@ class Probing:
 
         path = ((int(root.lp.columns.searchsorted(column)), side, at + side),)
         tree = Tree(root, self.goal, stop_at, "plunging", path)
-        tree.search(run.budget.part(at_most=run.budget.remaining - self.checking_seconds), nodes)
+        tree.search(self._spare(run), nodes)
         if tree.complete and (stated := tree.stated_nodes(run.budget)):
             if len(stated) == 1:
                 step = root.fixing_step(stated[0])
