@@ -208,3 +208,68 @@ def start_up(setting: Setting) -> None:
             "first run that compiles every kernel", _command_seconds(*hard, NUMBA_CACHE_DIR=cache), at_most=20
         )
     target("--help", min(_command_seconds("--help") for _ in range(5)), at_most=0.2)
+
+
+def _strokes(truth, rng):
+    """For each label, two lines of one pixel, well inside it."""
+    from scipy.ndimage import binary_erosion
+
+    seeds = np.zeros(truth.shape, int)
+    for label in np.unique(truth):
+        inside = binary_erosion(truth == label, iterations=2, border_value=1)
+        for line in rng.choice(len(truth), 2, False, inside.sum(axis=1) / inside.sum()):
+            seeds[line, inside[line]] = label + 1
+    return seeds
+
+
+def _dice(truth, labels):
+    sizes = [
+        (2 * ((truth == each) & (labels == each)).sum(), (truth == each).sum() + (labels == each).sum())
+        for each in np.unique(truth)[1:]
+    ]
+    return float(np.mean([shared / total for shared, total in sizes]))
+
+
+@benchmark
+def scribbles(setting: Setting) -> None:
+    """The Dice score from thin strokes on noisy pictures, beside the best of three settings of the random walker."""
+    from skimage import data
+    from skimage.segmentation import random_walker
+
+    header("picture", "noise", "random walker", "prsolve", "seconds")
+    phantom, leads = data.shepp_logan_phantom(), []
+    horse, blobs = ~data.horse(), data.binary_blobs(256, 0.15, rng=1)
+    shades = np.digitize(phantom, (0.15, 0.25, 0.7))
+    for name, clean, truth, scale in (
+        ("horse", horse, horse, 1),
+        ("blobs", blobs, blobs, 1),
+        ("phantom", phantom, shades % 3, 0.1),
+    ):
+        for noise in (0.1, 0.35, 0.7):
+            rng, truth = np.random.default_rng(0), truth.astype(int)
+            picture, seeds = clean + rng.normal(0, noise * scale, clean.shape), _strokes(truth, rng)
+            theirs = max(
+                _dice(truth, random_walker(picture, seeds, beta, "bf") - 1) for beta in (10, 130, 1000)
+            )
+            result = prsolve.solve(picture, seeds=seeds, threads=1)
+            leads.append((ours := _dice(truth, result.labels - 1)) - theirs)
+            row(name, noise * scale, theirs, ours, result.seconds)
+    target("least lead over the random walker", min(leads), at_least=0)
+
+
+@benchmark
+def volume(setting: Setting) -> None:
+    """A noisy ball in 128³ voxels, from two strokes."""
+    ball = np.square(np.indices((128,) * 3) - 64).sum(axis=0) < 40**2
+    voxels, seeds = ball + np.random.default_rng(0).normal(0, 0.5, ball.shape), np.zeros(ball.shape, int)
+    seeds[3, 3], seeds[64, 64, 40:90] = 1, 2
+
+    def solved():
+        result = prsolve.solve(voxels, seeds=seeds, threads=1, time_limit=60)
+        return result.status, result.proof, _dice(ball, result.labels - 1)
+
+    run = timed(solved, 2 * setting.cap)
+    header("status", "proof", "Dice", "seconds", "MB")
+    row(*run.value, run.seconds, run.megabytes)
+    target("seconds", run.seconds, at_most=60)
+    target("MB", run.megabytes, at_most=3000)

@@ -131,7 +131,7 @@ def certify(
         weak=known.weak,
         weak_proof=None if known.weak in (None, UNDECIDED) else ledger.proof_of(lambda each: each.weak),
         perturbs=getattr(instance, "perturbs", search.margins.perturbs),
-        details=Record(search.margins.details() | instance.remarks(ledger.solution)),
+        details=Record(search.margins.details() | instance.remarks(ledger.solution, ledger.verified.stable)),
         witness=Record(witness) if witness else None,
         raw_rival=ledger.witness.rival if ledger.witness else None,
         audit=None if audited is None else _audit(search),

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.core.data import MOST_ITEMS
+from prsolve.core.data import MAX_ITEMS
 from prsolve.core.errors import InputError, one_of
 from prsolve.core.files import PathLike, check_suffix, check_writable
 from prsolve.core.instance import Instance
@@ -40,8 +40,8 @@ def generate(
         if output is not None and family in problem.generators and problem.suffixes:
             check_suffix(output, problem.suffixes)
     factor = None if gamma is None else fraction(gamma, "gamma")
-    if not 1 <= n <= MOST_ITEMS or seed < 0 or (factor is not None and factor < 1):
-        raise InputError(f"n must be from 1 to {MOST_ITEMS}, gamma at least 1 and the seed at least 0")
+    if not 1 <= n <= MAX_ITEMS or seed < 0 or (factor is not None and factor < 1):
+        raise InputError(f"n must be from 1 to {MAX_ITEMS}, gamma at least 1 and the seed at least 0")
     generator = pkgutil.resolve_name(families()[family])
     typed = typed_options(generator, options or {}, f"the family {family}")
     instance: Instance = generator(n, factor, k, np.random.default_rng(seed), **typed)

@@ -49,6 +49,10 @@ def read(source: Input | Instance, **options: Unpack[ReadingOptions]) -> Instanc
         Whether a Potts model's unary costs are uncertain too.
     contrast, neighbourhood
         How sharply a picture's weights fall at edges, and how many neighbours a pixel has.
+    colour_weight
+        How much a pixel's likeness to each label's scribbles counts. With 0, only the edges between pixels do.
+    mask, spacing
+        A picture that is 0 where pixels are to be left out, and the size of a pixel along each axis.
     k
         The number of clusters.
     distance

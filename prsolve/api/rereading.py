@@ -42,7 +42,9 @@ _STORED: dict[str, Callable[[Any], bool]] = {
     "sites": _of(dict),
     "path": _of(bool),
     **dict.fromkeys(("first", "last"), _TEXT),
-    "contrast": _of(int, float),
+    **dict.fromkeys(("contrast", "colour_weight"), _of(int, float)),
+    "spacing": _list_of(_of(int, float)),
+    "mask": _of(dict),
     "seeds": _of(dict),
 }
 """What a certificate may store. No option may name a file, so that it cannot make `verify` open one."""
@@ -53,6 +55,8 @@ def reread(given: Input | Instance, described: Fields, options: Options, migrate
     stored = dict(described.part("reading").content)
     for name, value in stored.items():
         require(name in _STORED and _STORED[name](value), f"its reading option {name[:40]!r} is malformed")
+    if migrated and stored.get("format") == "picture":
+        stored["colour_weight"] = 0
     relabelled = ("terminals", "seeds") if "terminals" in options or "seeds" in options else ()
     first = {name: value for name, value in stored.items() if name not in relabelled}
 
@@ -126,6 +130,8 @@ def question_of(instance: View) -> dict[str, str]:
 def spelled(name: str, value: object, most: int = 12) -> str:
     if isinstance(value, Mapping) and isinstance(pixels := value.get("pixels"), Mapping):
         value = [f"{len(positions)} pixels of {label}" for label, positions in pixels.items()]
+    elif isinstance(value, Mapping) and name == "mask":
+        return f"{sum(value.get('runs', [])[1::2])} pixels left out"
     elif isinstance(value, Mapping) and name == "sites":
         value = value.get("names")
     elif isinstance(value, Mapping):

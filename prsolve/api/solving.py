@@ -79,7 +79,7 @@ def solve(
         **common_fields(current, ledger),
         proof=None if ledger.known.bound is None else proof,
         steps=outcome.steps,
-        details=Record(outcome.details | instance.remarks(ledger.solution)),
+        details=Record(outcome.details | instance.remarks(ledger.solution, None)),
         trace=current.trace.points,
     )
     if output is not None:

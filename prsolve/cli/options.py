@@ -64,6 +64,9 @@ reading = group(
     click.option(
         "--contrast", type=float, help="How sharply a picture's weights fall at edges.  [default: 1]"
     ),
+    click.option("--colour-weight", type=float, help="How much the scribbles' colours count.  [default: 1]"),
+    click.option("--mask", metavar="FILE", help="A picture that is 0 where pixels are to be left out."),
+    click.option("--spacing", metavar="A,B,C", help="The size of a pixel or voxel along each axis."),
     click.option("--neighbourhood", type=int, help="A pixel's neighbours: 4 or 8; a voxel's: 6, 18 or 26."),
 )
 option = click.option(

@@ -12,7 +12,7 @@ from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals
 
-MOST_ITEMS = 20_000_000
+MAX_ITEMS = 20_000_000
 """The most vertices, cities or points that a header may declare."""
 SHORTEST_PATH = "shortest-path"
 """The `distance` that makes a matrix or a graph a network of roads."""
@@ -54,6 +54,9 @@ class ReadingOptions(TypedDict, total=False):
     free_unaries: bool
     contrast: float | None
     neighbourhood: int | None
+    colour_weight: float | None
+    mask: Input | None
+    spacing: str | Sequence[float] | None
     k: int | None
     distance: str | None
     weights: str | ArrayLike | None
@@ -88,6 +91,9 @@ class Reading:
     free_unaries: bool = False
     contrast: float | None = None
     neighbourhood: int | None = None
+    colour_weight: float | None = None
+    mask: Input | None = None
+    spacing: str | Sequence[float] | None = None
     k: int | None = None
     distance: str | None = None
     weights: Any = None

@@ -105,7 +105,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
         yield Path(path)
         return
     target = Path(path).resolve()
-    scratch = target.with_name(f".{uuid.uuid4().hex[:12]}{Path(path).suffix}")
+    scratch = target.with_name(f".{uuid.uuid4().hex[:12]}{''.join(Path(path).suffixes[-2:])[-12:]}")
     try:
         yield scratch
         if target.exists():

@@ -2,7 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
@@ -124,8 +124,18 @@ class Instance(View):
     @abstractmethod
     def write_solution(self, solution: Solution, path: PathLike) -> None: ...
 
-    def remarks(self, solution: Solution) -> dict[str, object]:
-        """What a result's `details` say about a solution, whichever solver found it."""
+    def label_array(self, solution: Solution) -> Array:
+        """The user's value for each name, in the input's shape."""
+        described = self.describe(solution)
+        if isinstance(described, Mapping):
+            labelled = "labels" in described and isinstance(described["labels"], list)
+            return np.array(described["labels"] if labelled else list(described.values()))
+        places = np.full(len(self.names), -1)
+        places[self.names.positions(described, "the name")[::-1]] = np.arange(len(described))[::-1]
+        return places
+
+    def remarks(self, solution: Solution, stable: Array | None) -> dict[str, object]:
+        """Figures about a solution and its stable items, for a result's `details`."""
         return {}
 
     def displaced(self, sigma: float, rng: np.random.Generator) -> Self:

@@ -2,11 +2,12 @@
 
 import json
 import math
+import pkgutil
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -15,6 +16,15 @@ from prsolve.core.instance import Instance, Solution
 from prsolve.core.items import Items, Name
 from prsolve.core.numbers import Array, plain
 from prsolve.core.uncertainty import Uncertainty
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
+
+
+def _shown(name: str) -> Callable[..., Any]:
+    """Reports lie above results, and are loaded only when one is asked for."""
+    return pkgutil.resolve_name(f"prsolve.report.notebook:{name}")
 
 
 class Record(dict[str, Any]):
@@ -93,6 +103,24 @@ class _Answer(Keyed):
     @cached_property
     def solution(self) -> Any:
         return None if self.objective is None else self.instance.describe(self.raw_solution)
+
+    @cached_property
+    def labels(self) -> Array:
+        """The solution as an array in the input's shape, with your own values. A city's is its place in the tour."""
+        if self.objective is None:
+            raise InputError(f"there are no labels: the status is {self.status}")
+        return self.instance.label_array(self.raw_solution)
+
+    def to_frame(self) -> "DataFrame":
+        """A pandas row for each vertex, point or variable; from `certify`, for each item with its status."""
+        return _shown("frame_of")(self)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the answer on Matplotlib axes, or on new ones."""
+        return _shown("plot_on")(self, ax)
+
+    def _repr_html_(self) -> str:
+        return _shown("html_of")(self)
 
     def load_into(self, model: object) -> None:
         """Give the variables of a Pyomo model or a CVXPY problem the solution's values."""

@@ -29,6 +29,8 @@ def stored_solution(given: Any) -> Any:
     """The key `solution` of a `.json` file or of a result; anything else comes back as it is."""
     if isinstance(given, Result | Certification):
         return given.solution
+    if hasattr(given, "first") and hasattr(given, "vartype"):  # a dimod SampleSet
+        return dict(given.first.sample)
     if not isinstance(given, str | os.PathLike) or suffix_of(given) != ".json":
         return given
     source = Source(given)

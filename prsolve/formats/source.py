@@ -50,7 +50,9 @@ class Source:
 
     @property
     def is_text(self) -> bool:
-        binary = self.is_workbook or self.suffix == ".npy" or self.content.startswith(_BINARY_STARTS)
+        binary = (
+            self.is_workbook or self.suffix in (".npy", ".nii") or self.content.startswith(_BINARY_STARTS)
+        )
         return self.is_file and not binary
 
     @property

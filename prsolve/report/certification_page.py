@@ -11,7 +11,7 @@ from prsolve.core.numbers import Array
 from prsolve.core.plugins import problem_named
 from prsolve.core.result import Certification
 from prsolve.report.item_table import item_columns
-from prsolve.report.page import MOST_ROWS, Page, picture
+from prsolve.report.page import MAX_ROWS, Page, picture
 from prsolve.report.plots import figure_of
 from prsolve.report.summary import opening, rows_of
 from prsolve.report.tables import Column, Listing, percent
@@ -79,10 +79,10 @@ def _items(page: Page, result: Certification, positions: Array, heading: str, me
     if not len(positions):
         return
     page.heading(f"{heading} ({len(positions):,})")
-    more = f" These are the first {MOST_ROWS:,}; certify -o writes all." if len(positions) > MOST_ROWS else ""
+    more = f" These are the first {MAX_ROWS:,}; certify -o writes all." if len(positions) > MAX_ROWS else ""
     page.paragraph(meaning + more)
     kept = np.zeros(result.items.total) if result.sample is None else result.sample.kept
-    shown = np.sort(positions[np.argsort(kept[positions], kind="stable")[:MOST_ROWS]])
+    shown = np.sort(positions[np.argsort(kept[positions], kind="stable")[:MAX_ROWS]])
     columns = item_columns(result, shown)
     columns.pop("status", None)
     described = [

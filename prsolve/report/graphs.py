@@ -9,7 +9,7 @@ from scipy.sparse import csgraph
 
 from prsolve.core.numbers import Array
 
-MOST_DRAWN_EDGES = 60_000
+MAX_DRAWN_EDGES = 60_000
 _SPRING_LIMIT = 400
 _PIVOTS = 30
 
@@ -39,7 +39,7 @@ def layout(size: int, tails: Array, heads: Array, strengths: Array) -> Array:
 
 
 def draw_edges(axes: Any, positions: Array, tails: Array, heads: Array, **style: Any) -> None:
-    step = -(-len(tails) // MOST_DRAWN_EDGES) or 1
+    step = -(-len(tails) // MAX_DRAWN_EDGES) or 1
     if isinstance(style.get("colors"), np.ndarray):
         style["colors"] = style["colors"][::step]
     segments = np.stack([positions[tails[::step]], positions[heads[::step]]], axis=1)

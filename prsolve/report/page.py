@@ -12,7 +12,7 @@ from typing import Any
 from prsolve.core.files import PathLike, write_text
 from prsolve.report.tables import Column, Listing
 
-MOST_ROWS = 2000
+MAX_ROWS = 2000
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; background: white; max-width: 1180px;
@@ -100,7 +100,7 @@ class Page:
         )
 
     def table(self, listing: Listing, folded_as: str | None = None) -> None:
-        columns, records = listing.filled, listing.records[:MOST_ROWS]
+        columns, records = listing.filled, listing.records[:MAX_ROWS]
         head = "".join(
             f'<th class="{"text" * column.is_text}"><button>{escape(column.title)}</button></th>'
             for column in columns
@@ -110,9 +110,7 @@ class Page:
         )
         html = f'<div class="scroll"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
         if len(records) < len(listing.records):
-            html += (
-                f"<p>These are the first {MOST_ROWS} of {len(listing.records)} rows; --csv writes all.</p>"
-            )
+            html += f"<p>These are the first {MAX_ROWS} of {len(listing.records)} rows; --csv writes all.</p>"
         self._parts.append(
             f"<details><summary>{escape(folded_as)}</summary>{html}</details>" if folded_as else html
         )

@@ -12,9 +12,7 @@ from matplotlib.patches import Patch
 from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, replacing
 from prsolve.core.numbers import Array
-from prsolve.core.plugins import problem_named
 from prsolve.core.result import Certification, Result
-from prsolve.report.summary import headline
 
 STATUS_COLOURS = {"stable": "#1b9e77", "undecided": "#f2c94c", "fragile": "#d7301f"}
 
@@ -26,9 +24,7 @@ def check_picture_path(path: PathLike) -> None:
 
 def figure_of(result: Result | Certification) -> Figure:
     figure = Figure(figsize=(7.5, 7), dpi=130, layout="constrained")
-    axes = figure.add_subplot()
-    axes.set_title(headline(result), fontsize=11, parse_math=False, wrap=True)
-    problem_named(result.problem).load("plot")(result, axes)
+    result.plot(figure.add_subplot())
     return figure
 
 

@@ -217,9 +217,26 @@ def rows_of(result: Result | Certification) -> Rows:
     effort = f"{result.solver}, {result.seconds:.3g} s" + (", interrupted" if result.interrupted else "")
     if isinstance(result, Result):
         effort += "" if result.steps is None else f", {result.steps} step{'s' * (result.steps != 1)}"
-    rows += [("details", details)] if (details := listing(result.details)) else []
+    others = {key: value for key, value in result.details.items() if key not in ("sizes", "hardly_grown")}
+    rows += _size_rows(result.details) + ([("details", details)] if (details := listing(others)) else [])
     rows += [("stopped", _STOPS[result.stopped])] if isinstance(result, Certification) else []
     return [*rows, ("solver", effort), *input_rows(result.input)]
+
+
+def _size_rows(details: Record) -> Rows:
+    """Of a picture's labels."""
+    rows = []
+    for size in details.get("sizes", [])[:12]:
+        limits = (
+            f" (from {number(size.least)} to {number(size.greatest)} in any optimum)"
+            if "least" in size
+            else ""
+        )
+        rows.append((f"size of {size.label}", number(size.size) + limits))
+    if stunted := details.get("hardly_grown"):
+        advice = "hardly grew beyond the seeds; draw longer strokes, or raise --colour-weight"
+        rows.append(("note", f"{some_of(stunted, 'the label', 'labels')} {advice}"))
+    return rows
 
 
 def input_rows(summary: dict[str, Any]) -> Rows:

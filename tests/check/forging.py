@@ -64,6 +64,10 @@ MADE = {
     "triangle-maxcut": lambda: (from_edges(3, [0, 0, 1], [1, 2, 2], [1, 1, 1]), [0, 1, 0]),
     "edge-maxcut": lambda: (from_edges(2, np.array([0]), np.array([1]), [1]), [0, 0]),
     "vast-maxcut": lambda: (from_edges(20, np.arange(19), np.arange(1, 20), [1, *[10**295] * 18]), [0] * 20),
+    "barred-multiway": lambda: (
+        prsolve.read(prsolve.Potts([[0, 1, np.inf], [1, 0, 2]], [(0, 1)])),
+        [0, 0, 0, 1, 2],
+    ),
     "gap-multiway": lambda: (_cut(GAP), [0, 1, 2, 0, 0, 1]),
     "held-multiway": lambda: (_cut(GAP, hold=[(0, 3)]), [0, 1, 2, 0, 0, 1]),
     "tug-multiway": lambda: (_cut(TUG), [0, 1, 2, 0, 0]),

@@ -69,6 +69,7 @@ NO_DUAL = {"potentials": [0] * 5, "cuts": [], "multipliers": [], "penalties": []
 SWEEP = {"kind": "bound", "scale": 1, "target": 14, "sweep": {"order": [0, 1, 2, 3, 4], **NO_DUAL}, **NO_CUTS}
 
 GUARDS = [
+    ("an infinite cost", "barred-multiway", {"kind": "rival", "solution": [2, 0, 0, 1, 2]}, {}),
     ("a price is out of range", "line-kmeans", PRICES, {"prices/0": -1}),
     ("weighted points", "weighted-kmeans", {"kind": "peng-wei", "value": [0], "groups": []}, {}),
     (

@@ -27,7 +27,7 @@ def test_sixteen_bit_colour_keeps_its_low_bits(suffix, channels, tmp_path):
 def test_seeds_of_minus_one_mask_pixels():
     seeds = SEEDS.copy()
     seeds[:3, 2] = -1
-    result = prsolve.solve(np.ones((4, 6)), seeds=seeds)
+    result = prsolve.solve(np.ones((4, 6)), seeds=seeds, colour_weight=0)
     assert result.objective == 100 and prsolve.verify(np.ones((4, 6)), json.loads(result_text(result)))
 
 

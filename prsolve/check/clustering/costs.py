@@ -17,7 +17,7 @@ from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals, joined, magn
 EXACT_ROOM = 2**53
 STRIP = 2**16
 """Entries handled at once, so that NumPy's temporaries stay in the cache."""
-_MOST_PRECISE = 10_000
+_MAX_PRECISE = 10_000
 
 
 def scaled_points(coordinates: Array, exact: bool = True) -> tuple[Array, Fraction, bool]:
@@ -181,7 +181,7 @@ class MatrixCosts(Costs):
 
     def _paid(self, clients: Array, sites: Array) -> list[int] | None:
         """In the entries' own unit, where floats are too short and the input is not floats itself."""
-        if self.error == 0 or (self.tolerance and self.values.size > _MOST_PRECISE):
+        if self.error == 0 or (self.tolerance and self.values.size > _MAX_PRECISE):
             return None
         return [entry**self.power for entry in self.entries.units[clients, sites].tolist()]
 
@@ -202,7 +202,7 @@ class MatrixCosts(Costs):
 
     @cached_property
     def precise(self) -> Costs:
-        if self.error == 0 or self.values.size > _MOST_PRECISE:
+        if self.error == 0 or self.values.size > _MAX_PRECISE:
             return self
         entries, opening, unit = self._in_one_unit()
         exact = copy.copy(self)

@@ -9,7 +9,7 @@ from prsolve.check.multiway.view import FREE, MultiwayView
 from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.graph import components, simplify
-from prsolve.core.numbers import Array, Rationals
+from prsolve.core.numbers import Array, Rationals, joined
 from prsolve.formats.held import edge_ranges
 
 
@@ -70,6 +70,28 @@ def assemble(
         },
         resolved_options=resolved,
     )
+
+
+def with_unaries(
+    pairs: GraphData, unary: Rationals, labels: list[Any], pinned: Array, reading: Reading
+) -> MultiwayView:
+    """Each label gets a terminal, joined to the vertices by what they save with it over their dearest label."""
+    size, dearest = len(pinned), unary.units.max(axis=1, keepdims=True)
+    vertices, preferred = np.nonzero(unary.units < dearest)
+    savings = Rationals.reduced(
+        (dearest - unary.units.astype(dearest.dtype))[vertices, preferred], unary.unit
+    )
+    weights, savings = joined(pairs.weights, savings)
+    graph = GraphData(
+        names=pairs.names,
+        tails=np.r_[pairs.tails, vertices],
+        heads=np.r_[pairs.heads, size + preferred],
+        weights=Rationals(np.concatenate([weights.units, savings.units]), weights.unit),
+        held=np.r_[np.zeros(len(weights), bool), np.full(len(savings), not reading.free_unaries)],
+    )
+    instance = assemble(graph, labels, np.r_[pinned, np.arange(len(labels))], reading)
+    instance.offset = int(dearest.sum()) * unary.unit - savings.total()
+    return instance
 
 
 def _contracted(graph: GraphData, infinite: Array, labels: list[Any], pinned: Array) -> tuple[Array, Array]:

@@ -23,4 +23,5 @@ class MultiwayChecker(Checker):
         pinned = self.instance.pinned
         labels = holder.indices("solution", (len(pinned),), self.instance.k)
         require(((pinned < 0) | (labels == pinned)).all(), "a terminal has lost its label")
+        require(not self.instance.is_barred(labels), "a label has an infinite cost")
         return labels

@@ -11,6 +11,8 @@ from prsolve.check.multiway.view import FREE, MultiwayView
 from prsolve.core.data import Data, GraphData, Reading
 from prsolve.core.errors import InputError, Question
 from prsolve.core.numbers import Array
+from prsolve.formats.energy.picture import PictureData
+from prsolve.formats.energy.potts import PottsData
 from prsolve.formats.pairs import read_pairs
 from prsolve.formats.text.cells import quoted_cells
 from prsolve.formats.text.table import EXACT_NAMES, look_alikes
@@ -18,8 +20,9 @@ from prsolve.formats.text.table import EXACT_NAMES, look_alikes
 _OPTIONS_BY_KIND = {
     "terminals": ("graph",),
     "seeds": ("graph", "picture"),
-    "free_unaries": ("potts",),
-    "contrast": ("picture",),
+    "free_unaries": ("potts", "picture"),
+    "contrast": ("picture", "potts"),
+    **dict.fromkeys(("colour_weight", "mask", "spacing"), ("picture",)),
     "neighbourhood": ("picture",),
 }
 
@@ -33,7 +36,10 @@ def build(data: Data, reading: Reading) -> MultiwayView:
         instance = assemble(data, labels, pinned, reading)
         instance.resolved_options.update(resolved)
         return instance
-    return potts.build(data, reading) if data.kind == "potts" else pictures.build(data, reading)
+    if isinstance(data, PottsData):
+        return potts.build(data, reading)
+    assert isinstance(data, PictureData)
+    return pictures.build(data, reading)
 
 
 def _terminals(graph: GraphData, reading: Reading) -> tuple[list[Any], Array, dict[str, Any]]:

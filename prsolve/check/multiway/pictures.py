@@ -2,18 +2,19 @@
 
 import math
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
-from prsolve.check.multiway.assembling import assemble
+from prsolve.check.multiway.appearance import likeness, misfits
+from prsolve.check.multiway.assembling import assemble, with_unaries
 from prsolve.check.multiway.view import FREE, MultiwayView
 from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError, one_of
 from prsolve.core.graph import grid_edges
 from prsolve.core.names import GridNames
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals
-from prsolve.formats.energy.scribbles import read_scribbles
+from prsolve.formats.energy.picture import PictureData
+from prsolve.formats.energy.scribbles import masked_pixels, read_scribbles
 from prsolve.formats.solutions.label_pictures import Picture
 
 _NEIGHBOURHOODS = {2: {4: 1, 8: 2}, 3: {6: 1, 18: 2, 26: 3}}
@@ -21,53 +22,101 @@ _WEIGHT_SCALE = 10**7
 """Nine digits for the heaviest weight: far finer than a grey level, and small enough for exact int64 flows."""
 
 
-def build(data: Any, reading: Reading) -> MultiwayView:
+def rounded(weights: Array) -> Rationals:
+    return Rationals(np.rint(weights * _WEIGHT_SCALE).astype(np.int64), Fraction(1, _WEIGHT_SCALE))
+
+
+def strength(given: float | None, option: str) -> float:
+    if given is not None and not 0 <= given <= 1e6:
+        raise InputError(f"{option} must be a number from 0 to a million")
+    return 1.0 if given is None else given
+
+
+def _spacing(given: object, axes: int) -> list[float] | None:
+    if given is None:
+        return None
+    try:
+        spacing = np.array(given.split(",") if isinstance(given, str) else given, np.float64)
+    except (TypeError, ValueError):
+        spacing = np.empty(0)
+    if (
+        spacing.shape != (axes,)
+        or not (spacing > 1e-50).all()
+        or not spacing.max() <= min(1e4 * spacing.min(), 1e50)
+    ):
+        raise InputError(
+            f"--spacing needs {axes} lengths above 0, one for each axis, within a factor of 10,000"
+        )
+    return spacing.tolist()
+
+
+def _lengths(shape: tuple[int, ...], tails: Array, heads: Array, spacing: list[float]) -> Array:
+    """The squared lengths of the edges, as multiples of the shortest."""
+    squares = np.zeros(len(tails))
+    for axis, length in enumerate(spacing):
+        stride = math.prod(shape[axis + 1 :])
+        squares += (tails // stride % shape[axis] != heads // stride % shape[axis]) * (
+            length / min(spacing)
+        ) ** 2
+    return squares
+
+
+def build(data: PictureData, reading: Reading) -> MultiwayView:
     if reading.seeds is None:
         raise InputError("a picture needs --seeds: a scribble picture of the same size")
     scribbles = read_scribbles(reading.seeds, data)
     shape = tuple(scribbles["shape"])
-    pixels = data.pixels.reshape(*shape, -1)[..., : 3 if data.coloured else None]
-    choices = _NEIGHBOURHOODS[len(shape)]
+    pixels = data.pixels.reshape(*shape, -1)[..., : 3 if data.coloured and data.affine is None else None]
+    values, choices = pixels.reshape(-1, pixels.shape[-1]), _NEIGHBOURHOODS[len(shape)]
     neighbourhood = min(choices) if reading.neighbourhood is None else reading.neighbourhood
-    contrast = 1.0 if reading.contrast is None else reading.contrast
-    if neighbourhood not in choices or not 0 <= contrast < math.inf:
-        raise InputError(f"--neighbourhood must be {one_of(map(str, choices))}, and --contrast at least 0")
-    tails, heads, squared_lengths = grid_edges(shape, choices[neighbourhood])
-    if "masked" in scribbles:
-        inside = ~(np.isin(tails, scribbles["masked"]) | np.isin(heads, scribbles["masked"]))
-        tails, heads, squared_lengths = tails[inside], heads[inside], squared_lengths[inside]
-    weights = _weights(pixels.reshape(-1, pixels.shape[-1]), tails, heads, contrast) / np.sqrt(
-        squared_lengths
+    if neighbourhood not in choices:
+        raise InputError(f"--neighbourhood must be {one_of(map(str, choices))}")
+    contrast, colour_weight = (
+        strength(reading.contrast, "--contrast"),
+        strength(reading.colour_weight, "--colour-weight"),
     )
-    units = np.rint(weights * _WEIGHT_SCALE).astype(np.int64)
+    spacing = _spacing(data.spacing if reading.spacing is None else reading.spacing, len(shape))
+    masked, resolved = masked_pixels(scribbles, reading.mask, data)
+    tails, heads, squared_lengths = grid_edges(shape, choices[neighbourhood])
+    if masked.any():
+        inside = ~(masked[tails] | masked[heads])
+        tails, heads, squared_lengths = tails[inside], heads[inside], squared_lengths[inside]
+    if spacing and len(set(spacing)) > 1:
+        squared_lengths = _lengths(shape, tails, heads, spacing)
+    weights = rounded(likeness(values, tails, heads, contrast) / np.sqrt(squared_lengths))
 
     labels, pinned = list(scribbles["pixels"]), np.full(math.prod(shape), FREE)
     for label, positions in enumerate(scribbles["pixels"].values()):
         pinned[positions] = label
-    graph = GraphData(
-        names=GridNames(shape), tails=tails, heads=heads, weights=Rationals(units, Fraction(1, _WEIGHT_SCALE))
-    )
-    instance = assemble(graph, labels, pinned, reading)
+    pinned[masked] = FREE
+    seeds = [np.flatnonzero(pinned == label) for label in range(len(labels))]
+    if bare := [label for label, positions in zip(labels, seeds) if not len(positions)]:
+        raise InputError(f"the label {bare[0]} has no seed inside the mask")
+    graph = GraphData(names=GridNames(shape), tails=tails, heads=heads, weights=weights)
+    if colour_weight and len(labels) > 1:
+        unary = misfits(values, tails, heads, seeds) * (colour_weight * ((pinned == FREE) & ~masked))[:, None]
+        instance = with_unaries(graph, rounded(unary), labels, pinned, reading)
+        instance.input.update(edges=len(tails), seeds=int((pinned != FREE).sum()))
+        instance.input.pop("weights_held", None)
+        instance.perturbs = (
+            "the weights between neighbours"
+            + (", and the" if reading.free_unaries else ", but not the")
+            + " colour costs"
+        )
+    else:
+        instance = assemble(graph, labels, pinned, reading)
     colours = [list(bytes.fromhex(label[1:])) if label.startswith("#") else [int(label)] for label in labels]
-    instance.shape, instance.picture, instance.tolerance = (
-        shape,
-        Picture(pixels, np.array(colours)),
-        FLOAT_TOLERANCE,
+    instance.shape, instance.tolerance = shape, FLOAT_TOLERANCE
+    instance.picture = Picture(pixels, np.array(colours), spacing, data.affine)
+    instance.resolved_options.update(
+        resolved, seeds=scribbles, **({"spacing": spacing} if reading.spacing is not None else {})
     )
-    instance.resolved_options["seeds"] = scribbles
-    instance.input.update(shape=list(shape), labels=labels, neighbourhood=neighbourhood, contrast=contrast)
+    instance.input.update(
+        shape=list(shape),
+        labels=labels,
+        neighbourhood=neighbourhood,
+        contrast=contrast,
+        colour_weight=colour_weight,
+    )
+    instance.input.update({"spacing": spacing} if spacing else {})
     return instance
-
-
-def _weights(values: Array, tails: Array, heads: Array, contrast: float) -> Array:
-    """1 + 99·exp(-contrast·d² / (2·mean d²)), by basic operations only, so that every machine gets the same bits."""
-    squares = np.zeros(len(tails))
-    for channel in values.T:
-        steps = channel[tails].astype(np.float64) - channel[heads]
-        squares += steps * steps
-    total = float(np.cumsum(squares)[-1]) if len(squares) else 0.0
-    part = np.minimum(squares * (contrast * len(squares) / (2 * total) if total else 0.0), 60) / 4096
-    decay = 1 - part * (1 - part / 2 * (1 - part / 3 * (1 - part / 4)))
-    for _ in range(12):
-        decay *= decay
-    return 1 + 99 * decay

@@ -58,6 +58,8 @@ class MultiwayView(View):
     """The `Picture`, if the vertices are pixels."""
     leaders: Array | None = None
     """For each of the user's vertices, the one that stands for it, where infinite weights join some."""
+    forbidden: Array | None = None
+    """By vertex and label: the unary costs that are infinite."""
 
     def __post_init__(self) -> None:
         self.tolerance = self.weights.tolerance
@@ -87,6 +89,11 @@ class MultiwayView(View):
     def cut(self, solution: Solution) -> Array:
         return solution[self.tails] != solution[self.heads]
 
+    def is_barred(self, solution: Solution) -> bool:
+        return self.forbidden is not None and bool(
+            self.forbidden[np.arange(self.size), solution[: self.size]].any()
+        )
+
     def self_contained(self) -> dict[str, Any]:
         return self.resolved_options
 
@@ -101,3 +108,5 @@ class MultiwayView(View):
             yield from (self.low, self.high)
         if self.leaders is not None:
             yield self.leaders
+        if self.forbidden is not None:
+            yield from ("forbidden", np.flatnonzero(self.forbidden))

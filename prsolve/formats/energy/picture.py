@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.core.data import MOST_ITEMS, Data, Reading
+from prsolve.core.data import MAX_ITEMS, Data, Reading
 from prsolve.core.files import suffix_of
 from prsolve.core.numbers import Array
+from prsolve.formats.energy.nifti import read_nifti
 from prsolve.formats.source import CERTAIN, NO, Format, Source
 
 PICTURE_SUFFIXES = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".pgm", ".ppm")
@@ -26,6 +27,13 @@ class PictureData(Data):
     pixels: Array
     coloured: bool | None
     """Whether the last axis holds channels; None for an array, where the scribbles' shape tells."""
+    spacing: list[float] | None = None
+    affine: Array | None = None
+    """Where a NIfTI volume lies."""
+
+
+def is_nifti(source: Source) -> bool:
+    return source.suffix == ".nii" or source.is_from("nibabel")
 
 
 def is_picture(source: Source) -> bool:
@@ -35,12 +43,14 @@ def is_picture(source: Source) -> bool:
 def read_picture(source: Source) -> PictureData:
     """Pictures keep their depth, and all but grey ones become RGB or RGBA. The pages of a TIFF become a volume."""
     if not is_picture(source):
-        array = source.array
+        array, spacing, affine = read_nifti(source) if is_nifti(source) else (source.array, None, None)
         if array is None or not 2 <= array.ndim <= 4 or array.dtype.kind not in "biuf" or not array.size:
             raise source.error(None, "expected a picture, or an array of numbers with 2 to 4 axes")
         if not np.isfinite(array).all():
             raise source.error(None, "a pixel is NaN or infinite")
-        return PictureData(pixels=array, coloured=None)
+        return PictureData(
+            pixels=array, coloured=None if affine is None else array.ndim > 3, spacing=spacing, affine=affine
+        )
     from PIL import Image, ImageOps, ImageSequence
 
     try:
@@ -49,8 +59,8 @@ def read_picture(source: Source) -> PictureData:
                 Image.open(io.BytesIO(source.content), formats=_DECODERS) if source.is_file else source.value
             )
         pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-        if image.width * image.height * pages > MOST_ITEMS:
-            raise ValueError(f"it has more than the limit of {MOST_ITEMS} pixels")
+        if image.width * image.height * pages > MAX_ITEMS:
+            raise ValueError(f"it has more than the limit of {MAX_ITEMS} pixels")
         grey = len(image.getbands()) == 1 and image.mode != "P" and not image.has_transparency_data
         if source.is_file and not grey and _is_deep(image, source.content):
             return PictureData(pixels=_deep_pixels(image, source.content, pages), coloured=True)
@@ -88,8 +98,10 @@ def _sniff(source: Source, reading: Reading) -> int:
     seeds = reading.seeds
     scribbled = np.ndim(seeds) > 1 if isinstance(seeds, np.ndarray | list) else False
     if isinstance(seeds, str | os.PathLike):
-        scribbled = suffix_of(seeds) in (*PICTURE_SUFFIXES, ".npy")
-    return CERTAIN if is_picture(source) or (scribbled and source.array is not None) else NO
+        scribbled = suffix_of(seeds) in (*PICTURE_SUFFIXES, ".npy", ".nii")
+    return (
+        CERTAIN if is_picture(source) or is_nifti(source) or (scribbled and source.array is not None) else NO
+    )
 
 
 PICTURE = Format(("picture",), _sniff, lambda source, _: read_picture(source))

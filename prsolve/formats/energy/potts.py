@@ -13,7 +13,7 @@ from prsolve.core.data import Data, GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.graph import grid_edges
 from prsolve.core.names import GridNames, Names
-from prsolve.core.numbers import Rationals
+from prsolve.core.numbers import Array, Rationals
 from prsolve.formats.source import CERTAIN, NO, Format, Source
 
 
@@ -22,11 +22,15 @@ class Potts(NamedTuple):
 
     `unary` has a row per vertex, and `edges` a row of two vertices. Without `edges`, the leading axes of
     `unary` are a grid, and each cell is joined to the next along every axis.
+
+    An infinite unary cost forbids its label. With a `guide` picture, which has a value or a colour for each vertex,
+    the weights fall to a hundredth across the picture's edges.
     """
 
     unary: ArrayLike
     edges: ArrayLike | None = None
     weights: ArrayLike = 1
+    guide: ArrayLike | None = None
 
 
 @dataclass(kw_only=True)
@@ -36,6 +40,8 @@ class PottsData(Data):
     pairs: GraphData
     shape: tuple[int, ...]
     tolerance: Fraction = Fraction(0)
+    forbidden: Array | None = None
+    guide: Array | None = None
 
 
 def _sniff(source: Source, reading: Reading) -> int:
@@ -56,7 +62,7 @@ def _arrays(source: Source) -> Any:
 def _read(source: Source, reading: Reading) -> PottsData:
     arrays = _arrays(source)
     if not isinstance(arrays, Mapping) or "unary" not in arrays or not set(arrays) <= set(Potts._fields):
-        raise source.error(None, "a Potts model has the arrays unary, edges and weights")
+        raise source.error(None, "a Potts model has the arrays unary, edges, weights and guide")
     model = Potts(**arrays)
     unary = np.asarray(model.unary)
     if unary.ndim < 2 or not unary.size:
@@ -80,7 +86,23 @@ def _read(source: Source, reading: Reading) -> PottsData:
         weights=Rationals.of(np.broadcast_to(weights, len(edges))),
         fault=fault,
     )
-    return PottsData(unary=Rationals.of(unary.reshape(size, -1)), pairs=pairs, shape=shape)
+    guide = None if model.guide is None else np.asarray(model.guide)
+    if guide is not None:
+        if (
+            shape not in (guide.shape, guide.shape[:-1])
+            or guide.dtype.kind not in "biuf"
+            or not np.isfinite(guide).all()
+        ):
+            raise source.error(
+                None, f"the guide needs a finite value or colour for each of the {shape} vertices"
+            )
+        guide = guide.reshape(size, -1)
+    unary = unary.reshape(size, -1)
+    infinite = unary == np.inf
+    finite = Rationals.of(np.where(infinite, 0, unary) if infinite.any() else unary)
+    return PottsData(
+        unary=finite, pairs=pairs, shape=shape, forbidden=infinite if infinite.any() else None, guide=guide
+    )
 
 
 POTTS = Format(("potts",), _sniff, _read)

@@ -34,6 +34,47 @@ def read_scribbles(given: Any, picture: PictureData) -> Scribbles:
     return scribbles
 
 
+def _aligned(source: Source, picture: PictureData) -> PictureData:
+    drawn = read_picture(source)
+    if (
+        drawn.affine is not None
+        and picture.affine is not None
+        and not np.allclose(drawn.affine, picture.affine, atol=1e-3)
+    ):
+        raise source.error(
+            None, "it lies elsewhere in space than the volume; resample it to the volume's grid"
+        )
+    return drawn
+
+
+def masked_pixels(scribbles: Scribbles, mask: Any, picture: PictureData) -> tuple[Array, dict[str, Any]]:
+    """The pixels to leave out, and the option as a certificate stores it: the lengths of runs inside and outside."""
+    shape, source = tuple(scribbles["shape"]), Source(mask)
+    masked = np.zeros(math.prod(shape), bool)
+    if isinstance(mask, Mapping):
+        runs = mask.get("runs")
+        if (
+            not isinstance(runs, list)
+            or set(map(type, runs)) != {int}
+            or min(runs) < 0
+            or sum(runs) != len(masked)
+        ):
+            raise source.error(None, "a mask's `runs` must add up to the number of pixels")
+        masked = np.repeat(np.arange(len(runs)) % 2 == 1, runs)
+    elif mask is not None:
+        drawn = _aligned(source, picture)
+        if drawn.pixels.shape[: drawn.pixels.ndim - bool(drawn.coloured)] != shape:
+            raise source.error(None, f"the mask has shape {drawn.pixels.shape}, but the picture has {shape}")
+        channels = drawn.pixels.reshape(len(masked), -1)
+        masked = np.asarray(~channels[:, :3].any(axis=1) | ~channels[:, 3:].all(axis=1))
+    edges = np.flatnonzero(np.diff(masked, prepend=False))
+    resolved = (
+        {} if mask is None else {"mask": {"runs": np.diff(edges, prepend=0, append=len(masked)).tolist()}}
+    )
+    masked[scribbles.get("masked", [])] = True
+    return masked, resolved
+
+
 def _checked(source: Source, given: Mapping[str, Any]) -> Scribbles:
     shape, pixels = given.get("shape"), given.get("pixels")
     lists = [shape, given.get("masked", []), *(pixels.values() if isinstance(pixels, Mapping) else [None])]
@@ -45,7 +86,7 @@ def _checked(source: Source, given: Mapping[str, Any]) -> Scribbles:
 
 
 def _from_picture(source: Source, picture: PictureData) -> Scribbles:
-    drawn = read_picture(source)
+    drawn = _aligned(source, picture)
     values, coloured = drawn.pixels, drawn.coloured
     if coloured is None:
         coloured = values.ndim > 2 and values.shape[-1] in (3, 4) and values.ndim >= picture.pixels.ndim

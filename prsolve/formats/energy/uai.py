@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from prsolve.core.data import MOST_ITEMS, GraphData, Reading
+from prsolve.core.data import MAX_ITEMS, GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals
@@ -33,7 +33,7 @@ class _Tokens:
             raise self.error("the file ends too soon")
         return self.words[self.position - count : self.position]
 
-    def count(self, what: str, most: int = MOST_ITEMS) -> int:
+    def count(self, what: str, most: int = MAX_ITEMS) -> int:
         word = self.take(1)[0]
         try:
             return declared(self.source, None, word, what, most)
@@ -61,12 +61,12 @@ def _read(source: Source, reading: Reading) -> PottsData:
         raise tokens.error("only MARKOV networks can be Potts models")
     size = tokens.count("number of variables")
     domains = {tokens.count("number of labels", 10_000) for _ in range(size)}
-    if len(domains) != 1 or size * max(domains) > 5 * MOST_ITEMS:
+    if len(domains) != 1 or size * max(domains) > 5 * MAX_ITEMS:
         raise tokens.error(
             "not a Potts model: its variables need the same number of labels, within the limit"
         )
     k, scopes = domains.pop(), []
-    for _ in range(tokens.count("number of factors", 10 * MOST_ITEMS)):
+    for _ in range(tokens.count("number of factors", 10 * MAX_ITEMS)):
         if (arity := tokens.count("size of a factor")) not in (1, 2):
             raise tokens.error(f"not a Potts model: a factor joins {arity} variables")
         scopes.append([tokens.count("variable", size - 1) for _ in range(arity)])

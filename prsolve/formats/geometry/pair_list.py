@@ -15,7 +15,7 @@ from prsolve.formats.source import LIKELY, NO, POSSIBLE, Format, Source
 from prsolve.formats.text.numerals import is_count, is_infinite
 from prsolve.formats.text.table import Table
 
-_MOST_PLACES = 20_000
+_MAX_PLACES = 20_000
 _ONE_WAY = ("oneway", "isoneway", "directed")
 
 
@@ -77,8 +77,8 @@ def _read(source: Source, reading: Reading) -> MatrixData:
         (names, rows), (sites, columns) = (table.names([end], "place") for end in roles.ends)
         ends = np.c_[rows, columns]
     heads = sites or names
-    if max(len(names), len(heads)) > _MOST_PLACES:
-        raise source.error(None, f"it names more than the limit of {_MOST_PLACES} places")
+    if max(len(names), len(heads)) > _MAX_PLACES:
+        raise source.error(None, f"it names more than the limit of {_MAX_PLACES} places")
     listed = np.full((len(names), len(heads)), -1)
     roads = reading.distance == SHORTEST_PATH
     longest_first = (

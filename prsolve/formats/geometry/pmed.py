@@ -11,7 +11,7 @@ from prsolve.formats.source import CERTAIN, LIKELY, NO, POSSIBLE, Format, Source
 from prsolve.formats.text.numerals import is_count
 from prsolve.formats.text.table import Table
 
-MOST_VERTICES = 20_000
+MAX_VERTICES = 20_000
 
 
 def _counted(source: Source) -> Table | None:
@@ -40,7 +40,7 @@ def _read(source: Source, reading: Reading) -> MatrixData:
 
     if not (table := _counted(source)) or not table.counts:
         raise source.error(None, "expected a row `vertices edges p`, then rows `u v length`")
-    size = declared(source, table.counts_line, table.counts[0], "vertices", MOST_VERTICES)
+    size = declared(source, table.counts_line, table.counts[0], "vertices", MAX_VERTICES)
     check_count(source, table.counts_line, table.counts[1], len(table), "edges")
     ends, lengths = np.sort(table.indices([0, 1], 1, size)), table.exact([2], "length")[:, 0]
     if (negative := lengths.units < 0).any():

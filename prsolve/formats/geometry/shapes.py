@@ -13,7 +13,7 @@ from prsolve.formats.text.table import Table, trimmed
 
 _ROUNDING = 1e-6
 """A few units in the last place of single precision, or of seven printed digits."""
-_MOST_TESTED = 60
+_MAX_TESTED = 60
 
 
 def mirrored(values: Array, rounding: bool) -> tuple[Array, str | None]:
@@ -46,7 +46,7 @@ def square_of(vector: Array, size: int) -> Array:
 
 def is_metric(vector: Array, size: int) -> bool:
     """Whether the first points of a condensed vector keep the triangle inequality, as no other list would."""
-    rows, columns = np.triu_indices(tested := min(size, _MOST_TESTED), 1)
+    rows, columns = np.triu_indices(tested := min(size, _MAX_TESTED), 1)
     values = vector[rows * size - rows * (rows + 3) // 2 + columns - 1].astype(float)
     if not (values >= 0).all():
         return False

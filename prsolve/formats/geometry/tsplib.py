@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from prsolve.core.data import MOST_ITEMS, MatrixData, PointData, Reading
+from prsolve.core.data import MAX_ITEMS, MatrixData, PointData, Reading
 from prsolve.core.distances import DISTANCES
 from prsolve.core.errors import InputError, one_of
 from prsolve.core.names import Names
@@ -127,8 +127,8 @@ def _section(source: Source, entries: dict[str, Entry], keyword: str) -> Entry:
 
 def _dimension(source: Source, entries: dict[str, Entry]) -> int:
     entry = _section(source, entries, "DIMENSION")
-    if not is_count(entry.value) or not 1 <= int(entry.value) <= MOST_ITEMS:
-        raise source.error(entry.line, f"DIMENSION must be a whole number from 1 to {MOST_ITEMS}")
+    if not is_count(entry.value) or not 1 <= int(entry.value) <= MAX_ITEMS:
+        raise source.error(entry.line, f"DIMENSION must be a whole number from 1 to {MAX_ITEMS}")
     return int(entry.value)
 
 

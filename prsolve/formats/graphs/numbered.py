@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from prsolve.core.data import MOST_ITEMS, GraphData
+from prsolve.core.data import MAX_ITEMS, GraphData
 from prsolve.core.names import Names
 from prsolve.core.numbers import Rationals
 from prsolve.formats.source import Source
@@ -12,7 +12,7 @@ from prsolve.formats.text.numerals import is_count
 from prsolve.formats.text.table import Table, fixed_table
 
 
-def declared(source: Source, line: int | None, count: str | int, what: str, most: int = MOST_ITEMS) -> int:
+def declared(source: Source, line: int | None, count: str | int, what: str, most: int = MAX_ITEMS) -> int:
     """A count from a header, within the limit."""
     if not is_count(str(count)):
         raise source.error(line, f"the number of {what} must be a whole number, not {str(count)[:40]!r}")

@@ -6,7 +6,7 @@ from typing import Any
 
 from prsolve.formats.text.table import Table
 
-_MOST_LISTED = 12
+_MAX_LISTED = 12
 
 
 def account_of(table: Table, opening: str, roles: Mapping[str, Sequence[int]]) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def _columns(table: Table, columns: Sequence[int]) -> str:
     return _some(map(str.__add__, titles, units))
 
 
-def _some(items: Iterable[str], most: int = _MOST_LISTED) -> str:
+def _some(items: Iterable[str], most: int = _MAX_LISTED) -> str:
     *others, last = listed = list(items)
     if len(listed) > most:
         others, last = listed[: most - 1], f"{len(listed) - most + 1} more"

@@ -32,12 +32,17 @@ def labels_by_name(numbers: Array, names: Names, labels: list[Any]) -> dict[Any,
     return dict(zip(names.all(), map([*labels, None].__getitem__, numbers.ravel().tolist())))
 
 
+def label_array(numbers: Array, labels: list[Any]) -> Array:
+    """Whole numbers, with -1 for none, if the labels are such; else text."""
+    numbered = all(str(label).isdecimal() and str(int(str(label))) == str(label) for label in labels)
+    return np.array([*map(int, labels), -1] if numbered else [*map(str, labels), ""])[numbers]
+
+
 def write_labelling(
     path: PathLike, numbers: Array, names: Names, labels: list[Any], picture: Picture | None
 ) -> None:
     if suffix_of(path) == ".npy":
-        numbered = all(str(label).isdecimal() for label in labels)
-        write_array(path, np.array([*map(int, labels), -1] if numbered else [*map(str, labels), ""])[numbers])
+        write_array(path, label_array(numbers, labels))
     elif picture is not None and picture.can_write(path):
         picture.write_labels(numbers, path)
     else:

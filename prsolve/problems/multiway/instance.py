@@ -1,5 +1,6 @@
 """The multiway cut instance."""
 
+import math
 from fractions import Fraction
 from typing import Any
 
@@ -10,8 +11,9 @@ from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, write_text
 from prsolve.core.instance import Instance, Solution
 from prsolve.core.numbers import Array
+from prsolve.core.result import Record
 from prsolve.formats.graphs.steinlib import steinlib_text
-from prsolve.formats.solutions.labellings import labels_by_name, read_labelling, write_labelling
+from prsolve.formats.solutions.labellings import label_array, labels_by_name, read_labelling, write_labelling
 
 
 class MultiwayCut(MultiwayView, Instance):
@@ -36,6 +38,8 @@ class MultiwayCut(MultiwayView, Instance):
             vertex = moved.argmax()
             name, label = self.vertex_names(np.array([vertex]))[0], self.labels[self.pinned[vertex]]
             raise InputError(f"the terminal {name} must keep the label {label}")
+        if self.is_barred(solution):
+            raise InputError("a vertex has a label whose cost is infinite")
         return self.weights.total(self.cut(solution)) + self.offset
 
     def spread(self, values: Array, fill: float) -> Array:
@@ -46,6 +50,27 @@ class MultiwayCut(MultiwayView, Instance):
 
     def describe(self, solution: Solution) -> dict[Any, Any]:
         return labels_by_name(self.spread(solution, -1), self.names, self.labels)
+
+    def label_array(self, solution: Solution) -> Array:
+        return label_array(self.spread(solution, -1), self.labels)
+
+    def remarks(self, solution: Solution, stable: Array | None) -> dict[str, object]:
+        """Each label's area or volume in a picture, and the labels that have hardly grown."""
+        if self.picture is None:
+            return {}
+        labels, cell = solution[: self.size], math.prod(self.picture.spacing or [1])
+        counts, pinned = np.bincount(labels, minlength=self.k), self.pinned[: self.size]
+        sizes = [Record(label=label, size=count * cell) for label, count in zip(self.labels, counts.tolist())]
+        if stable is not None:
+            sure = np.bincount(labels[stable | (pinned != FREE)], minlength=self.k)
+            for size, count in zip(sizes, sure.tolist()):
+                size.update(least=count * cell, greatest=(count + self.size - int(sure.sum())) * cell)
+        seeds = np.bincount(pinned[pinned != FREE], minlength=self.k)
+        stunted = [
+            self.labels[each]
+            for each in np.flatnonzero((counts < 1.5 * seeds) & (4 * seeds.sum() < self.size))
+        ]
+        return {"sizes": sizes, **({"hardly_grown": stunted} if stunted else {})}
 
     def parse_solution(self, given: object) -> Solution:
         full = read_labelling(given, self.names, self.labels, self.picture)

@@ -57,7 +57,7 @@ class Tsp(TspView, Instance):
     def describe(self, solution: Solution) -> list[Any]:
         return self.names.at(self.route(solution))
 
-    def remarks(self, solution: Solution) -> dict[str, object]:
+    def remarks(self, solution: Solution, stable: Array | None) -> dict[str, object]:
         """`walk` has the places passed on the way too."""
         if self.before is None:
             return {}

@@ -52,7 +52,9 @@ class MultiwayMargins(Margins[MultiwayCut]):
         return run.budget.expired or not can_afford_flows(self.instance, run.budget)
 
     def _rivals(self, rival: Solution | None) -> Iterator[Finding]:
-        if rival is not None and not np.array_equal(self.instance.cut(rival), self.cut):
+        if rival is None or self.instance.is_barred(rival):
+            return
+        if not np.array_equal(self.instance.cut(rival), self.cut):
             if self.instance.evaluate(rival) >= self.instance.evaluate(self.solution):
                 rival = best_patch(self.instance, self.solution, rival)
             yield Finding.of_rival(rival, partial(describe_witness, self.instance, self.solution, rival))
@@ -60,6 +62,8 @@ class MultiwayMargins(Margins[MultiwayCut]):
     def challenge(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
         if ratio == math.inf:
             rival = best_single_move(self.instance, self.solution)
+            if rival is not None and self.instance.is_barred(rival):
+                return
             # A move that wins outright would restart the search for next to nothing; an expansion gains more.
             if rival is None or self.instance.evaluate(rival) >= self.instance.evaluate(self.solution):
                 yield from self._rivals(rival)
