@@ -93,7 +93,7 @@ def test_a_volume(tmp_path):
 
 
 def test_weights_follow_contrast_unrounded():
-    instance = prsolve.read(np.array([[0, 1, 4]]), seeds=np.array([[1, 0, 2]]))
+    instance = prsolve.read(np.array([[0, 1, 4]]), seeds=np.array([[1, 0, 2]]), colour_weight=0)
     assert instance.weights.floats() == pytest.approx(1 + 99 * np.exp(-np.array([1, 9]) / 10), abs=1e-7)
 
 

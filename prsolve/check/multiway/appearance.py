@@ -13,7 +13,7 @@ _SPREAD_OF_NOISE = 1.6
 """Colours whose variance is within this multiple of the noise's are one colour."""
 _NAT = 60.0
 """The price of one nat in pure noise, where a boundary costs about 70 a pixel."""
-_LEAST_INDEPENDENCE = 0.02
+_LEAST_INDEPENDENCE = 0.005
 _MAX_NATS = 8.0
 
 
@@ -87,10 +87,10 @@ def misfits(values: Array, tails: Array, heads: Array, seeds: list[Array]) -> Ar
     noise = np.maximum(
         np.array(medians) / 0.91, np.square((float(values.max()) - float(values.min()) or 1.0) / 200)
     )
-    nats, shares = np.full((len(seeds), len(values)), np.inf), []
+    nats, spreads = np.full((len(seeds), len(values)), np.inf), []
     for label, positions in enumerate(seeds):
         samples = values[positions].astype(np.float64)
-        shares.append(_total(noise) / max(_total(_moments(samples)[1]), _total(noise)))
+        spreads.append(max(_total(_moments(samples)[1]), _total(noise)))
         for group in _colours(samples, noise):
             mean, variances = _moments(group)
             variances = np.where(variances <= _SPREAD_OF_NOISE * noise, noise, variances)
@@ -100,5 +100,5 @@ def misfits(values: Array, tails: Array, heads: Array, seeds: list[Array]) -> Ar
             for channel, middle, variance in zip(values.T, mean, variances):
                 misfit = misfit + np.square(channel - middle) / (2 * variance)
             np.minimum(nats[label], misfit, out=nats[label])
-    price = _NAT * max(_total(np.array(shares)) / len(shares), _LEAST_INDEPENDENCE)
+    price = _NAT * max(_total(noise) * len(spreads) / _total(np.array(spreads)), _LEAST_INDEPENDENCE)
     return (np.minimum(nats - nats.min(axis=0), _MAX_NATS) * price).T

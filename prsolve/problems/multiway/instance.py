@@ -68,7 +68,7 @@ class MultiwayCut(MultiwayView, Instance):
         seeds = np.bincount(pinned[pinned != FREE], minlength=self.k)
         stunted = [
             self.labels[each]
-            for each in np.flatnonzero((counts < 1.5 * seeds) & (4 * seeds.sum() < self.size))
+            for each in np.flatnonzero((counts < 3 * seeds) & (20 * self.k * counts < self.size))
         ]
         return {"sizes": sizes, **({"hardly_grown": stunted} if stunted else {})}
 

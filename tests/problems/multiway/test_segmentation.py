@@ -25,7 +25,11 @@ def test_thin_scribbles_on_a_noisy_disc():
 
 
 def test_without_colours_the_collapse_is_pointed_out():
-    result = prsolve.solve(NOISY, seeds=SEEDS, colour_weight=0)
+    result = prsolve.solve(
+        NOISY + np.random.default_rng(1).normal(size=DISC.shape),
+        seeds=SEEDS * (np.arange(48) % 24 < 4),
+        colour_weight=0,
+    )
     assert result.details.hardly_grown and "hardly grew" in dict(rows_of(result))["note"]
 
 
