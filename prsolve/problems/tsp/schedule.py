@@ -14,7 +14,7 @@ TOUR_BEFORE_RELAXATION = 0.15
 
 # Within those steps
 FIRST_POPULATION = 0.5  # making the tours that are then crossed
-ONE_TREE_PRICING = 0.5
+ONE_TREE_PRICING = 0.6
 ASCENT_BEFORE_LP = 0.3
 SWEEP_BEFORE_BRANCHING = 0.3  # the checker needs as long again
 ORDERING = 0.3  # of a thorough sweep
@@ -28,9 +28,10 @@ REGRET_BEFORE_LISTING = 0.25  # of the share of the regret, which a diagram woul
 REGRET_AGAIN = 0.5
 
 # The core, in order
-REDUCTION = 0.25
-FICTITIOUS_PLAY = 0.5  # within the reduction
-SWEEP = 0.8
+CORE_ROUND = 0.7, 0.9  # for fragile legs, and for the diagram, which is all or nothing
+REDUCTION = 0.28
+FICTITIOUS_PLAY = 0.6  # within the reduction
+SWEEP = 0.85
 DOMINANCE = 0.7
 WITNESSES = 0.4
 PROBES = 0.45  # the checker needs as long again

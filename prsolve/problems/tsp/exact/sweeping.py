@@ -17,7 +17,9 @@ from prsolve.problems.tsp.exact.ordering import sweep_order
 _QUICK_ARCS_PER_CITY = 300
 _TRIAL_ARCS = 200_000
 _SMALL_TRIAL = 30_000
-_TRIAL_GAP = 0.65
+_TRIAL_GAP = 0.55
+_LAYERS_AHEAD = 8
+_ARCS_PER_SECOND = 1e6
 _MAX_LAYER = 1_000_000
 _SHARPNESSES = (2.5, 4.0)
 
@@ -28,11 +30,12 @@ class Swept(NamedTuple):
     seconds: float
 
 
-def _watch(most: float, budget: Budget, sizes: list[int]) -> Callable[[int], None]:
+def _watch(most: float, budget: Budget, sizes: list[int], layers: int) -> Callable[[int], None]:
     def watch(arcs: int) -> None:
         nonlocal most
         sizes.append(arcs)
-        if (most := most - arcs) < 0 or arcs > _MAX_LAYER or budget.expired:
+        hopeless = arcs * min(layers - len(sizes), _LAYERS_AHEAD) > _ARCS_PER_SECOND * budget.remaining
+        if (most := most - arcs) < 0 or arcs > _MAX_LAYER or hopeless or budget.expired:
             raise Refused("the sweep is given up")
 
     return watch
@@ -43,7 +46,7 @@ def _attempt(priced: Priced, order: Array, most: float, budget: Budget) -> tuple
     started, found = budget.elapsed, None
     sizes: list[int] = []
     with suppress(Refused):
-        layers = swept(priced, order, _watch(most, budget, sizes))
+        layers = swept(priced, order, _watch(most, budget, sizes, len(order)))
         found = Swept(order, layers, budget.elapsed - started)
     logging.getLogger("prsolve").debug(
         "sweep: %d layers, %d arcs, %.2f s", len(sizes), sum(sizes), budget.elapsed - started
@@ -73,4 +76,4 @@ def thorough_sweep(priced: Priced, run: Run) -> Swept | None:
                 )
     assert best[2] is not None
     # Where even the narrower sweep gets nowhere, the full one would only use up the time.
-    return _attempt(priced, best[2], math.inf, run.budget)[0] if 2 * best[0] > len(best[2]) else None
+    return _attempt(priced, best[2], math.inf, run.budget)[0] if 6 * best[0] > len(best[2]) else None

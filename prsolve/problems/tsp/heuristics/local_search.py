@@ -22,6 +22,8 @@ WALK = 20
 _TRIES_PER_SLICE = 2000
 _KICKS_PER_SLICE = 100
 _CITIES_PER_THREAD = 250
+_CITIES_PER_RETRY = 150
+_MAX_RETRIES = 8
 _MAX_CITIES_HELD = 3_000_000
 
 
@@ -221,6 +223,24 @@ class Improver:
             )
             for copy in copies
         )
+
+    def persist(self) -> None:
+        """Evolve fresh populations and cross their winners with the best tour, until several gain nothing."""
+        idle, best = 0, self._length(self.tour.order)
+        while idle < min(self.space.size // _CITIES_PER_RETRY, _MAX_RETRIES) and self._allowed(1):
+            holder, started = tour_of(self.tour.order), self.run.budget.elapsed
+            fresh = self._founder(self.run.budget, 0, self.run.rng)
+            if fresh is not None:
+                self.tour = tour_of(fresh)
+                heard, self._reported = self._reported, math.inf
+                self.evolve()
+                self._reported = heard
+                self.tour, other = sorted((holder, self.tour), key=lambda tour: self._length(tour.order))
+                self._breed([self.tour, other])
+            length = self._length(self.tour.order)
+            idle, best = (0, length) if length < best * (1 - 1e-12) else (idle + 1, best)
+            if self.run.budget.remaining < (self.run.budget.elapsed - started) / 2:
+                break
 
     def search(self, population: int | None = None, kicks: int | None = None) -> None:
         """Crossing, then kicks: a few if the population ran its course, and else for as long as they gain."""

@@ -28,6 +28,9 @@ from prsolve.problems.tsp.relaxations.subgradient import BEST, CLOSED, STEP_SIZE
 
 _MIN_STEP_SIZE = 1e-4
 _MAX_STEPS = 20_000
+_RESERVE = 3.3
+_LEISURE = 30
+"""In examinations of all pairs: the time to keep for the last one and its check, and to start with one."""
 _SECONDS_PER_CITY = 5e-6
 """About what one examination of all pairs takes."""
 
@@ -73,6 +76,11 @@ class OneTrees:
     @staticmethod
     def min_seconds(size: int) -> float:
         return 3 * _SECONDS_PER_CITY * size
+
+    def is_promising(self, run: Run) -> bool:
+        """Whether a few steps come near the goal. Where an ascent ever reaches it, they do."""
+        self._climb(25, run)
+        return bool(self._ascent.state[BEST] >= 0.99 * self.goal.enough)
 
     def _add(self, tails: Array, heads: Array) -> int:
         size, weights, before = self.space.size, self.weights, len(self.tails)
@@ -141,9 +149,9 @@ class OneTrees:
         while (
             steps > 0
             and state[STEP_SIZE] > _MIN_STEP_SIZE
-            and run.budget.remaining > 5 * self.pricing_seconds
+            and run.budget.remaining > _RESERVE * self.pricing_seconds
         ):
-            batch = min(steps, max(1, 2_000_000 // len(self._floats)))
+            batch = min(steps, max(1, 1_000_000 // len(self._floats)))
             taken = climb(self._graph, self._floats, self._tree, self._ascent, ceiling, enough, batch)
             steps, self.steps = steps - batch, self.steps + taken
             if state[CLOSED] or state[BEST] >= enough:
@@ -153,13 +161,18 @@ class OneTrees:
         """Raise the bound. With `proof_only`, examine all pairs only if the sparse graph reaches the goal."""
         state, stage, last = self._ascent.state, 100, self.steps + min(steps, _MAX_STEPS)
         while not self.closed:
-            if self.proof is not None or proof_only or self.space.size <= 2000:
-                self._climb(int(min(stage, last - self.steps)), run)
+            hurried = run.budget.remaining < _LEISURE * self.pricing_seconds
+            if self.proof is not None or proof_only or hurried or self.space.size <= 2000:
+                longest = run.budget.remaining < _LEISURE * self.pricing_seconds / 2
+                self._climb(
+                    int(min(_MAX_STEPS if longest and not proof_only else stage, last - self.steps)), run
+                )
             hopeful = state[CLOSED] or state[BEST] >= self.goal.enough
             ending = hopeful or state[STEP_SIZE] <= _MIN_STEP_SIZE or self.steps >= last
-            ending = ending or run.budget.remaining <= 5 * self.pricing_seconds
+            ending = ending or run.budget.remaining <= _RESERVE * self.pricing_seconds
             added = self._settle(run) if hopeful or not proof_only else 0
-            if added is None or (ending and not added) or self.steps >= last:
+            spent = run.budget.remaining <= _RESERVE * self.pricing_seconds
+            if added is None or spent or (ending and not added) or self.steps >= last:
                 break
             if added:
                 state[STEP_SIZE] = max(state[STEP_SIZE], 30 * _MIN_STEP_SIZE)
@@ -173,7 +186,7 @@ class OneTrees:
         while (priced := self.price(potentials, run.budget)) is not None:
             total += priced[1]
             run.report(bound=length_bound(self.weights, priced[0]) if self.goal.factor is None else None)
-            if not priced[1] or self.closed:
+            if not priced[1] or self.closed or run.budget.remaining < _LEISURE * self.pricing_seconds:
                 return total
         return None
 

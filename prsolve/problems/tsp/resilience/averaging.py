@@ -6,7 +6,7 @@ far fewer tours to list. The mixture comes from fictitious play between the LP a
 
 import numpy as np
 
-from prsolve.check.tsp.public import CEILING, Dual, TourScenarios, all_edges, mixed_weights
+from prsolve.check.tsp.public import CEILING, Dual, TourScenarios, all_edges, edges_outside, mixed_weights
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
 from prsolve.problems.tsp import schedule
@@ -15,7 +15,7 @@ from prsolve.problems.tsp.relaxations.held_karp import first_edges
 from prsolve.problems.tsp.relaxations.tour_lp import TourLp, cut_fields
 from prsolve.problems.tsp.resilience.guessing import Guesser
 
-_REFERENCES = 16
+_REFERENCES = 20
 
 
 class Averaging:
@@ -36,17 +36,17 @@ class Averaging:
         """The member of that name in `stable` evidence, without an order."""
         playing, visits = run.part(schedule.FICTITIOUS_PLAY), np.zeros((self.edges.size,) * 2)
         while len(self.tours) < _REFERENCES and not playing.budget.expired:
-            if (values := self._solve(2, run)) is None:
+            if (values := self._solve(8 if len(self.tours) == 1 else 3, run)) is None:
                 break
-            latest = np.zeros_like(visits)
-            latest[self.lp.tails, self.lp.heads] = latest[self.lp.heads, self.lp.tails] = values
-            visits += latest
-            reply = self.guesser.reply_to((visits / len(self.tours) + latest) / 2, self.tours, playing)
+            visits[self.lp.tails, self.lp.heads] += values
+            visits[self.lp.heads, self.lp.tails] += values
+            reply = self.guesser.reply_to(visits / len(self.tours), self.tours, playing)
             if self.ranges.high(reply, np.roll(reply, -1)).sum(dtype=float) > CEILING / 2:
                 break
+            if len(self.tours) == 3 and not any(len(edges_outside(reply, each)[0]) for each in self.tours):
+                break
             self.tours.append(reply)
-        else:
-            self._solve(10, run)
+        self._solve(12, run)
         if self.dual is None:
             return None
         cuts = cut_fields([self.lp.cuts[cut] for cut in self.dual.cuts], self.edges.size)
@@ -62,14 +62,12 @@ class Averaging:
             assert solution.values is not None
             history.append(solution.objective)
             gap = target * self._scale - solution.objective
-            slow = len(history) > patience and history[-1] - history[-1 - patience] < 0.01 * gap
-            if not slow and run.budget.remaining > 0.2 * run.budget.seconds:
-                dual = next(lp.duals(solution, self._scale), None)
+            slow = len(history) > patience and history[-1] - history[-1 - patience] <= 0.01 * gap
+            dual = next(lp.duals(solution, self._scale), None)
+            if not slow and run.budget.remaining >= 0.2 * run.budget.seconds:
                 lp.retire(solution)
                 if self._cutter.cut(lp.support(solution.values), 30, run.budget):
                     continue
-            else:
-                dual = next(lp.duals(solution, self._scale), None)
             if dual is None:
                 return None
             bound, reduced = edges.price(dual, lp.cuts, (), edges.forced, np.ones(len(edges.keys), bool))

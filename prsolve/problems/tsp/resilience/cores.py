@@ -71,10 +71,11 @@ class TourCores(Cores[Tsp]):
     """First a diagram of all possible optima. Where that is too large, fragile legs are found one solve at a time."""
 
     efforts = 2
+    shares = schedule.CORE_ROUND
     scenarios: TourScenarios
     items: Legs
     _listing: Listing | None = None
-    _listed = False
+    _listed = _solved_again = False
     _latest: Array | None = None
     """The last tour that was proven a possible optimum."""
 
@@ -91,6 +92,8 @@ class TourCores(Cores[Tsp]):
         ranges = self.scenarios.ranges(self.solution, 50, 50)
         if not self._listed and self.instance.nodes <= _LIKELY_LISTED:
             run = run.part(schedule.REGRET_BEFORE_LISTING)
+        elif not self._listed and self.instance.nodes > MAX_LISTED:
+            run = run.part(0)  # with no core to find, one long solve follows in its place
         for finding in regret_findings(self.instance, ranges, self.solution, hint, run):
             self.suggested += (
                 [] if finding.rival is None or self.instance.nodes > _MAX_SOLVED else [finding.rival]
@@ -111,8 +114,11 @@ class TourCores(Cores[Tsp]):
                 self._listing = Listing(self.scenarios, self.items, reduction)
                 yield self._listing.finding(run)
                 yield from self._listing.rivals()
-        elif not self.ledger.known.regret_is_exact:
-            yield from self.regret(run.part(schedule.REGRET_AGAIN))
+        elif not self.ledger.known.regret_is_exact and not self._solved_again:
+            self._listed = self._solved_again = True
+            yield from self.regret(
+                run.part(schedule.REGRET_AGAIN) if self.instance.nodes <= _MAX_SOLVED else run
+            )
 
     def fragile(self, effort: int, run: Run) -> Iterator[Finding]:
         if self._listed and self.instance.nodes <= _MAX_SOLVED:

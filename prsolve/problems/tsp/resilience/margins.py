@@ -32,6 +32,7 @@ from prsolve.resilience.margins import Finding, Margins
 _HAIR = Fraction(1, 2**32)
 """How far a factor is lowered when rounding stands in the way of proving it."""
 _ASCENT_STEPS = 150
+_CLEAR_MARGIN = 1.02
 
 
 class TourMargins(Margins[Tsp]):
@@ -75,7 +76,9 @@ class TourMargins(Margins[Tsp]):
                 swapped = np.arange(space.size)
                 swapped[twins] = twins[::-1]
                 yield from self._rivals(swapped[self.solution], {"kind": "twins", "cities": twins})
-        if not run.budget.expired and ratio >= 1:
+        # A large tour is seldom optimal, and each small gain would restart the search.
+        worthwhile = space.size <= MAX_CITIES or _CLEAR_MARGIN < ratio < math.inf
+        if not run.budget.expired and ratio >= 1 and worthwhile:
             factor = 1.0 if ratio == math.inf else float(min(ratio, 2**20) * (1 - _HAIR))
             yield from self._rivals(best_under(space, self.solution, factor, run))
 
@@ -131,6 +134,8 @@ class TourMargins(Margins[Tsp]):
             return not found
 
         trees, small = OneTrees(space, goal), space.size <= MAX_CITIES
+        if not small and not trees.is_promising(run):
+            return None
         trees.ascend(
             run.part(schedule.MARGIN_BY_ASCENT) if small else run,
             _ASCENT_STEPS * (1 if small else 20),

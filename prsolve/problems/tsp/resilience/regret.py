@@ -38,7 +38,7 @@ def regret_findings(
 ) -> Iterator[Finding]:
     """`hint` is a 1-tree proof for the distances as given, whose potentials are a good start."""
     yield Finding({"kind": "regret", "scale": ranges.scale})
-    if has_one_tour(instance):
+    if has_one_tour(instance) or run.budget.expired:
         return
     space, goal, small = (
         SpatialIndex(instance, run.budget),
@@ -46,7 +46,7 @@ def regret_findings(
         len(tour) <= MAX_CITIES,
     )
     goal.meet(_rival(space, goal.weights, run.part(schedule.WORST_SCENARIO_TOUR)))
-    yield Finding({"kind": "loss", "solution": goal.tour}, rival=goal.tour)
+    yield Finding({"kind": "loss", "solution": goal.tour}, rival=goal.tour if small else None)
     known = goal.weight
     if small:
         from prsolve.problems.tsp.exact.branching import BranchAndCut

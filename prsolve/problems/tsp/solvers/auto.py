@@ -5,6 +5,7 @@ from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.tsp import schedule
 from prsolve.problems.tsp.exact.engine import Bounds
 from prsolve.problems.tsp.instance import Tsp
+from prsolve.problems.tsp.relaxations.held_karp import OneTrees
 
 _LP_UP_TO = 400
 
@@ -19,7 +20,9 @@ def auto(instance: Tsp, run: Run) -> Outcome:
         bounds.enumerate_if_tiny()
         return bounds.outcome()
     bounds.ascend(run.part(schedule.FIRST_ASCENT), 60, proof_only=True)
-    bounds.improve(run.part(schedule.LOCAL_SEARCH), kicks=instance.nodes)
+    # Under a short limit, an ascent narrows the gap far more than a better tour does.
+    spare = run.part(at_most=run.budget.remaining - 3 * OneTrees.min_seconds(instance.nodes))
+    bounds.improve(spare.part(schedule.LOCAL_SEARCH), kicks=instance.nodes)
     if instance.nodes <= _LP_UP_TO:
         bounds.solve_lp(run.part(schedule.SUBTOUR_LP))
     if bounds.relaxation is None or (bounds.relaxation.integral is None and not bounds.closed):

@@ -27,4 +27,6 @@ def lin_kernighan(
         return Outcome(improver.solution, steps=improver.steps, details={"local_optimum": finished})
     improver.descend()
     improver.search(population, kicks)
+    if population is None and kicks is None:
+        improver.persist()
     return Outcome(improver.solution, steps=improver.steps)
