@@ -64,7 +64,9 @@ def compare(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
 @click.option("--phi", metavar="LIST", help="Bounds on the density of weights, such as 1,100,inf.")
 @click.option("-n", metavar="LIST", help="A family's sizes.")
 @click.option("--gamma", metavar="G", help="The threshold that a family plants.")
-@click.option("--solver", "--solvers", metavar="A,B", help="The searches.  [default: flip, two-opt or lloyd]")
+@click.option(
+    "--solver", "--solvers", metavar="A,B", help="Any heuristics.  [default: the plainest local search]"
+)
 @click.option("--pivot", metavar="LIST", help="Pivot rules, or all.")
 @click.option("--init", metavar="LIST", help="Kinds of start, or all.")
 @click.option("--start", metavar="FILE", help="A solution to start every run from.")

@@ -15,7 +15,7 @@ def _problem(
     generators: dict[str, str],
     build: str = "build",
     model: str | None = "model",
-    smoothed: bool = False,
+    smoothing: str = "SMOOTHING",
     cores: str | None = None,
     converts: tuple[str, ...] = (),
     vipr: bool = False,
@@ -34,7 +34,7 @@ def _problem(
         cores=cores and f"{home}.resilience.{cores}",
         model=model and f"{home}.models:{model}",
         plot=f"{home}.plot:plot",
-        smoothing=f"{home}.smoothing:SMOOTHING" if smoothed else None,
+        smoothing=f"{home}.smoothing:{smoothing}",
         generators={key: f"{home}.{generator}" for key, generator in generators.items()},
         suffixes=suffixes,
         converts=converts,
@@ -82,7 +82,7 @@ MAXCUT, QUBO, ISING = (
         margins="margins:MaxCutMargins",
         cores="cores:MaxCutCores",
         generators=_GRAPHS if name == "maxcut" else {name: f"generators:planted_{name}"},
-        smoothed=name == "maxcut",
+        smoothing="SMOOTHING" if name == "maxcut" else "MODEL_SMOOTHING",
     )
     for name in ("maxcut", "qubo", "ising")
 )
@@ -101,8 +101,9 @@ TSP = _problem(
         "tsp": "generators:planted",
         "tsp-curve": "generators:curve",
         "tsp-uniform": "generators:uniform",
+        "two-opt-exponential": "worst_case:two_opt_exponential",
+        "two-opt-trap": "worst_case:two_opt_trap",
     },
-    smoothed=True,
 )
 
 _OF_POINTS = ("distance", "weights", "standardize", "hold", "ranges")
@@ -116,10 +117,13 @@ KMEANS = _problem(
     checker="MeansChecker",
     margins="means:MeansMargins",
     cores="means_cores:MeansCores",
-    generators={"kmeans": "generators:kmeans", "lloyd-trap": "worst_case:lloyd_trap"},
+    generators={
+        "kmeans": "generators:kmeans",
+        "lloyd-trap": "worst_case:lloyd_trap",
+        "lloyd-exponential": "worst_case:lloyd_exponential",
+    },
     build="build_means",
     model="peng_wei_model",
-    smoothed=True,
 )
 
 _WITH_SITES = ("kmeans-discrete", "kmedian", "kcenter", "facility")
@@ -136,6 +140,7 @@ KMEANS_DISCRETE, KMEDIAN, KCENTER, FACILITY = (
         generators={name: f"generators:{name.replace('-', '_')}"},
         build="build_sited",
         model="linear_model",
+        smoothing="SITED_SMOOTHING",
     )
     for name in _WITH_SITES
 )

@@ -34,7 +34,7 @@ class Problem:
     plot: str | None = None
     """`(result, axes) -> None`, for a `Result` or a `Certification`."""
     smoothing: str | None = None
-    """How `smooth` perturbs and measures it."""
+    """A `core.smoothing.Smoothing`, if `smooth` should perturb or measure it in a way of its own."""
     generators: Mapping[str, str] = field(default_factory=dict)
     """By family name: `(n, gamma, k, rng, *, options) -> Instance`; gamma and k may be None."""
     view: str | None = None

@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 import prsolve
+from prsolve.core.smoothing import smoothing_of
 from prsolve.problems.tsp.smoothing import SMOOTHING as TOURS
 from prsolve.studies.smooth.estimates import mean_of, power_law
 from prsolve.studies.smooth.trials import Draw
@@ -172,7 +173,7 @@ def test_degenerate_instances(source, reading, tmp_path):
         ("tsp -n 9 --sigma nan", "sigma must be a finite number"),
         ("tsp -n 9 --phi 0.9", "phi must be at least 1"),
         ("tsp -n 9 --sigma 1 --pivot worst", "option pivot must be"),
-        ("tsp -n 9 --sigma 1 --solver exact", "choose two-opt or lin-kernighan"),
+        ("tsp -n 9 --sigma 1 --solver exact", "smooth studies heuristics"),
         ("tsp -n 9 --sigma 1 --distance EUC_2D", "in the unit cube"),
         ("tsp -n 9 --sigma 1 --terminals 1,2", "--terminals does not apply"),
         ("tsp -n 9 --sigma 1 --starts 0", "starts must be"),
@@ -180,9 +181,59 @@ def test_degenerate_instances(source, reading, tmp_path):
         ("lloyd-trap -n 9 --phi 1", "perturbed with --sigma"),
         ("lloyd-trap -n 3 --sigma 1", "3 ≤ k < n"),
         ("flip-exponential -n 3 --phi 1", "8 per level"),
-        ("multiway -n 9 --phi 1", "not multiway"),
+        ("multiway -n 9 --sigma 1", "perturbed with --phi"),
+        ("kmedian -n 9 --phi 1", "use --sigma"),
+        ("two-opt-exponential -n 7 --sigma 1", "8, 16, 24"),
+        ("two-opt-trap -n 7 --phi 1", "8, 18, 32"),
+        ("lloyd-exponential -n 7 --sigma 1", "7 per gadget"),
         ("tps -n 9 --sigma 1", "no such file or family"),
     ],
 )
 def test_bad_usage_is_refused_before_any_run(arguments, message, cli):
     assert message in cli("smooth", *arguments.split(), status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("family", "noise", "solver"),
+    [
+        ("multiway", "phi", "flip"),
+        ("ising", "phi", "flip"),
+        ("qubo", "phi", "flip"),
+        ("kmedian", "sigma", "swap"),
+        ("facility", "phi", "swap"),
+        ("milp", "phi", "local-search"),
+    ],
+)
+def test_every_problem_is_smoothed(family, noise, solver):
+    instance, none = prsolve.generate(family, 12), {"phi": np.inf, "sigma": 0}[noise]
+    rows = prsolve.smooth(instance, repeats=2, bound_time=20, jobs=1, **{noise: [none, 2]}).rows
+    assert {(row.solver, row.status, row.reference_is) for row in rows} == {(solver, "converged", "optimum")}
+    optimum = prsolve.solve(instance).objective
+    assert [row.reference for row in rows[:2]] == pytest.approx([optimum] * 2)
+    assert len({optimum, rows[2].reference, rows[3].reference}) == 3
+
+
+def test_a_matrix_of_distances_stays_symmetric_under_noise_of_density_phi():
+    upper = np.triu(np.random.default_rng(0).integers(1, 201, (40, 40)), 1)
+    instance = prsolve.read(upper + upper.T, problem="kmedian", k=3, format="matrix")
+    drawn = smoothing_of("kmedian").perturbed(instance, "phi", 10, np.random.default_rng(0)).entries.floats()
+    assert (drawn == drawn.T).all() and not drawn.diagonal().any()
+    noise = (drawn - 0.9 * upper)[upper > 0] / upper.max()
+    assert (noise.min(), noise.max()) == pytest.approx((0, 0.1), abs=0.002)
+
+
+def test_a_heuristic_that_the_problem_does_not_name_is_studied_too():
+    analysis = prsolve.smooth("tsp-uniform", n=12, sigma=0.1, solver="or-opt", repeats=2, jobs=1)
+    assert [row.status for row in analysis.rows] == ["converged"] * 2 and analysis.summary[0].ratio >= 1
+
+
+def test_the_tail_counts_the_runs_and_lies_below_the_chapters_bound(tmp_path):
+    analysis = prsolve.smooth("maxcut-torus", n=16, phi=2, repeats=30, html=tmp_path / "page.html", **QUICK)
+    steps = np.array([row.steps for row in analysis.rows])
+    assert [point.steps for point in analysis.tails] == sorted(set(steps))
+    for point in analysis.tails:
+        reached = int((steps >= point.steps).sum())
+        assert point.share == reached / 30 <= point.bound
+        assert point.share_high == pytest.approx(stats.binomtest(reached, 30).proportion_ci().high)
+    assert f"below 1 from t = {2**4 * 16 * 32 * 2}." in analysis.findings[0]
+    assert "The tail of the number of steps" in (tmp_path / "page.html").read_text()

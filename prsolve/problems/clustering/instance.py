@@ -30,13 +30,24 @@ def members_of(labels: Array, count: int) -> list[Array]:
     return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels, minlength=count))[:-1])
 
 
-def _write_points(path: PathLike, names: Names, coordinates: Array, opening: Rationals | None = None) -> None:
+def _write_points(
+    path: PathLike,
+    names: Names,
+    coordinates: Array,
+    weights: Rationals | None,
+    opening: Rationals | None = None,
+) -> None:
     if suffix_of(path) == ".npy" and opening is None:
+        if weights is not None:
+            raise InputError("a .npy file holds no weights; write a .csv")
         return write_array(path, coordinates)
     dimensions = coordinates.shape[1]
     titles = list("xyz"[:dimensions]) if dimensions <= 3 else [f"x{axis + 1}" for axis in range(dimensions)]
     whole = (coordinates == np.rint(coordinates)).all() and np.abs(coordinates).max() < EXACT_ROOM
     columns = (coordinates.astype(np.int64) if whole else coordinates).T.tolist()
+    if weights is not None:
+        title = "weight" if dimensions in (2, 3) else "sample_weight"  # beside features, `weight` is one more
+        titles, columns = [*titles, title], [*columns, weights.texts()]
     if opening is not None:
         titles, columns = [*titles, "opening_cost"], [*columns, opening.texts()]
     write_text(path, csv_text(["point", *titles], zip(names.texts(), *columns)))
@@ -68,14 +79,12 @@ class Clustering(ClusteringView, Instance):
 
     def _check_plain(self) -> None:
         if (
-            self.weights
+            (self.weights and self.coordinates is None)
             or self.rescaling
             or self.exceptions
             or getattr(self, "site_coordinates", None) is not None
         ):
-            raise InputError(
-                "an instance with weights, held distances, rescaling or --sites cannot be written"
-            )
+            raise InputError("a weighted matrix, held distances, rescaling and --sites cannot be written")
 
     def _check_indices(self, solution: Solution, count: int) -> None:
         if solution.shape != (self.size,) or solution.dtype.kind not in "iu":
@@ -116,7 +125,7 @@ class KMeans(MeansView, Clustering):
 
     def write(self, path: PathLike) -> None:
         self._check_plain()
-        _write_points(path, self.names, self.coordinates)
+        _write_points(path, self.names, self.coordinates, self.weights)
 
 
 class Sited(SitedView, Clustering):
@@ -174,7 +183,7 @@ class Sited(SitedView, Clustering):
     def write(self, path: PathLike) -> None:
         self._check_plain()
         if self.entries is None:
-            return _write_points(path, self.names, self.coordinates, self.opening_costs)  # type: ignore[arg-type]
+            return _write_points(path, self.names, self.coordinates, self.weights, self.opening_costs)  # type: ignore[arg-type]
         texts = np.array(self.entries.texts(), object).reshape(self.costs.shape)
         texts = (texts if self.forbidden is None else np.where(self.forbidden, "inf", texts)).tolist()
         rows = [[name, *row] for name, row in zip(self.names.texts(), texts)]

@@ -1,12 +1,17 @@
-"""The k-means method and its lazy variant on perturbed points."""
+"""The k-means method on perturbed points, and swaps on perturbed points or distances."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from prsolve.core.errors import InputError
-from prsolve.core.numbers import Array
+from prsolve.core.numbers import Array, Rationals
 from prsolve.core.result import Result
-from prsolve.core.smoothing import Measures, Smoothing, WorstCaseBound, in_unit_cube, least_positive
-from prsolve.problems.clustering.instance import KMeans
+from prsolve.core.smoothing import Measures, Smoothing, WorstCaseBound, in_unit_cube, least_positive, redrawn
+from prsolve.problems.clustering.instance import KMeans, Sited
+
+_COST_ERROR = 1e-14
+"""A gain is the difference of two costs, so one below this share of them is lost in rounding."""
 
 
 def _clusters_left(first_labels: Array, points: Array, joined: Array) -> Array:
@@ -33,19 +38,23 @@ def epoch_lengths(sets: Array) -> Array:
 class MeansSmoothing(Smoothing):
     searches = {"lloyd": {"trace": True}, "lazy-lloyd": {"trace": True}}
     noises = ("sigma",)
-    worst_starts = {"lloyd-trap": "first"}
+    worst_cases = {"lloyd-trap": {"init": "first"}, "lloyd-exponential": {"init": "first"}}
 
     def scaled(self, instance: KMeans, noise: str, distance: str | None) -> KMeans:
         if distance is not None:
             raise InputError("--distance does not apply to kmeans")
-        return KMeans(instance.names, in_unit_cube(instance.coordinates), instance.k)
+        return KMeans(
+            instance.names, in_unit_cube(instance.coordinates), instance.k, weights=instance.weights
+        )
 
     def perturbed(self, scaled: KMeans, noise: str, amount: float, rng: np.random.Generator) -> KMeans:
-        return KMeans(scaled.names, rng.normal(scaled.coordinates, amount), scaled.k)
+        return replace(scaled, coordinates=rng.normal(scaled.coordinates, amount))
 
     def measure(self, result: Result) -> Measures:
         instance, details = result.instance, result.details
         assert isinstance(instance, KMeans)
+        if "first_labels" not in details:
+            return super().measure(result)
         steps, points, joined = details.moves.T
         left = _clusters_left(details.first_labels, points, joined)
         exchanged = np.zeros((len(details.costs), instance.k), np.int64)
@@ -60,7 +69,7 @@ class MeansSmoothing(Smoothing):
         while position < len(lengths):
             epochs, position = epochs + 1, position + lengths[position]
         return {
-            "smallest_improvement": least_positive(-np.diff(details.costs)),
+            "smallest_improvement": least_positive(-np.diff(details.costs), _COST_ERROR * details.costs[0]),
             "dense_iterations": dense,
             "sparse_iterations": len(details.costs) - 1 - dense,
             "epochs": epochs,
@@ -68,9 +77,35 @@ class MeansSmoothing(Smoothing):
         }
 
     def bounds(self, scaled: KMeans, search: str, noise: str) -> list[WorstCaseBound]:
-        if search != "lloyd" or scaled.coordinates.shape[1] < 2:
+        if search != "lloyd" or scaled.coordinates.shape[1] < 2 or scaled.weights is not None:
             return []
         return [WorstCaseBound("steps", "O(2^k n^(14k+12)/σ²)", "Theorem 1.21", 14 * scaled.k + 12, 2)]
 
 
-SMOOTHING = MeansSmoothing()
+class SitedSmoothing(Smoothing):
+    """The instance keeps its units, since opening costs are in them too. The noise is scaled to it instead."""
+
+    searches = {"swap": {}}
+
+    def scaled(self, instance: Sited, noise: str, distance: str | None) -> Sited:
+        if noise == "sigma" and instance.coordinates is None:
+            raise InputError("this instance is a matrix, with no points: use --phi")
+        if noise == "phi" and instance.entries is None:
+            raise InputError("this instance has points, and no matrix: use --sigma")
+        return instance
+
+    def perturbed(self, scaled: Sited, noise: str, amount: float, rng: np.random.Generator) -> Sited:
+        if scaled.entries is None:
+            points = scaled.rescaling.original if scaled.rescaling else scaled.coordinates
+            return scaled.displaced(amount * (float(np.ptp(np.asarray(points), axis=0).max()) or 1.0), rng)
+        entries = scaled.entries
+        drawn = redrawn(Rationals(entries.units.ravel(), entries.unit), 0, amount, rng)
+        units = drawn.units.reshape(entries.units.shape)
+        if scaled.is_mirrored:
+            units = np.triu(units, 1) + np.triu(units, 1).T
+        elif scaled.self_served:
+            units = np.where(np.eye(scaled.size, dtype=bool), 0, units)
+        return replace(scaled, entries=Rationals(units, drawn.unit))
+
+
+SMOOTHING, SITED_SMOOTHING = MeansSmoothing(), SitedSmoothing()

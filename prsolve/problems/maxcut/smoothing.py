@@ -6,13 +6,11 @@ import numpy as np
 
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Rationals
-from prsolve.core.result import Result
 from prsolve.core.smoothing import (
-    Measures,
     Smoothing,
+    TailBound,
     WorstCaseBound,
     at_most_one,
-    least_positive,
     with_bounded_density,
 )
 from prsolve.problems.maxcut.instance import MaxCut
@@ -23,7 +21,7 @@ MAX_LISTED_STEPS = 2**21
 class CutSmoothing(Smoothing):
     searches = {"flip": {"trace": True}}
     noises = ("phi",)
-    worst_starts = {"flip-exponential": "alternating"}
+    worst_cases = {"flip-exponential": {"init": "alternating"}}
 
     def scaled(self, instance: MaxCut, noise: str, distance: str | None) -> MaxCut:
         if distance is not None:
@@ -35,9 +33,6 @@ class CutSmoothing(Smoothing):
         kept = weights.units != 0
         nonzero = Rationals.reduced(weights.units[kept], weights.unit)
         return MaxCut(scaled.names, scaled.tails[kept], scaled.heads[kept], nonzero)
-
-    def measure(self, result: Result) -> Measures:
-        return {"smallest_improvement": least_positive(np.array(result.details.gains))}
 
     def can_list_steps(self, instance: MaxCut) -> bool:
         degrees = np.bincount(np.r_[instance.tails, instance.heads])
@@ -58,7 +53,22 @@ class CutSmoothing(Smoothing):
         return float(int(min(least)) * instance.weights.unit) if least else None
 
     def bounds(self, scaled: MaxCut, search: str, noise: str) -> list[WorstCaseBound]:
-        return [WorstCaseBound("steps", "O(2^Δ n³ Δ φ) at degree Δ", "Exercise 1.9", 3, 1)]
+        bound = WorstCaseBound("steps", "O(2^Δ n³ Δ φ) at degree Δ", "Exercise 1.9", 3, 1)
+        return [bound] if search == "flip" else []
+
+    def tail_bound(self, scaled: MaxCut, search: str, noise: str, amount: float) -> TailBound | None:
+        if search != "flip":
+            return None
+        degree = int(np.bincount(np.r_[scaled.tails, scaled.heads], minlength=1).max())
+        constant = 2.0**degree * scaled.size * len(scaled.tails) * amount if degree < 900 else None
+        return TailBound("2^Δ n m φ/t", "Exercise 1.9", 1, constant)
 
 
-SMOOTHING = CutSmoothing()
+class ModelSmoothing(Smoothing):
+    """A QUBO's or an Ising model's own coefficients are drawn, and not the weights of its graph."""
+
+    searches = CutSmoothing.searches
+    noises = ("phi",)
+
+
+SMOOTHING, MODEL_SMOOTHING = CutSmoothing(), ModelSmoothing()

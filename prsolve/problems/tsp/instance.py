@@ -23,6 +23,11 @@ class Tsp(TspView, Instance):
     def __repr__(self) -> str:
         return f"Tsp({self.size} cities, {self.distance.name if self.distance else 'matrix'})"
 
+    @property
+    def is_plain_tour(self) -> bool:
+        """Whether every order of the cities is a tour, and as long as its reverse."""
+        return not (self.is_path or self.is_one_way or len(self.fixed_edges)) and self.missing is None
+
     def evaluate(self, solution: Solution) -> Fraction:
         nodes = np.arange(self.nodes)
         if solution.dtype.kind not in "iu" or not np.array_equal(np.sort(solution), nodes):

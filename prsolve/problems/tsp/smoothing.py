@@ -13,6 +13,7 @@ from prsolve.core.result import Result
 from prsolve.core.smoothing import (
     Measures,
     Smoothing,
+    TailBound,
     WorstCaseBound,
     at_most_one,
     in_unit_cube,
@@ -54,10 +55,14 @@ class TourSmoothing(Smoothing):
     searches = {"two-opt": {"trace": True}, "lin-kernighan": {"kicks": 0}}
     noises = ("sigma", "phi")
     stand_ins = {("tsp", "sigma"): "tsp-uniform"}
+    worst_cases = {
+        "two-opt-exponential": {"init": "in-order", "pivot": "gadgets"},
+        "two-opt-trap": {"init": "in-order"},
+    }
 
     def scaled(self, instance: Tsp, noise: str, distance: str | None) -> Tsp:
-        if len(instance.fixed_edges):
-            raise InputError("smoothed analysis does not cover fixed edges")
+        if not instance.is_plain_tour:
+            raise InputError("smooth takes no paths, fixed edges, missing roads or one-way distances")
         if instance.distance is None:
             if noise == "sigma" or distance is not None:
                 raise InputError("this instance is a matrix, with no points: use --phi, and no --distance")
@@ -86,8 +91,8 @@ class TourSmoothing(Smoothing):
         return from_matrix(_symmetric(scaled.size, upper), scaled.names)
 
     def measure(self, result: Result) -> Measures:
-        if "moves" not in result.details:
-            return {}
+        if "moves" not in result.details or "gains" not in result.details:
+            return super().measure(result)
         gains = np.asarray(result.details.gains)
         pairs = list(links(np.asarray(result.details.moves)))
         paired: set[int] = set()
@@ -127,6 +132,11 @@ class TourSmoothing(Smoothing):
             "euclidean": [WorstCaseBound("ratio", "O(1/σ)", "Theorem 1.25", 0, 1)],
         }
         return in_the_plane.get(scaled.distance.name, []) if scaled.coordinates.shape[1] == 2 else []
+
+    def tail_bound(self, scaled: Tsp, search: str, noise: str, amount: float) -> TailBound | None:
+        if any(bound.source == "Theorem 1.9" for bound in self.bounds(scaled, search, noise)):
+            return TailBound("O(n⁸/(σ⁴t²))", "the proof of Theorem 1.9", 2)
+        return None
 
 
 SMOOTHING = TourSmoothing()

@@ -10,10 +10,10 @@ import numpy as np
 
 from prsolve.core.instance import Instance
 from prsolve.core.result import Record, present
-from prsolve.core.smoothing import Smoothing, WorstCaseBound
+from prsolve.core.smoothing import Smoothing, TailBound, WorstCaseBound
 from prsolve.studies.runner.journal import Fields, Journal, Key
 from prsolve.studies.runner.solvers import Configuration
-from prsolve.studies.smooth.estimates import mean_of, power_law
+from prsolve.studies.smooth.estimates import mean_of, power_law, survival
 
 RULES = ("pivot", "init")
 FITTED = ("steps", "ratio", "smallest_improvement", "delta_min")
@@ -50,6 +50,12 @@ class Plan:
     def bounds(self, search: Configuration, measure: str) -> list[WorstCaseBound]:
         found = self.smoothing.bounds(self.instances[-1], search.solver.name, self.noise)
         return [bound for bound in found if bound.measure == measure]
+
+    def tail_bound(self, search: Configuration, size: int, amount: float) -> TailBound | None:
+        if not math.isfinite(self.density(amount)):
+            return None
+        instance = next(each for each in self.instances if each.size == size)
+        return self.smoothing.tail_bound(instance, search.solver.name, self.noise, amount)
 
 
 def identity(search: Configuration) -> dict[str, object]:
@@ -136,6 +142,26 @@ class Analysis:
         cell["worst_ratio"] = max(present(rows, "ratio"), default=None)
         cell["reference_is"] = min(present(rows, "reference_is"), default=None)
         return cell
+
+    @cached_property
+    def tails(self) -> list[Record]:
+        return [point for search in self.plan.searches for point in self.tails_of(search)]
+
+    def tails_of(self, search: Configuration) -> Iterator[Record]:
+        """For each cell and each length t seen in it, the share of perturbations with a run of t steps or more."""
+        noise = self.plan.noise
+        for rows in (rows for each, rows in self._cells if each is search):
+            cell = {key: rows[0][key] for key in ("n", noise)}
+            bound = self.plan.tail_bound(search, *cell.values())
+            for steps, share, high in survival(present(rows, "most_steps")):
+                yield Record(
+                    {**identity(search), **cell},
+                    steps=steps,
+                    share=share,
+                    share_high=high,
+                    bound=bound and bound.at(steps),
+                    tail_bound=bound and f"{bound.formula} ({bound.source})",
+                )
 
     @cached_property
     def fits(self) -> list[Record]:

@@ -1,4 +1,4 @@
-"""Means and power laws, with 95% confidence intervals."""
+"""Means, tails and power laws, with 95% confidence intervals."""
 
 import math
 import statistics
@@ -37,6 +37,16 @@ def mean_of(values: Sequence[float]) -> Estimate:
         return Estimate(float(values[0]), 0.0, len(values) - 1)
     variance = float(np.var(values, ddof=1)) / len(values) if len(values) > 1 else None
     return Estimate(statistics.fmean(values), variance, len(values) - 1)
+
+
+def survival(counts: Sequence[int]) -> list[tuple[int, float, float]]:
+    """Each value, the share that is at least as large, and the top of that share's Clopper-Pearson interval."""
+    from scipy.special import betaincinv
+
+    values, ties = np.unique(np.array(counts, np.int64), return_counts=True)
+    reached, total = np.cumsum(ties[::-1])[::-1], len(counts)
+    highs = np.where(reached < total, betaincinv(reached + 1, np.maximum(total - reached, 1), 0.975), 1.0)
+    return list(zip(values.tolist(), (reached / max(total, 1)).tolist(), highs.tolist()))
 
 
 class PowerLaw(NamedTuple):

@@ -52,7 +52,7 @@ def smooth_page(analysis: Analysis) -> Page:
         page.heading(title)
         page.table(table)
         if position < len(studied):
-            page.figures(_of_search(analysis, studied[position]))
+            page.figures([*_of_search(analysis, studied[position]), *_tail(analysis, studied[position])])
     columns = [
         *(Column("n", "n"), noise_column(plan.noise), Column("repeat", "repeat")),
         *(Column(key, key, str) for key in ("solver", "pivot", "init", "status")),
@@ -123,6 +123,32 @@ def _of_search(analysis: Analysis, search: Configuration) -> Iterator[str]:
             guides = list(_guides(plan, bounds, cells, by_size))
             remark = f". The bound is that of {bounds[0].source}" if guides else ""
             yield from _picture(plan, [*lines, *guides], measure, by_size, remark)
+
+
+def _tail(analysis: Analysis, search: Configuration) -> Iterator[str]:
+    plan, size = analysis.plan, analysis.plan.instances[-1].size
+    points = [point for point in analysis.tails_of(search) if point.n == size and point.steps]
+    curves = {amount: [point for point in points if point[plan.noise] == amount] for amount in plan.amounts}
+    if all(len(curve) < 2 for curve in curves.values()):
+        return
+    lines, remark = [], ""
+    for position, (amount, curve) in enumerate(curves.items()):
+        style = {"color": colour(position), "marker": marker(position), "drawstyle": "steps-pre"}
+        label = f"{SYMBOLS[plan.noise]} = {amount:g}"
+        lines.append(Line(label, [point.steps for point in curve], [point.share for point in curve], style))
+    if bound := plan.tail_bound(search, size, plan.amounts[-1]):
+        curve = curves[plan.amounts[-1]] or points
+        height = max(point.share * point.steps**bound.exponent for point in curve)
+        grid = np.geomspace(curve[0].steps, 10 * max(point.steps for point in points), 100)
+        label, style = f"slope of the tail bound, {bound.formula}", {"color": BOUND_COLOUR, "linestyle": "--"}
+        lines.append(
+            Line(label, grid.tolist(), (height / grid**bound.exponent).tolist(), style, is_guide=True)
+        )
+        remark = f" The bound is that of {bound.source}."
+    figure = chart([line for line in lines if line.xs], "t", "share with t steps or more", yscale="log")
+    for axis in (figure.axes[0].xaxis, figure.axes[0].yaxis):
+        plain_ticks(axis)
+    yield picture(figure, f"The tail of the number of steps, at n = {size}.{remark}")
 
 
 def _side_by_side(analysis: Analysis, searches: Sequence[Configuration]) -> Iterator[str]:

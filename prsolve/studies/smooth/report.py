@@ -102,9 +102,20 @@ def findings(analysis: Analysis) -> list[str]:
 
 def _of_search(analysis: Analysis, search: Configuration) -> Iterator[str]:
     plan, symbol = analysis.plan, SYMBOLS[analysis.plan.noise]
-    cells = [cell for cell in analysis.summary_of(search) if cell.get("steps") is not None]
-    if not cells:
-        return
+    if cells := [cell for cell in analysis.summary_of(search) if cell.get("steps") is not None]:
+        yield from _of_steps(analysis, search, cells)
+    elif any(cell.failed < cell.runs for cell in analysis.summary_of(search)):
+        yield f"{name_of(search)} does not count its steps."
+    if rated := [cell for cell in analysis.summary_of(search) if cell.worst_ratio is not None]:
+        worst = max(rated, key=lambda cell: cell.worst_ratio)
+        what = "the optimum" if worst.reference_is == "optimum" else "a bound on the optimum"
+        where = f"n = {worst.n}, {symbol} = {worst[plan.noise]:g}"
+        factor = _four_digits(worst.worst_ratio)
+        yield f"The worst local optimum found is a factor of {factor} from {what} ({where})."
+
+
+def _of_steps(analysis: Analysis, search: Configuration, cells: list[Record]) -> Iterator[str]:
+    plan, symbol = analysis.plan, SYMBOLS[analysis.plan.noise]
     largest = [cell for cell in cells if cell.n == cells[-1].n]
     ends = [
         f"{'at least ' * bool(cell.stopped)}{short(cell.steps)} at {symbol} = {cell[plan.noise]:g}"
@@ -123,9 +134,14 @@ def _of_search(analysis: Analysis, search: Configuration) -> Iterator[str]:
             yield f"It fits {law}."
         if bound := fits[0].worst_case_bound:
             yield f"The upper bound on the worst case is {bound}."
-    if rated := [cell for cell in cells if cell.worst_ratio is not None]:
-        worst = max(rated, key=lambda cell: cell.worst_ratio)
-        what = "the optimum" if worst.reference_is == "optimum" else "a bound on the optimum"
-        where = f"n = {worst.n}, {symbol} = {worst[plan.noise]:g}"
-        factor = _four_digits(worst.worst_ratio)
-        yield f"The worst local optimum found is a factor of {factor} from {what} ({where})."
+    last = largest[-1]
+    if tail := plan.tail_bound(search, last.n, last[plan.noise]):
+        yield (
+            f"At {symbol} = {last[plan.noise]:g} the longest run took {counted(last.most_steps, 'step')}, "
+            f"and the chance of t or more is at most {tail.formula} ({tail.source})"
+            + (
+                f", which is below 1 from t = {short(tail.constant ** (1 / tail.exponent))}."
+                if tail.constant
+                else "."
+            )
+        )

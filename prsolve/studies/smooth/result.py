@@ -10,9 +10,9 @@ from prsolve.studies.smooth.analysis import Analysis
 
 
 class SmoothedAnalysis(Analysis, Keyed):
-    """`rows`, `summary` and `fits` are lists of records, and load with `pandas.DataFrame`."""
+    """`rows`, `summary`, `tails` and `fits` are lists of records, and load with `pandas.DataFrame`."""
 
-    KEYS = ("rows", "summary", "fits", "findings", "settings", "interrupted")
+    KEYS = ("rows", "summary", "tails", "fits", "findings", "settings", "interrupted")
 
     @cached_property
     def findings(self) -> list[str]:

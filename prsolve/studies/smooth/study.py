@@ -22,9 +22,9 @@ from prsolve.core.errors import InputError, flag, one_of
 from prsolve.core.files import PathLike, paths_in
 from prsolve.core.instance import Instance
 from prsolve.core.numbers import fraction
-from prsolve.core.plugins import plugins, problem_named, solver_named
+from prsolve.core.plugins import plugins, solver_named, solvers_for
 from prsolve.core.result import jsonable
-from prsolve.core.smoothing import Smoothing
+from prsolve.core.smoothing import Smoothing, smoothing_of
 from prsolve.core.solver import Solver
 from prsolve.parallel.scheduling import Placement, Progress, Trial
 from prsolve.studies.runner.files import check_outputs, is_path, text_of
@@ -48,6 +48,8 @@ DEFAULT_REPEATS = 10
 DEFAULT_BOUND_TIME = 0.5
 DEFAULT_MAX_STEPS = 2_000_000
 """Every step is recorded, and an exponential run would fill the memory before its time was up."""
+_SPECIAL = ("given", "in-order", "gadgets")
+"""`all` leaves out the rules that only make sense for one start or one family."""
 
 
 def smooth(
@@ -88,7 +90,7 @@ def smooth(
         phi: The bound on the density of each weight. Give either this or `sigma`.
         n: The family's sizes.
         gamma: The threshold that the family plants.
-        solver: The local searches. By default `flip`, `two-opt` or `lloyd`.
+        solver: Any heuristics of the problem, plugins included. By default its plainest local search.
         pivot: Their pivot rules, or `all`.
         init: Their kinds of start, or `all`.
         start: A solution that every run starts from, in place of `init`.
@@ -113,6 +115,8 @@ def smooth(
         originals = [_read(source, n, gamma, reading)]
     problem = originals[0].problem
     smoothing = _smoothing_of(problem, noise)
+    if originals[0].has_exceptions:
+        raise InputError("smooth perturbs every weight, so it takes no held weights or ranges")
     by_size = {each.size: smoothing.scaled(each, noise, reading.get("distance")) for each in originals}
     scaled = [by_size[size] for size in sorted(by_size)]
     for amount in amounts:
@@ -120,10 +124,8 @@ def smooth(
     if start is not None and (init is not None or len(originals) > 1):
         raise InputError("--start takes the place of --init, and fits one size only")
     first = None if start is None else jsonable(originals[0].describe(originals[0].parse_solution(start)))
-    if init is None and "init" not in for_solvers:
-        init = smoothing.worst_starts.get(family or "")
     rules = {"pivot": pivot, "init": init} if start is None else {"pivot": pivot}
-    searches = _searches(problem, smoothing, solver, rules, for_solvers)
+    searches = _searches(problem, smoothing, solver, rules, for_solvers, family)
     name = family or (text_of(source) if is_path(source) else problem)
     plan = Plan(name, smoothing, scaled, noise, amounts, searches, repeats)
 
@@ -203,9 +205,7 @@ def _read(
     source: Input | Instance, sizes: object, gamma: float | str | Fraction | None, reading: ReadingOptions
 ) -> Instance:
     if is_path(source) and not os.path.exists(source):
-        smoothed = (each for each in plugins("problems").values() if each.smoothing)
-        choices = one_of(family for each in smoothed for family in each.generators)
-        raise InputError(f"{source}: no such file or family; the families are {choices}")
+        raise InputError(f"{source}: no such file or family; the families are {one_of(families())}")
     if sizes is not None or gamma is not None:
         raise InputError("-n and --gamma apply to a family; an instance has its own")
     if isinstance(source, Instance):
@@ -214,10 +214,7 @@ def _read(
 
 
 def _smoothing_of(problem: str, noise: str) -> Smoothing:
-    if problem_named(problem).smoothing is None:
-        choices = one_of(name for name, each in plugins("problems").items() if each.smoothing)
-        raise InputError(f"smooth takes {choices}, not {problem}")
-    smoothing: Smoothing = problem_named(problem).load("smoothing")
+    smoothing = smoothing_of(problem)
     if noise not in smoothing.noises:
         raise InputError(f"{problem} is perturbed with --{one_of(smoothing.noises)}, not --{noise}")
     return smoothing
@@ -229,21 +226,24 @@ def _searches(
     labels: object,
     rules: Mapping[str, object],
     options: dict[str, object],
+    family: str | None,
 ) -> list[Configuration]:
     """Each solver under each pivot rule and start that it has."""
     found = []
-    for label in list(smoothing.searches)[:1] if labels is None else listed(labels):
-        if (name := name_in(label)) not in smoothing.searches:
-            raise InputError(
-                f"smooth does not study {name!r} on {problem}: choose {one_of(smoothing.searches)}"
-            )
+    heuristics = [name for name, each in solvers_for(problem).items() if each.kind == "heuristic"]
+    for label in (list(smoothing.searches)[:1] or heuristics) if labels is None else listed(labels):
+        if (name := name_in(label)) not in heuristics:
+            choice = f"choose {one_of(heuristics)}" if heuristics else "none is installed"
+            raise InputError(f"smooth studies heuristics, and {name!r} is none for {problem}: {choice}")
         solver = solver_named(name, problem)
+        worst = smoothing.worst_cases.get(family or "", {}) if name in smoothing.searches else {}
+        tracing = smoothing.searches.get(name, {"trace": True} if "trace" in solver.options else {})
         choices = {key: _choices(solver, key, given) for key, given in rules.items() if key in solver.options}
         for values in product(*choices.values()):
             chosen = {key: value for key, value in zip(choices, values) if value is not None}
             each = configured(label, solver, {**options, **chosen})
-            defaults = {key: solver.options[key] for key in choices}
-            found.append(replace(each, options={**defaults, **each.options, **smoothing.searches[name]}))
+            defaults = {key: worst.get(key, solver.options[key]) for key in choices}
+            found.append(replace(each, options={**defaults, **each.options, **tracing}))
     check_options_apply({**options, **{key: 0 for key, given in rules.items() if given}}, found)
     if not found:
         raise InputError("no solver, pivot rule or start is named")
@@ -254,7 +254,7 @@ def _choices(solver: Solver, option: str, given: object) -> list[object]:
     if listed(given) != ["all"]:
         return listed(given)
     choices = typing.get_args(typing.get_type_hints(solver.function)[option])
-    return [choice for choice in choices if choice != "given"]
+    return [choice for choice in choices if choice not in _SPECIAL] or [None]
 
 
 def _trials(plan: Plan, seed: int, starts: int, bound_time: float, limits: Fields) -> Iterator[Trial]:

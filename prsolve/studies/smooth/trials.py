@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from prsolve.core.instance import Instance
-from prsolve.core.plugins import problem_named
 from prsolve.core.result import Result
-from prsolve.core.smoothing import Measures, Smoothing
-from prsolve.studies.runner.journal import Fields
+from prsolve.core.smoothing import Measures, smoothing_of
+from prsolve.studies.runner.journal import Fields, failure
 from prsolve.studies.runner.solvers import warm_solve
 
 
@@ -29,7 +28,7 @@ class Draw(NamedTuple):
 
 class _Perturbed:
     def __init__(self, scaled: Instance, draw: Draw) -> None:
-        self.smoothing: Smoothing = problem_named(scaled.problem).load("smoothing")
+        self.smoothing = smoothing_of(scaled.problem)
         self.rng = draw.rng(scaled.size)
         self.instance = self.smoothing.perturbed(scaled, draw.noise, draw.amount, self.rng)
 
@@ -43,6 +42,8 @@ def search(load: Callable[[], Instance], draw: Draw, starts: int, **arguments: A
     """One local search, from several starts."""
     perturbed = _Perturbed(load(), draw)
     results = [perturbed.solve(**arguments) for _ in range(starts)]
+    if lost := next((each for each in results if each.objective is None), None):
+        return failure(lost.status, "the search returned no solution")
     stopped = any(
         each.seconds >= arguments["time_limit"] or (each.steps or 0) >= arguments["max_steps"]
         for each in results
@@ -56,7 +57,7 @@ def search(load: Callable[[], Instance], draw: Draw, starts: int, **arguments: A
         "status": "stopped" if stopped else "converged",
         "objective": objectives[-1],
         "best_objective": objectives[0],
-        "most_steps": max(int(each.steps or 0) for each in results),
+        "most_steps": max((int(each.steps) for each in results if each.steps is not None), default=None),
         "measures": {name: _combined(name, measures) for name in measures[0]},
     }
 

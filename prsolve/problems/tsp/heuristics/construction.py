@@ -11,7 +11,7 @@ from prsolve.kernels.jit import kernel
 from prsolve.problems.tsp.arrays import NEAREST_COUNT, Candidates, Geometry, SpatialIndex, length, lengths_of
 from prsolve.problems.tsp.heuristics.assignment import patched
 
-Init = Literal["greedy", "random", "nearest-neighbour", "insertion", "given"]
+Init = Literal["greedy", "random", "nearest-neighbour", "insertion", "in-order", "given"]
 _LENGTHS_PER_SLICE = 5_000_000
 _GREEDY_ROUNDS = 30
 
@@ -28,6 +28,8 @@ def first_tour(space: SpatialIndex, init: Init, run: Run) -> Array:
         return np.arange(space.size, dtype=np.int32)
     if init == "random":
         tour = space.numbers[run.rng.permutation(space.size)]
+    elif init == "in-order":
+        tour = space.numbers[np.arange(space.size)]
     elif init == "greedy":
         tour = greedy(space)
     else:

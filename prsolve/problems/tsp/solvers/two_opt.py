@@ -1,6 +1,7 @@
 """The 2-opt heuristic (Croes, 1958), as smoothed analysis studies it."""
 
 import math
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -20,11 +21,12 @@ from prsolve.problems.tsp.arrays import (
 )
 from prsolve.problems.tsp.exact.engine import feasible_tour
 from prsolve.problems.tsp.heuristics.construction import Init
+from prsolve.problems.tsp.heuristics.gadgets import gadget_steps
 from prsolve.problems.tsp.heuristics.tours import Tour, beside, draw, random_state, reverse, tour_of, wrapped
 from prsolve.problems.tsp.instance import Tsp
 
 FIRST, BEST, RANDOM, LEAST = range(4)
-_PIVOTS = {"first": FIRST, "best": BEST, "random": RANDOM, "least": LEAST}
+_PIVOTS = {"first": FIRST, "best": BEST, "random": RANDOM, "least": LEAST, "gadgets": FIRST}
 _CITY, _QUIET, _FOUND, _WORK = range(4)
 _WORK_PER_SLICE = 4_000_000
 _STEPS_PER_SLICE = 4096
@@ -48,7 +50,7 @@ def two_opt(
     instance: Tsp,
     run: Run,
     *,
-    pivot: Literal["first", "best", "random", "least"] = "first",
+    pivot: Literal["first", "best", "random", "least", "gadgets"] = "first",
     init: Init = "greedy",
     trace: bool = False,
 ) -> Outcome:
@@ -64,6 +66,17 @@ def two_opt(
     )
     steps, limit = 0, math.inf if run.max_steps is None else run.max_steps
     all_gains, all_moves = [np.empty(0)], [np.empty((0, 4), np.int64)]
+    if pivot == "gadgets":
+        last, scripted = start.tolist(), []
+        for step in islice(gadget_steps(instance, start), run.max_steps):
+            steps, last = steps + 1, step.order
+            scripted += [step[:2]] * trace
+            if run.budget.expired:
+                break
+        tour = tour_of(space.numbers[last])
+        all_gains.append(np.array([gain for _, gain in scripted]))
+        moved = np.array([cities for cities, _ in scripted], np.int64).reshape(-1, 4)
+        all_moves.append(space.numbers[moved].astype(np.int64))
     finished = space.size < 4
     while not finished and steps < limit and not run.budget.expired:
         room = int(min(_STEPS_PER_SLICE, limit - steps))
