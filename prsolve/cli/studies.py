@@ -50,6 +50,15 @@ def _study(
 @click.option(
     "--target-gap", type=float, metavar="SHARE", help="Count a run this near the best as a success."
 )
+@click.option(
+    "--gamma", metavar="LIST", help="Also give each instance's verdict, regret and core at these factors."
+)
+@click.option(
+    "--certify-time",
+    type=float,
+    metavar="S",
+    help="Seconds for each threshold and each γ; 0 skips them.  [default: 2, or the time limit with --gamma]",
+)
 @options.group(_outputs, _placement, options.reading, options.limits)
 def compare(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Compare relaxations with heuristics, on files and folders."""

@@ -84,7 +84,7 @@ def test_the_page_of_a_smoothed_analysis(visit, tmp_path):
     prsolve.smooth("tsp-uniform", distance="sqeuclidean", html=tmp_path / "page.html", **sweep)
     page = visit(tmp_path / "page.html")
     assert "The upper bound on the worst case is O(n⁴/σ²)" in page.locator("li").first.inner_text()
-    assert page.locator("img").count() == 6
+    assert page.locator("img").count() == 7
     chart = page.evaluate("atob(document.images[0].src.split(',')[1])")
     assert "upper bound on the worst case" in chart
 

@@ -1,12 +1,14 @@
 """The answer to a comparison, in words."""
 
+import math
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from prsolve.core.result import Record
+from prsolve.core.result import Record, present
 from prsolve.report.summary import number
 from prsolve.report.tables import counted, percent, short
+from prsolve.studies.compare.resilience import spelled
 from prsolve.studies.compare.scoring import ANSWERED, Scoreboard
 
 Attempts = list[tuple[Scoreboard, Record]]
@@ -56,7 +58,23 @@ def _of_prover(solver: str, attempts: Attempts) -> str:
     if gaps:
         where, most = "elsewhere " * bool(proven), "up to " * (len(gaps) > 1)
         parts.append(f"{where}its bound was {most}{percent(max(gaps))} from the best solution")
-    return f"{solver} ({attempts[0][1].kind}) {'; '.join(parts)}."
+    split = _split(attempts, "integral", "It was integral", "It was fractional")
+    return f"{solver} ({attempts[0][1].kind}) {'; '.join(parts)}.{split}"
+
+
+def _split(attempts: Attempts, measure: str, success: str, failure: str) -> str:
+    """Where among the thresholds a solver's failures end, if it had both failures and successes."""
+    rated = [
+        (board.threshold, summary[measure]) for board, summary in attempts if summary[measure] is not None
+    ]
+    edge = max((threshold.upper for threshold, value in rated if value < 1), default=math.inf)
+    above = [threshold.lower for threshold, _ in rated if threshold.lower > edge]
+    if not above:
+        return ""
+    return (
+        f" {failure} only where γ* ≤ {spelled(edge, math.ceil)}. "
+        f"{success} on the {counted(len(above), 'instance')} with γ* ≥ {spelled(min(above), math.floor)}."
+    )
 
 
 def _of_heuristic(solver: str, attempts: Attempts) -> str:
@@ -69,7 +87,9 @@ def _of_heuristic(solver: str, attempts: Attempts) -> str:
     if max(gaps) > 1e-9:
         text += f", and was {percent(statistics.fmean(gaps))} from it on average"
         text += f" ({percent(max(gaps))} on its worst instance)" * (len(gaps) > 1)
-    return text + _speed(attempts) + "."
+    return (
+        text + _speed(attempts) + "." + _split(attempts, "success_rate", "It always succeeded", "It missed")
+    )
 
 
 def _speed(attempts: Attempts) -> str:
@@ -120,6 +140,18 @@ def _disagreements(boards: Sequence[Scoreboard]) -> Iterator[str]:
                 yield f"{said} contradicts the {board.proof} bound {number(board.bound)}."
 
 
+def _verdicts(boards: Sequence[Scoreboard]) -> Iterator[str]:
+    rows = [row for board in boards for row in board.verdicts]
+    for gamma in sorted({row.gamma for row in rows}):
+        own = [row for row in rows if row.gamma == gamma]
+        counts = Counter((row.verdict or "not certified").replace("-", " ") for row in own)
+        told = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+        text = f"At γ = {number(gamma)}, of {counted(len(own), 'instance')}: {told}."
+        if shares := present(own, "stable"):
+            text += f" On average {percent(statistics.fmean(shares))} of the decisions are proven stable."
+        yield text
+
+
 def findings(boards: Sequence[Scoreboard]) -> list[str]:
     attempts: dict[tuple[str, str], Attempts] = {}
     for board in boards:
@@ -131,4 +163,4 @@ def findings(boards: Sequence[Scoreboard]) -> list[str]:
         f"{problem}: " * several + (_of_prover if each[0][1].kind in PROVERS else _of_heuristic)(solver, each)
         for (problem, solver), each in attempts.items()
     ]
-    return [*sentences, *_disagreements(boards), *_failures(boards)]
+    return [*sentences, *_verdicts(boards), *_disagreements(boards), *_failures(boards)]

@@ -13,7 +13,7 @@ from prsolve.report.plots import figure_of
 from prsolve.report.summary import listing, number
 from prsolve.report.tables import counted
 from prsolve.studies.compare.scoring import ANSWERED, Scoreboard
-from prsolve.studies.compare.tables import run_table, summary_table
+from prsolve.studies.compare.tables import run_table, summary_table, verdict_table
 from prsolve.studies.compare.trials import restored
 from prsolve.studies.runner.journal import Fields
 
@@ -27,6 +27,11 @@ _KEY = (
     "Gaps are means over the runs; times and steps are medians. The gap is to the best proven bound of any "
     "solver. A run is a success if it reaches the best value found or known; “to 99%” is the seconds of "
     "repeated runs that give a 99% chance of one. Click a title to sort."
+)
+_RESILIENCE_KEY = (
+    "An instance is γ-resilient if its optimum stays the only one when each weight grows by a factor of up to γ. "
+    "That holds for every γ below its threshold γ*. The regret is the most that the solution can lose, and a "
+    "stable decision is the same in every optimum."
 )
 
 
@@ -47,6 +52,13 @@ def compare_page(
     if any(board.best is not None for board in boards):
         page.heading("Performance profiles")
         page.figures([_time_profile(boards, solvers), _quality_profile(boards, solvers)])
+    verdicts, by_threshold = verdict_table(boards), list(_by_threshold(boards, solvers))
+    if verdicts.records or by_threshold:
+        page.heading("Resilience")
+        page.paragraph(_RESILIENCE_KEY)
+        page.figures(by_threshold)
+    if verdicts.records:
+        page.table(verdicts)
     page.heading("Instances")
     page.paragraph(_KEY)
     if len(boards) > MAX_DRAWN:
@@ -124,6 +136,32 @@ def _quality_profile(boards: Sequence[Scoreboard], solvers: Sequence[str]) -> st
         plain_ticks(axis, unit="%")
     return picture(
         figure, "Quality: the share of runs that ended within a gap of the best value found or known."
+    )
+
+
+def _by_threshold(boards: Sequence[Scoreboard], solvers: Sequence[str]) -> Iterator[str]:
+    placed = [board for board in boards if board.threshold.is_known and board.threshold.lower < math.inf]
+    if len({board.threshold.lower for board in placed}) < 2:
+        return
+    lines = []
+    for position, solver in enumerate(solvers):
+        own = [(board, each) for board in placed for each in board.summary if each.solver == solver]
+        relaxed = any(each.kind == "relaxation" and each.integral is not None for _, each in own)
+        measure, word = ("integral", "integral") if relaxed else ("success_rate", "at the target")
+        points = [
+            (board.threshold.lower, 100 * each[measure]) for board, each in own if each[measure] is not None
+        ]
+        size = 5 + 6 * (1 - position / len(solvers))
+        style = {"color": colour(position), "marker": marker(position), "markersize": size}
+        style |= {"linestyle": "", "fillstyle": "none"}
+        lines += [Line(f"{solver} {word}", [x for x, _ in points], [y for _, y in points], style)] * bool(
+            points
+        )
+    figure = chart(lines, "threshold γ*, or its proven lower end", "runs", ylim=(-5, 105))
+    plain_ticks(figure.axes[0].xaxis)
+    plain_ticks(figure.axes[0].yaxis, unit="%")
+    yield picture(
+        figure, "Each instance at its threshold: which relaxations were integral, and who reached the target."
     )
 
 

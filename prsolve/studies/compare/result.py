@@ -9,8 +9,8 @@ from prsolve.core.result import Keyed, Record
 from prsolve.report.tables import Listing, write_records
 from prsolve.studies.compare.findings import findings
 from prsolve.studies.compare.scoring import COLUMNS, Entry, Scoreboard
-from prsolve.studies.compare.tables import summary_table
-from prsolve.studies.runner.journal import Journal
+from prsolve.studies.compare.tables import summary_table, verdict_table
+from prsolve.studies.runner.journal import Fields, Journal
 
 _RANKS = {"relaxation": 0, "exact": 1, "samples": 3}
 
@@ -19,7 +19,10 @@ def _boards(journal: Journal, keys: Collection[tuple] | None, target_gap: float)
     records = {key: record for key, record in journal.records.items() if keys is None or key in keys}
     instances = {key[1]: facts for key, facts in records.items() if key[0] == "instance"}
     entries: dict[str, list[Entry]] = {name: [] for name in instances}
+    certified: dict[str, dict[str, Fields]] = {name: {} for name in instances}
     for key, record in records.items():
+        if key[0] == "resilience" and key[2] == instances[key[1]]["sha256"]:
+            certified[key[1]][key[3]] = record
         if key[0] in ("run", "samples") and key[2] == instances[key[1]]["sha256"]:
             if key[0] == "run":
                 entries[key[1]].append(Entry(key[3], record["kind"], key[4], record))
@@ -28,14 +31,23 @@ def _boards(journal: Journal, keys: Collection[tuple] | None, target_gap: float)
     for listed in entries.values():
         listed.sort(key=lambda entry: (_RANKS.get(entry.kind, 2), entry.solver, entry.seed))
     return [
-        Scoreboard(name, instances[name], listed, target_gap) for name, listed in entries.items() if listed
+        Scoreboard(name, instances[name], listed, target_gap, certified[name])
+        for name, listed in entries.items()
+        if listed
     ]
 
 
 class Comparison(Keyed):
-    """`rows` (one per run) and `summary` (one per instance and solver) load with `pandas.DataFrame`."""
+    """What `compare` returns. Its lists of records load with `pandas.DataFrame`.
 
-    KEYS = ("rows", "summary", "findings", "skipped", "settings", "interrupted")
+    Attributes:
+        rows: A record for each run.
+        skipped: Why each file in a folder that is no instance was left out.
+        settings: The budget and the options that the runs had.
+        interrupted: Whether Ctrl-C ended the study before all runs were made.
+    """
+
+    KEYS = ("rows", "summary", "resilience", "findings", "skipped", "settings", "interrupted")
 
     def __init__(
         self,
@@ -52,24 +64,34 @@ class Comparison(Keyed):
         self.interrupted = False
 
     @cached_property
+    def resilience(self) -> list[Record]:
+        """A record for each instance and γ, with the verdict, the regret and the shares of the core."""
+        return [each for board in self.boards for each in board.verdicts]
+
+    @cached_property
     def summary(self) -> list[Record]:
+        """A record for each instance and solver."""
         return [each for board in self.boards for each in board.summary]
 
     @cached_property
     def findings(self) -> list[str]:
+        """The answer in sentences."""
         return findings(self.boards)
 
     def __repr__(self) -> str:
         return "\n".join([f"Comparison of {len(self.rows)} runs", *self.findings])
 
     def listings(self) -> list[tuple[str, Listing]]:
-        """A title and a table for each instance."""
-        return [(board.title, summary_table(board)) for board in self.boards]
+        """A title and a table for each instance, then one for the verdicts."""
+        verdicts = [("Resilience", verdict_table(self.boards))] * bool(self.resilience)
+        return [(board.title, summary_table(board)) for board in self.boards] + verdicts
 
     def write_csv(self, path: PathLike) -> None:
+        """Write the rows."""
         write_records(path, COLUMNS, self.rows)
 
     def write_html(self, path: PathLike) -> None:
+        """Write a page with the tables and charts."""
         from prsolve.studies.compare.page import compare_page
 
         findings = [*self.findings, *(f"Skipped {reason}" for reason in self.skipped)]

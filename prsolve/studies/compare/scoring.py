@@ -2,18 +2,19 @@
 
 import math
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from prsolve.core.result import Record, present
 from prsolve.report.summary import number
+from prsolve.studies.compare.resilience import threshold_in, verdicts_in
 from prsolve.studies.runner.journal import Fields
 
 COLUMNS = (
     *("instance", "solver", "seed", "status", "objective", "bound", "gap", "seconds"),
     *("problem", "kind", "proof", "best_bound", "known", "gap_to_known", "integral", "success"),
-    *("seconds_to_best", "steps", "note"),
+    *("seconds_to_best", "steps", "note", "threshold_lower", "threshold_upper"),
 )
 ANSWERED = ("optimal", "feasible")
 _NOISE = 1e-9
@@ -46,7 +47,16 @@ def _mean(values: Sequence[float]) -> float | None:
 class Scoreboard:
     """One instance's runs. A bound that another run's solution beats is a lie, and counts for nothing."""
 
-    def __init__(self, name: str, facts: Fields, entries: Sequence[Entry], target_gap: float) -> None:
+    def __init__(
+        self,
+        name: str,
+        facts: Fields,
+        entries: Sequence[Entry],
+        target_gap: float,
+        certified: Mapping[str, Fields] | None = None,
+    ) -> None:
+        """`certified` has the runs of `certify` by γ, and under the empty text the one for the threshold."""
+        self.threshold, self.verdicts = threshold_in(certified or {}), verdicts_in(name, certified or {})
         self.name, self.facts, self.entries, self.target_gap = name, facts, entries, target_gap
         self.sign = -1 if facts["maximize"] else 1
         self.known = facts.get("known")
@@ -63,7 +73,13 @@ class Scoreboard:
     def title(self) -> str:
         value = f", {'optimum' if self.proven else 'best'} {number(self.best)}" * (self.best is not None)
         known = f", known {number(self.known['value'])}" if self.known else ""
-        return f"{self.name} ({self.facts['problem']}{value}{known})"
+        threshold = f", {self.threshold}" * self.threshold.is_known
+        return f"{self.name} ({self.facts['problem']}{value}{known}{threshold})"
+
+    @property
+    def _threshold_columns(self) -> dict[str, float | None]:
+        ends = self.threshold._asdict().items()
+        return {f"threshold_{end}": value if self.threshold.is_known else None for end, value in ends}
 
     def best_of(self, objectives: Iterable[Any]) -> Any:
         return min(objectives, key=lambda objective: self.sign * objective, default=None)
@@ -117,6 +133,7 @@ class Scoreboard:
         row.update(
             problem=self.facts["problem"], best_bound=self.bound, known=self.known and self.known["value"]
         )
+        row.update(self._threshold_columns)
         if objective is not None and self._refuted(record):
             note = f"its bound {record['bound']} is beaten by a solution of {self.best}"
             row.update(status="invalid", bound=None, proof=None, integral=None, note=note)
@@ -175,4 +192,5 @@ class Scoreboard:
             target=self.target,
             success_rate=rate,
             seconds_to_99=seconds_to_99(rate, _mean(present(rows, "seconds"))),
+            **self._threshold_columns,
         )

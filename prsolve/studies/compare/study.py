@@ -16,6 +16,7 @@ from prsolve.core.instance import Instance
 from prsolve.core.plugins import solvers_for
 from prsolve.parallel.scheduling import Placement, Progress, Trial
 from prsolve.studies.compare.cases import known_values, named_sources, read_cases
+from prsolve.studies.compare.resilience import THRESHOLD_SECONDS, gammas_in, resilience_trials
 from prsolve.studies.compare.result import Comparison
 from prsolve.studies.compare.samples import scored_samples
 from prsolve.studies.compare.trials import run_once, stored
@@ -24,6 +25,7 @@ from prsolve.studies.runner.journal import Fields, Journal, Key, complete, savin
 from prsolve.studies.runner.solvers import (
     Configuration,
     Names,
+    Numbers,
     check_options_apply,
     check_repeats,
     configured,
@@ -42,6 +44,8 @@ def compare(
     known: PathLike | Mapping[str, float] | None = None,
     samples: Input | Iterable[Input] | None = None,
     target_gap: float = 0.0,
+    gamma: Numbers | None = None,
+    certify_time: float | None = None,
     backend: str | None = None,
     options: Mapping[str, object] | None = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
@@ -68,6 +72,9 @@ def compare(
         known: Optima or best known values: a table of instance and value, or a mapping.
         samples: Another tool's solutions, or a list of files with one tool's each, to score as solvers.
         target_gap: A run within this share of the best value counts as a success.
+        gamma: One factor or several. At each, every instance gets its verdict, its regret and the shares of its core.
+        certify_time: Seconds for each instance's threshold, and again for each `gamma`; 0 leaves them out. By
+            default it is `time_limit`, but at most 2 if no `gamma` is given.
         backend: `highs`, `pyomo:NAME` or `cvxpy:NAME`, for the solvers that take one.
         options: Options for every solver that has them.
         time_limit: Seconds for each run.
@@ -91,9 +98,14 @@ def compare(
     check_repeats(repeats)
     if not 0 <= target_gap < math.inf:
         raise InputError("the target gap is a share of at least 0, such as 0.01")
+    gammas = gammas_in(gamma)
+    if certify_time is None:
+        certify_time = time_limit if gammas else min(time_limit, THRESHOLD_SECONDS)
+    if not certify_time >= 0 or (gammas and not certify_time):
+        raise InputError("the time to certify must be at least 0, and above 0 with --gamma")
     if not named:
-        if known is not None or samples is not None:
-            raise InputError("--known and --samples need the instances too")
+        if known is not None or samples is not None or gammas:
+            raise InputError("--known, --samples and --gamma need the instances too")
         return _written(_reopened(store, target_gap), csv, html)
 
     placement = Placement(jobs, scheduler, threads)
@@ -108,6 +120,7 @@ def compare(
         for each in chosen[instance.problem]
         for trial in _trials(name, instance, each, range(seed, seed + repeats), limits, backend)
     }
+    certifying = list(resilience_trials(cases, gammas, certify_time, threads))
     given = _given_records(cases, known, samples)
     if not trials and samples is None:
         raise InputError("name a solver, or give --samples")
@@ -116,14 +129,14 @@ def compare(
     keeper = _Keeper({key: each.solver.kind for key, (_, each) in trials.items()}, cases)
 
     def so_far() -> Comparison:
-        return Comparison(journal, {*given, *trials}, cases, target_gap)
+        return Comparison(journal, {*given, *trials, *(trial.key for trial in certifying)}, cases, target_gap)
 
     with saving(journal, store, csv, html) as saved:
         for key, record in given.items():
             journal.add(key, record)
         finished = complete(
             journal,
-            [trial for trial, _ in trials.values()],
+            [*(trial for trial, _ in trials.values()), *certifying],
             placement,
             progress,
             lambda path: so_far().write_csv(path),
@@ -217,6 +230,8 @@ class _Keeper:
         self._best: dict[Key, float] = {}
 
     def __call__(self, trial: Trial, record: Fields) -> Fields:
+        if trial.key not in self._kinds:
+            return record
         if (solution := record.pop("solution", None)) is not None:
             cost = -record["objective"] if self._cases[str(trial.key[1])].maximize else record["objective"]
             if cost < self._best.get(trial.key[:-1], math.inf):

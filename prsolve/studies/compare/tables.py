@@ -35,6 +35,17 @@ _RUNS = (
         Column("note", "note", str),
     ),
 )
+_VERDICTS = (
+    *(Column("instance", "instance", str), Column("gamma", "γ"), Column("verdict", "verdict", str)),
+    *(Column("proof", "proof", str), Column("regret_lower", "regret from"), Column("regret_upper", "to")),
+    Column("regret_share", "of the optimum", percent),
+    *(Column(key, key, percent) for key in ("stable", "fragile", "undecided")),
+    Column("note", "note", str),
+)
+
+
+def verdict_table(boards: Sequence[Scoreboard]) -> Listing:
+    return Listing(_VERDICTS, [row for board in boards for row in board.verdicts])
 
 
 def summary_table(board: Scoreboard) -> Listing:
