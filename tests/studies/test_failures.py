@@ -58,7 +58,7 @@ def test_a_killed_study_resumes_with_nothing_lost_or_repeated(
     with journal.open("a") as file:
         file.write('{"key":["run","cut off in the mid')
     second = launch(*command)
-    assert "5 of 10 runs are left" in second.communicate()[1]
+    assert "4 of 10 runs are left" in second.communicate()[1]
     rows = list(csv.DictReader(table.read_text().splitlines()))
     assert [row["seed"] for row in rows] == list("012345678")
     assert rows[:5] == early

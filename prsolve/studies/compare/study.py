@@ -136,7 +136,7 @@ def compare(
             journal.add(key, record)
         finished = complete(
             journal,
-            [*(trial for trial, _ in trials.values()), *certifying],
+            [*certifying, *(trial for trial, _ in trials.values())],
             placement,
             progress,
             lambda path: so_far().write_csv(path),
