@@ -91,6 +91,26 @@ def proofs(setting: Setting) -> None:
 
 
 @benchmark
+def larger_proofs(setting: Setting) -> None:
+    """The same on the files of 201 to 1,100 cities, with the verified gap in percent where 30 s are too few."""
+    header("instance", "seconds", "gap")
+    _prove(prsolve.generate("tsp-uniform", 200))
+    for name, (instance, _) in _files(setting, 201, 1100).items():
+        result = prsolve.solve(instance, threads=1)
+        row(name, result.seconds, _percent(result.objective, float(result.certificate["claims"]["bound"])))
+
+
+@benchmark
+def short_limit(setting: Setting) -> None:
+    """The verified gap on 100,000 random cities in 5 s, and the regret at ±2% in 30 s, both in percent."""
+    prsolve.certify(prsolve.generate("tsp-uniform", 3000), error="1%", time_limit=1)
+    instance = prsolve.generate("tsp-uniform", 100_000)
+    solved, certified = prsolve.solve(instance, time_limit=5), prsolve.certify(instance, error="2%")
+    row("regret", *(100 * certified.regret[end] / certified.objective for end in ("lower", "upper")))
+    target("gap in 5 s", _percent(solved.objective, solved.bound), at_most=3)
+
+
+@benchmark
 def tours(setting: Setting) -> None:
     """Percent above the optimum, from shuffled coordinates: `lin-kernighan` in t seconds, fast-tsp in 2t."""
     files, short = _files(setting, 1000, 6000), partial(_fast_tsp, seconds=0.05)

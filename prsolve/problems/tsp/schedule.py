@@ -17,7 +17,7 @@ FIRST_POPULATION = 0.5  # making the tours that are then crossed
 ONE_TREE_PRICING = 0.6
 ASCENT_BEFORE_LP = 0.3
 SWEEP_BEFORE_BRANCHING = 0.3  # the checker needs as long again
-ORDERING = 0.3  # of a thorough sweep
+ORDERING = 0.45  # of a thorough sweep
 
 # Certifying
 FIRST_SOLVE = 0.3

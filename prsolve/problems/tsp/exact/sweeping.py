@@ -20,6 +20,7 @@ _SMALL_TRIAL = 30_000
 _TRIAL_GAP = 0.55
 _LAYERS_AHEAD = 8
 _ARCS_PER_SECOND = 1e6
+_MANY_CITIES = 500
 _MAX_LAYER = 1_000_000
 _SHARPNESSES = (2.5, 4.0)
 
@@ -55,7 +56,7 @@ def _attempt(priced: Priced, order: Array, most: float, budget: Budget) -> tuple
 
 
 def quick_sweep(priced: Priced, run: Run) -> Swept | None:
-    order = sweep_order(priced, 2, _SHARPNESSES[1], run)
+    order = sweep_order(priced, 1, _SHARPNESSES[1], run)
     return _attempt(priced, order, _QUICK_ARCS_PER_CITY * len(order), run.budget)[0]
 
 
@@ -65,7 +66,7 @@ def thorough_sweep(priced: Priced, run: Run) -> Swept | None:
     for sharpness in _SHARPNESSES * 2:
         if best[2] is not None and (choosing.budget.expired or best[1] < _SMALL_TRIAL):
             break
-        order = sweep_order(priced, 4, sharpness, choosing)
+        order = sweep_order(priced, 4 if priced.edges.size < _MANY_CITIES else 2, sharpness, choosing)
         for each in (order, order[::-1]):
             found, sizes = _attempt(narrower, each, best[1], choosing.budget)
             if found or best[2] is None or len(sizes) > best[0]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prsolve.check.tsp.public import Cut
+from prsolve.core.graph import components
 from prsolve.core.numbers import Array
 from prsolve.kernels.adjacency import Adjacency, adjacency
 from prsolve.kernels.casts import wide
@@ -40,8 +41,23 @@ def _search_on(graph: Adjacency) -> _Search:
     return _Search(np.empty(len(graph.head)), np.zeros(size + 1, np.int64), *np.empty((2, size), np.int32))
 
 
+def _shrunk(support: Support, group: Array, size: int) -> Support:
+    tails, heads = group[support.tails], group[support.heads]
+    keys, same = np.unique(np.minimum(tails, heads) * size + np.maximum(tails, heads), return_inverse=True)
+    between = keys // size != keys % size
+    return Support(
+        size, keys[between] // size, keys[between] % size, np.bincount(same, support.values)[between]
+    )
+
+
 def subtours(support: Support, rng: np.random.Generator, passes: int = 3) -> list[Cut]:
     """Sets that less than 2 leaves. If there is one, the first pass finds one."""
+    # A path of whole edges never has to be cut (Padberg and Rinaldi, 1990).
+    whole = support.values > 1 - TINY
+    paths, group = np.unique(
+        components(support.size, support.tails[whole], support.heads[whole]), return_inverse=True
+    )
+    support = _shrunk(support, group, len(paths))
     graph = adjacency(support.size, support.tails, support.heads)
     search, cuts = _search_on(graph), []
     for _ in range(passes):
@@ -52,7 +68,7 @@ def subtours(support: Support, rng: np.random.Generator, passes: int = 3) -> lis
         )
         if not count:
             break
-        cuts += [(labels == label)[None] for label in range(2, count + 2)]
+        cuts += [(labels == label)[None, group] for label in range(2, count + 2)]
     return cuts
 
 
@@ -67,12 +83,8 @@ def combs(support: Support, rng: np.random.Generator, share: float) -> list[Cut]
         whole = np.flatnonzero((values > 1 - TINY) & (rng.random(len(values)) < share))
         merged = np.full(size, -1)
         size = _pair_up(tails[(whole := rng.permutation(whole))], heads[whole], merged)
-        group, tails, heads = merged[group], merged[tails], merged[heads]
-        keys, same = np.unique(
-            np.minimum(tails, heads) * size + np.maximum(tails, heads), return_inverse=True
-        )
-        between = keys // size != keys % size
-        tails, heads, values = keys[between] // size, keys[between] % size, np.bincount(same, values)[between]
+        group = merged[group]
+        _, tails, heads, values = _shrunk(Support(size, tails, heads, values), merged, size)
     graph = adjacency(size, tails, heads)
     codes = np.empty((_MAX_COMBS, size), np.int32)
     scratch = np.zeros(size, np.int32), np.zeros(size, np.int32), np.empty(size, np.int32)

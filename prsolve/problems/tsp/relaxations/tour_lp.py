@@ -14,6 +14,8 @@ from prsolve.modeling.linear import LinearModel, LinearSolution, solve_linear
 from prsolve.problems.tsp.relaxations.separation import TINY, Support
 
 _IDLE_ROUNDS = 6
+_DEVEX = 1
+"""HiGHS's default pricing has to set up its weights anew after each change of rows."""
 
 
 def degree_model(
@@ -76,7 +78,9 @@ class TourLp:
         self._banned: list[Array] = []
         self._idle = np.empty(0, np.int64)
         self._numbers: dict[bytes, int] = {}
-        self.highs = Highs(self._model(), scaled=False, presolve="off")
+        self.highs = Highs(
+            self._model(), scaled=False, presolve="off", simplex_dual_edge_weight_strategy=_DEVEX
+        )
 
     def _model(self) -> LinearModel:
         return degree_model(self.size, self.tails, self.heads, self.costs, self.low, np.ndarray.tolist)
