@@ -4,8 +4,8 @@ BIN := .venv/bin
 .PHONY: demo test lint bench
 
 demo: .venv/installed
-	$(BIN)/prsolve certify instances/resilient.stp --gamma 1.5 --certificate .venv/proof.json
-	$(BIN)/prsolve verify instances/resilient.stp .venv/proof.json
+	$(BIN)/prsolve certify instances/stops.csv --problem tsp --error 5% --certificate .venv/proof.json
+	$(BIN)/prsolve verify instances/stops.csv .venv/proof.json
 
 test: .venv/installed-test
 	$(BIN)/pytest tests -q -n auto $(if $(INSTANCES),--instances=$(INSTANCES))

@@ -15,7 +15,9 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.rel
 
 
 def blocks(page):
-    return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    """The language, the code, and the lines of output that the page quotes right below it."""
+    pattern = r"^```(sh|python)\n(.*?)^```(?:\n\n```text\n(.*?)^```)?"
+    return re.findall(pattern, page.read_text(), re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize(
@@ -25,13 +27,16 @@ def test_examples_run(page, tmp_path):
     for folder in ("instances", "models"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    for language, code in blocks(page):
+    for language, code, quoted in blocks(page):
         (tmp_path / "example").write_text(code)
         command = ["bash", "-euo", "pipefail"] if language == "sh" else [sys.executable]
         done = subprocess.run(
             [*command, "example"], cwd=tmp_path, env=environment, capture_output=True, text=True
         )
         assert done.returncode == 0, f"{code}\n{done.stderr}"
+        assert all(line in done.stdout for line in quoted.splitlines() if line.startswith("At most")), (
+            done.stdout
+        )
 
 
 @each_page

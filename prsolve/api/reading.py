@@ -117,7 +117,8 @@ def _read(given: Input | Instance | Source, reading: Reading, for_checker: bool)
     except InputError as error:
         located = isinstance(error, LocatedError) or not source.is_file
         raise (error if located else source.error(None, str(error))) from None
-    understood = f"{chosen.holds or data.kind} ({format_name})"
+    holds = chosen.holds or data.kind
+    understood = holds if holds == format_name else f"{holds} ({format_name})"
     instance.input = {"format": format_name, "understood": understood, **instance.input, **data.notes}
     if source.is_workbook:
         instance.input["understood"] = f"sheet {source.grid.sheet!r}: {instance.input['understood']}"

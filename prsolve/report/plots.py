@@ -33,6 +33,12 @@ def save_plot(result: Result | Certification, path: PathLike) -> None:
         figure_of(result).savefig(scratch)
 
 
+def keep_proportions(axes: Any, latitudes: Array | None = None) -> None:
+    """On a map, a degree of longitude is as short as it is at the middle latitude."""
+    middle = 0 if latitudes is None else np.clip((latitudes.min() + latitudes.max()) / 2, -80, 80)
+    axes.set_aspect(1 / np.cos(np.radians(middle)), adjustable="datalim")
+
+
 def label_colours(labels: Array) -> Array:
     """RGBA for labels from 0; neighbouring numbers get unlike colours."""
     palette = matplotlib.colormaps["tab20"](np.r_[0:20:2, 1:20:2])

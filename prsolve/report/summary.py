@@ -107,16 +107,19 @@ def _core_line(result: Certification) -> str:
     if stable == items.count:
         return f"All {stable:,} {items.words[1]} {items.stable_means}"
     line = f"{stable:,} of {items.count:,} {items.words[1]} {items.stable_means}, {fragile:,} can change"
-    return line + (f", {undecided:,} {'is' if undecided == 1 else 'are'} undecided" if undecided else "")
+    return line + (f", {_are(undecided)} undecided" if undecided else "")
 
 
 def _sites_line(result: Certification) -> str:
     assert result.sites is not None
     opened, closed, fragile = map(len, result.sites.values())
     undecided = result.items.sites - opened - closed - fragile
-    line = f"Of {result.items.sites:,} sites, {opened:,} are open and {closed:,} closed in every optimum"
-    line += f", {fragile:,} can change"
-    return line + (f", {undecided:,} {'is' if undecided == 1 else 'are'} undecided" if undecided else "")
+    line = f"Of {result.items.sites:,} sites, {_are(opened)} open and {closed:,} closed in every optimum"
+    return f"{line}, {fragile:,} can change" + (f", {_are(undecided)} undecided" if undecided else "")
+
+
+def _are(count: int) -> str:
+    return f"{count:,} {'is' if count == 1 else 'are'}"
 
 
 def _draws_line(result: Certification) -> str:
@@ -163,7 +166,8 @@ def _share(share: float) -> str:
 
 def _bracket(threshold: Record) -> str:
     if threshold.exact is None:
-        return f"{number(threshold.lower)} ≤ γ* ≤ {number(threshold.upper)}"
+        lower, upper = number(threshold.lower), number(threshold.upper)
+        return f"γ* ≈ {lower}" if lower == upper else f"{lower} ≤ γ* ≤ {upper}"
     if "/" in threshold.exact and len(threshold.exact) < 40:
         return f"γ* = {threshold.exact} ({number(threshold.lower)})"
     return f"γ* = {number(threshold.lower)}"
@@ -210,8 +214,11 @@ def rows_of(result: Result | Certification) -> Rows:
         and (result.status != "optimal" or isinstance(result, Result))
     ):
         gap = abs(result.objective - result.bound) / max(abs(result.objective), abs(result.bound), 1e-300)
-        rows.append(("bound", number(result.bound) + (f" (gap {100 * gap:.3g}%)" if gap else "")))
-    rows.append(("proof", _PROOFS[result.proof]))
+        rows.append(("bound", number(result.bound) + (f" (gap {100 * gap:.3g}%)" if gap > 1e-9 else "")))
+    undecided = isinstance(result, Certification) and result.verdict == "undecided"
+    rows.append(
+        ("proof", _PROOFS[result.proof] + (" for the verdict" if undecided and not result.proof else ""))
+    )
     if result.relaxation:
         rows.append(("relaxation", _relaxation(result.relaxation)))
     effort = f"{result.solver}, {result.seconds:.3g} s" + (", interrupted" if result.interrupted else "")

@@ -13,7 +13,7 @@ from prsolve.check.clustering.partition import Clusters, Partition, geometry
 from prsolve.check.clustering.scenarios import MAX_SCENARIO_PAIRS, SiteScenarios
 from prsolve.check.clustering.view import MeansView, SitedView
 from prsolve.check.facts import Facts
-from prsolve.check.rounding import as_factor, outward_factor, spread_of
+from prsolve.check.rounding import as_factor, outward_factor
 from prsolve.core.numbers import Array, Ratio
 from prsolve.core.scenarios import Scenarios
 from prsolve.core.uncertainty import Uncertainty
@@ -76,10 +76,6 @@ class MeansChecker(ClusteringChecker):
 
     def require_unweighted(self) -> None:
         require(self.instance.weights is None, "this evidence does not hold for weighted points")
-
-    def widened(self, factor: Fraction) -> float:
-        """A factor on the floats' distances that covers this one on the decimals'."""
-        return float(factor * spread_of(self.instance.input_error))
 
     def stated_bound(self, evidence: Fields, proven: float) -> Facts:
         """The evidence states its value, so that the claim does not depend on this machine's rounding."""

@@ -161,7 +161,8 @@ def build_sited(data: PointData | MatrixData, reading: Reading) -> SitedView:
             distance.check(places)
             parts |= {"site_names": sites.names, "site_coordinates": places, "own_sites": True}
             resolved["sites"] = stored(sites)
-            notes |= {"sites_understood": sites.notes["understood"]} if "understood" in sites.notes else {}
+            if "understood" in sites.notes and "understood" in data.notes:
+                data.notes["understood"] += f"; the sites as {sites.notes['understood']}"
     else:
         (parts, rows), k = _from_matrix(data, reading, notes), data.k if reading.k is None else reading.k
     count = len(parts["site_names"])

@@ -14,7 +14,7 @@ from prsolve.check.clustering.costs import EXACT_ROOM, STRIP, Costs, MatrixCosts
 from prsolve.check.clustering.items import Clients, Members, Points
 from prsolve.check.clustering.rescaling import Rescaling
 from prsolve.check.clustering.weighted_costs import WeightedCosts
-from prsolve.check.rounding import input_error
+from prsolve.check.rounding import input_error, spread_of
 from prsolve.core.distances import DISTANCES, Distance
 from prsolve.core.instance import View
 from prsolve.core.items import Items
@@ -145,6 +145,10 @@ class MeansView(ClusteringView):
     @cached_property
     def input_error(self) -> float:
         return 0.0 if self.whole else input_error(self.coordinates, DISTANCES["euclidean"], self.blur)
+
+    def widened(self, factor: Fraction) -> float:
+        """A factor on the floats' distances that covers this one on the decimals'."""
+        return float(factor * spread_of(self.input_error))
 
     @cached_property
     def _sum_of_squares(self) -> int:

@@ -1,5 +1,6 @@
 """Clusters in the plane, coloured by cluster or by each point's resilience."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from matplotlib.collections import LineCollection
 from prsolve.core.numbers import Array
 from prsolve.core.result import Certification, Result
 from prsolve.problems.clustering.instance import KMeans
-from prsolve.report.plots import label_colours, resilience_colours
+from prsolve.report.plots import keep_proportions, label_colours, resilience_colours
 
 _MAX_DRAWN = 50_000
 _MAX_NAMED = 40
@@ -39,8 +40,11 @@ def _positions(instance: Any) -> tuple[Array, str]:
         return _flattened(points), f"the first two principal components of {points.shape[1]}"
     if points.shape[1] == 1:
         return np.c_[points, np.zeros(len(points))], ""
-    on_a_sphere = not isinstance(instance, KMeans) and instance.distance.radius
-    return points[:, ::-1] if on_a_sphere else points, ""
+    return points[:, ::-1] if _on_a_sphere(instance) else points, ""
+
+
+def _on_a_sphere(instance: Any) -> bool:
+    return not isinstance(instance, KMeans) and bool(instance.distance and instance.distance.radius)
 
 
 def plot(result: Result | Certification, axes: Any) -> None:
@@ -81,11 +85,17 @@ def plot(result: Result | Certification, axes: Any) -> None:
         style = {"facecolors": "none", "edgecolors": "black", "zorder": 5}
         axes.scatter(*positions[moved].T, s=np.mean(area) + 110, label="moved by the witness", **style)
     if len(labels) <= _MAX_NAMED:
-        for name, position in zip(instance.names.texts(), positions):
-            axes.annotate(
-                name[:12], position, (4, 4), textcoords="offset points", fontsize=7, parse_math=False
-            )
+        _name(axes, instance.names.texts(), positions, (4, 4))
+    if getattr(instance, "site_coordinates", None) is not None and len(sites) <= _MAX_NAMED:
+        _name(axes, instance.site_names.texts(), sites, (5, -10), weight="bold")
     if caption:
         axes.set(xticks=[], yticks=[], xlabel=caption)
-    axes.set_aspect("equal", adjustable="datalim")
+    keep_proportions(axes, positions[:, 1] if _on_a_sphere(instance) else None)
     axes.legend(loc="upper right", fontsize=8)
+
+
+def _name(axes: Any, names: Iterable[str], positions: Array, offset: tuple[int, int], **style: str) -> None:
+    for name, position in zip(names, positions):
+        axes.annotate(
+            name[:12], position, offset, textcoords="offset points", fontsize=7, parse_math=False, **style
+        )

@@ -11,7 +11,7 @@ from prsolve.core.distances import geo_radians
 from prsolve.core.numbers import Array
 from prsolve.core.result import Certification, Result
 from prsolve.problems.tsp.instance import Tsp
-from prsolve.report.plots import STATUS_COLOURS
+from prsolve.report.plots import STATUS_COLOURS, keep_proportions
 
 _NAMED_UP_TO = 60
 _TOUR, _ENTERING = "#44546a", "#1f78d1"
@@ -93,7 +93,7 @@ def plot(result: Result | Certification, axes: Axes) -> None:
             axes.annotate(
                 name[:20], point, xytext=(3, 3), textcoords="offset points", fontsize=7, parse_math=False
             )
-    axes.set_aspect("equal", adjustable="datalim")
+    keep_proportions(axes, points[:, 1] if instance.distance and instance.distance.radius else None)
     axes.set_xlabel(caption)
     if instance.distance is None or instance.coordinates.shape[1] == 1:
         axes.set(xticks=[], yticks=[])

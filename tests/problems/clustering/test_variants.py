@@ -108,3 +108,9 @@ def test_a_matrix_with_demands_and_a_list_with_ranges(write):
     pairs = write("p.csv", "client,site,cost,lo,hi\nmill,A,1,1,9\nmill,B,5,5,5\nfarm,B,2,2,2\nfarm,A,7,7,7\n")
     result = prsolve.certify(pairs, problem="kmedian", k=2)
     assert (result.core.fragile, result.regret.upper) == (["mill"], 4)
+
+
+def test_the_checker_accepts_overlap_proofs_on_rescaled_points():
+    wine = pytest.importorskip("sklearn.datasets").load_wine().data
+    result = prsolve.certify(wine, error="0.5%", problem="kmeans", k=3, standardize=True, draws=0)
+    assert result.core.fragile and result.core.proof == "verified"

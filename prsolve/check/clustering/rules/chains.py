@@ -28,7 +28,7 @@ def check(checker: MeansChecker, evidence: Fields) -> Facts:
     seeds, edges = evidence.indices("seeds", (k + 1,), size), evidence.indices("edges", (None, 2), size)
     require(k < MAX_SEEDS and len(edges) < size, "there are too many seeds or edges")
     require(
-        chains_reject(checker.clusters, float(factor) / checker.widened(Fraction(1)), seeds, edges),
+        chains_reject(checker.clusters, float(factor) / checker.instance.widened(Fraction(1)), seeds, edges),
         "a pair of seeds may share a cluster",
     )
     return Facts(threshold_at_most=max(factor, Fraction(1)))

@@ -31,7 +31,7 @@ def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
     require(size <= MAX_ENUMERATED_POINTS, "the instance is too large to enumerate")
     with np.errstate(over="ignore", invalid="ignore"):
         require(float(factor) ** 2 * checker.clusters.scatter < 1e300, "the factor is too large")
-    rivals = close_partitions(checker.clusters, checker.widened(factor))
+    rivals = close_partitions(checker.clusters, checker.instance.widened(factor))
     if rivals is None or len(rivals) > MAX_CLOSE_RIVALS:
         raise Refused("there are too many rivals to enumerate")
     if not len(rivals):

@@ -34,7 +34,7 @@ def moves_at_most(checker: MeansChecker, proof: Fields, factor: Fraction, labels
     size, k, weight = len(checker.labels), checker.instance.k, float(proof.floats("weight", (1,))[0])
     require(size <= MAX_POINTS and 0 < weight < 1e300, "the size or weight is out of range")
     with np.errstate(over="ignore", invalid="ignore"):
-        matrix, budget = overlap_problem(checker.points, labels, checker.widened(factor), weight)
+        matrix, budget = overlap_problem(checker.points, labels, checker.instance.widened(factor), weight)
         least = least_value(matrix, k, proof, checker.points.shape[1])
     sizes, slack = np.bincount(labels), checker.clusters.slack
     moves = (k * (1 + slack) - (least - budget * (1 + slack)) / weight) * sizes.max() * (1 + slack)

@@ -35,7 +35,7 @@ _MAX_FACILITY_ROUNDS = 20
 def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
     factor = factor_of(evidence)
     require(factor >= 1, "the factor is below 1")
-    clusters, widened = checker.clusters, checker.widened(factor)
+    clusters, widened = checker.clusters, checker.instance.widened(factor)
     with np.errstate(all="ignore"):
         found = confinement_in(evidence, clusters, widened)
     return unmoved(

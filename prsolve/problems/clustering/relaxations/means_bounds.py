@@ -115,14 +115,14 @@ def overlap_weight(clusters: Clusters, factor: float) -> float:
 
 
 def overlap_proof(
-    clusters: Clusters, factor: Fraction, weight: float, moves: int, budget: Budget
+    instance: KMeans, clusters: Clusters, factor: Fraction, weight: float, moves: int, budget: Budget
 ) -> Evidence | None:
     """Try to show that at most so many points move, by Meilă's bound."""
     points, sizes, k = clusters.points, clusters.sizes, clusters.k
     moves = min(moves, int(sizes.min()) - 1)
     if clusters.is_weighted or not 0 < weight < math.inf or not 1 < k < len(points) <= MAX_SDP_POINTS:
         return None
-    matrix, allowance = overlap_problem(points, clusters.labels, float(factor), weight)
+    matrix, allowance = overlap_problem(points, clusters.labels, instance.widened(factor), weight)
     needed = (allowance + weight * k) * (1 + 1e-8) - 0.999 * weight * (moves + 1) / sizes.max()
     sdp = PengWei(matrix, clusters.labels, k)
     if (

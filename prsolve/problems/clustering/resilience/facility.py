@@ -21,7 +21,7 @@ _RELAXATION_NODES = 1
 
 
 class FacilityMargins(SumMargins):
-    perturbs = "every cost of serving a point, and of opening a site"
+    perturbs = "every cost of serving a point, and any cost of opening a site"
 
     def ratio_of(self, rival: Solution) -> Ratio:
         return facility_ratio(self.instance, self.solution, rival)

@@ -126,7 +126,7 @@ class MeansMargins(ClusteringMargins[KMeans]):
         if factor <= self._least_factor or self.instance.size > means_bounds.MAX_SDP_POINTS:
             return
         weight = means_bounds.overlap_weight(self.clusters, float(factor))
-        if proof := means_bounds.overlap_proof(self.clusters, factor, weight, 0, run.budget):
+        if proof := means_bounds.overlap_proof(self.instance, self.clusters, factor, weight, 0, run.budget):
             self._least_factor, self.is_optimal = factor, self.is_optimal or factor >= 1
             self._kindest = {"kind": "overlap", **proof}
             yield Finding(self._kindest)
@@ -152,7 +152,7 @@ class MeansMargins(ClusteringMargins[KMeans]):
             clusters = self.instance.clusters(labels)
             weight = means_bounds.overlap_weight(clusters, float(1 / gamma))
             if proof := means_bounds.overlap_proof(
-                clusters, 1 / gamma, weight, 0, run.budget.part(schedule.OVERLAP_SDP)
+                self.instance, clusters, 1 / gamma, weight, 0, run.budget.part(schedule.OVERLAP_SDP)
             ):
                 yield Finding({"kind": "moves", "solution": labels, "base": self._kindest, "proof": proof})
                 return
@@ -180,14 +180,14 @@ class MeansMargins(ClusteringMargins[KMeans]):
         if gamma > 1:
             weight = means_bounds.overlap_weight(clusters, 1.0)
             base = means_bounds.overlap_proof(
-                clusters, Fraction(1), weight, 0, run.budget.part(schedule.WEAK_OPTIMALITY)
+                self.instance, clusters, Fraction(1), weight, 0, run.budget.part(schedule.WEAK_OPTIMALITY)
             )
         moves = allowed if base else allowed // 2
         reach = (min(moves + 1, clusters.sizes.min())) / clusters.sizes.max()
         least = max(float(gamma**2 - 1), 1e-3) * clusters.scatter / reach
         for multiple in (2, 4, 1.3, 10):
             if proof := means_bounds.overlap_proof(
-                clusters, gamma, multiple * least, moves, run.budget.part(schedule.OVERLAP_SDP)
+                self.instance, clusters, gamma, multiple * least, moves, run.budget.part(schedule.OVERLAP_SDP)
             ):
                 yield Finding({"kind": "overlap", **proof, "base": base})
                 return

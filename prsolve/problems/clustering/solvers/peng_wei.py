@@ -40,7 +40,9 @@ def bounded(instance: KMeans, labels: Array, run: Run) -> Outcome:
         labels = min(labels, _rounded(instance, denoised, run), key=instance.evaluate)
     elif relaxation is not None:
         clusters = instance.clusters(labels)
-        if proof := overlap_proof(clusters, Fraction(1), overlap_weight(clusters, 1.0), 0, run.budget):
+        if proof := overlap_proof(
+            instance, clusters, Fraction(1), overlap_weight(clusters, 1.0), 0, run.budget
+        ):
             evidence.append({"kind": "overlap", **proof})
     return Outcome(labels, tuple(evidence), relaxation=relaxation)
 
