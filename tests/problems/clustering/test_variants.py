@@ -1,5 +1,6 @@
 """Weights, sites, forbidden pairs and rescaling, through every solver and from files."""
 
+from fractions import Fraction
 from itertools import combinations
 
 import numpy as np
@@ -8,8 +9,11 @@ from scipy.spatial.distance import cdist
 
 import prsolve
 from prsolve.check.checker import Fields
+from prsolve.check.clustering.checker import MeansChecker
 from prsolve.check.clustering.rules import infeasible
+from prsolve.core.budget import Budget
 from prsolve.core.errors import InputError, Refused
+from prsolve.problems.clustering.relaxations.means_bounds import overlap_proof, overlap_weight
 
 SOLVERS = ("auto", "exact", "lp", "swap", "mst-dp")
 
@@ -111,6 +115,10 @@ def test_a_matrix_with_demands_and_a_list_with_ranges(write):
 
 
 def test_the_checker_accepts_overlap_proofs_on_rescaled_points():
-    wine = pytest.importorskip("sklearn.datasets").load_wine().data
-    result = prsolve.certify(wine, error="0.5%", problem="kmeans", k=3, standardize=True, draws=0)
-    assert result.core.fragile
+    labels = np.arange(30) % 3
+    points = np.random.default_rng(0).normal(4 * np.eye(3)[labels])
+    instance = prsolve.read(points, problem="kmeans", k=3, standardize=True)
+    clusters, factor = instance.clusters(labels), Fraction(100, 101)
+    proof = overlap_proof(instance, clusters, factor, overlap_weight(clusters, float(factor)), 0, Budget())
+    checker = MeansChecker(instance, Fields({"solution": labels}), None)
+    assert checker.check(Fields({"kind": "overlap", **proof})).margin_at_least == factor
