@@ -185,7 +185,7 @@ def test_weights_are_exact(weights, objective, write):
         ("g.csv", b"1,2,\x81\x8d\x00\n", "--encoding"),
         ("g.csv", "", "holds no data"),
         ("g.txt.gz", b"not packed", "Not a gzipped file"),
-        ("bomb.txt.gz", gzip.compress(bytes(20 * 2**20)), "larger than the limit"),
+        ("bomb.txt.gz", gzip.compress(bytes(20 * 2**20), mtime=0), "larger than the limit"),
     ],
     ids=lambda value: str(value)[:25],
 )
