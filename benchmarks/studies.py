@@ -63,7 +63,12 @@ def overhead(setting: Setting) -> None:
     def study(**placement: Any) -> None:
         with tempfile.TemporaryDirectory() as folder:
             prsolve.compare(
-                instance, solvers="flip", repeats=TRIALS, store=Path(folder, "store"), **placement
+                instance,
+                solvers="flip",
+                repeats=TRIALS,
+                certify_time=0,
+                store=Path(folder, "store"),
+                **placement,
             )
 
     from distributed import LocalCluster
