@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint docs bench
 
 demo: .venv/installed
 	$(BIN)/prsolve certify instances/stops.csv --problem tsp --error 5% --certificate .venv/proof.json
@@ -15,6 +15,9 @@ lint: .venv/installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed-docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --doctree-dir .venv/doctrees docs site
 
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks $(INSTANCES) $(ONLY)

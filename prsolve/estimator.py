@@ -23,18 +23,28 @@ _ROWS_AT_ONCE = 4096
 class ResilientClustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
     """Clustering with a lower bound on the optimum and, given `gamma`, a verdict on its resilience.
 
-    Args:
-        n_clusters: The number of clusters.
-        problem: `kmeans`, `kmeans-discrete`, `kmedian` or `kcenter`.
-        metric: A distance's name or `precomputed`; `kmeans` takes only `euclidean`. As in scikit-learn,
-            `haversine` takes latitude and longitude in radians, and measures on the unit sphere.
-            `great-circle` takes degrees, and measures in kilometres.
-        gamma: The factor at which to certify resilience, or None for no verdict.
-        solver: The solver's name.
-        options: The solver's options. Without them, `auto` takes only the bounds that are quick.
-        time_limit: Seconds for `fit`.
-        n_jobs: Threads, as in scikit-learn: None is 1, -1 is all cores, and -2 is all but one.
-        random_state: A seed or a `RandomState`.
+    Parameters
+    ----------
+    n_clusters
+        The number of clusters.
+    problem
+        `kmeans`, `kmeans-discrete`, `kmedian` or `kcenter`.
+    metric
+        A distance's name or `precomputed`; `kmeans` takes only `euclidean`. As in scikit-learn,
+        `haversine` takes latitude and longitude in radians, and measures on the unit sphere.
+        `great-circle` takes degrees, and measures in kilometres.
+    gamma
+        The factor at which to certify resilience, or None for no verdict.
+    solver
+        The solver's name.
+    options
+        The solver's options. Without them, `auto` takes only the bounds that are quick.
+    time_limit
+        Seconds for `fit`.
+    n_jobs
+        Threads, as in scikit-learn: None is 1, -1 is all cores, and -2 is all but one.
+    random_state
+        A seed or a `RandomState`.
 
     After `fit` there are `labels_`, `cluster_centers_` (and `medoid_indices_` if centres are points),
     `objective_`, `bound_`, `status_`, `proof_` and `result_`. With `gamma` there are also `verdict_`,

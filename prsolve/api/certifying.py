@@ -60,6 +60,8 @@ def certify(
 
     Parameters
     ----------
+    source
+        A file, a Python object or an instance.
     gamma, error, error_abs
         One of: the factor by which each weight may grow in size, the share by which it may be off (`"5%"`), or the
         amount by which it may be off. With none, and no ranges in the input, only the threshold γ* is bracketed.
@@ -78,8 +80,16 @@ def certify(
         Find each vertex's or point's own threshold, as `output` and `plot` do when there is no uncertainty.
     output, certificate, plot, html
         Where to write a row per item, the proof, a picture, and a page with all of the answer.
-
-    The other parameters are those of `solve`.
+    solver, options, backend
+        The solver that finds the solution and solves the scenarios, its own options, and its back end.
+    time_limit, max_steps
+        Seconds for everything but reading and writing, and the most steps that a search may take.
+    seed, threads
+        The random seed, and how many threads to use. By default all cores are used.
+    progress
+        Called with the seconds so far, the best objective and the best bound.
+    **reading
+        The options of `read`.
     """
     uncertainty, plan = Uncertainty.asked(gamma, error, error_abs), Plan(draws, sigma, scheduler, seed)
     check_writable(output, certificate, plot, html, inputs=(source, solution, *paths_in(reading)))

@@ -2,7 +2,6 @@
 
 import pkgutil
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from prsolve.core.instance import Instance
 from prsolve.core.numbers import fraction
 from prsolve.core.plugins import plugins
 from prsolve.core.solver import typed_options
+from prsolve.core.uncertainty import Number
 
 
 def families() -> dict[str, str]:
@@ -26,13 +26,31 @@ def generate(
     family: str,
     n: int,
     *,
-    gamma: Any = None,
+    gamma: Number | None = None,
     k: int | None = None,
     seed: int = 0,
-    options: Mapping[str, Any] | None = None,
+    options: Mapping[str, object] | None = None,
     output: PathLike | None = None,
 ) -> Instance:
-    """Make an instance of a family. Every problem's name is a family of planted instances."""
+    """Make an instance of a family. Every problem's name is a family of planted instances.
+
+    Parameters
+    ----------
+    family
+        A problem's name, or another family such as `"maxcut-torus"` or `"two-opt-exponential"`.
+    n
+        The number of vertices, cities, points or variables. A family that is built in blocks rounds it down.
+    gamma
+        The threshold to plant, for the families that plant one.
+    k
+        The number of terminals or clusters.
+    seed
+        The random seed. The same arguments give the same instance.
+    options
+        The family's own options, which its problem's page lists.
+    output
+        A file to write the instance to.
+    """
     check_writable(output)
     if family not in families():
         raise InputError(f"unknown family {family!r}: choose {one_of(families())}")

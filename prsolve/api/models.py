@@ -20,10 +20,14 @@ def model(
 ) -> "ConcreteModel | Problem":
     """Build an instance's model, for you to extend and solve: in Pyomo, or in CVXPY if it is an SDP.
 
-    Args:
-        source: An instance, or anything that `read` takes.
-        integer: Whether to build the exact integer program in place of the relaxation.
-        **reading: The options of `read`.
+    Parameters
+    ----------
+    source
+        An instance, or anything that `read` takes.
+    integer
+        Whether to build the exact integer program in place of the relaxation.
+    **reading
+        The options of `read`.
     """
     instance = read(source, **reading)
     built = problem_named(instance.problem).load("model")(instance, integer)
@@ -39,11 +43,16 @@ def export(
 ) -> None:
     """Write an instance's linear model for another solver.
 
-    Args:
-        source: An instance, or anything that `read` takes.
-        output: The file to write, whose name ends in `.lp` or `.mps`.
-        integer: Whether to write the exact integer program in place of the relaxation.
-        **reading: The options of `read`.
+    Parameters
+    ----------
+    source
+        An instance, or anything that `read` takes.
+    output
+        The file to write, whose name ends in `.lp` or `.mps`.
+    integer
+        Whether to write the exact integer program in place of the relaxation.
+    **reading
+        The options of `read`.
     """
     from prsolve.modeling.export import write_model
 

@@ -129,7 +129,7 @@ class Checker(ABC):
     """
 
     rules: ClassVar[Mapping[str, str]] = {}
-    """By kind, the `module:name` of a function of the checker and the evidence."""
+    """By kind, the import path of a function of the checker and the evidence."""
     no_optimum_rules: ClassVar[Mapping[str, str]] = {}
     """The same for `infeasible` and `unbounded`, whose functions take the instance in place of the checker."""
     scenarios_type: ClassVar[type[Scenarios] | None] = None

@@ -102,7 +102,7 @@ class _Group(click.Group):
 @click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="prsolve")
 def main() -> None:
-    """Solve multiway cut, Max-Cut, TSP and clustering, and prove how far the answer can be trusted."""
+    """Solve cuts, tours, clusterings and integer programs, and prove how far the answer can be trusted."""
 
 
 for _command in (*commands.COMMANDS, *studies.COMMANDS):

@@ -136,6 +136,8 @@ class _Answer(Keyed):
 
 @dataclass(kw_only=True)
 class Result(_Answer):
+    """What `solve` returns: a solution, its objective, and a bound with what it rests on."""
+
     KEYS = (
         *("problem", "solver", "status", "objective", "bound", "proof", "seconds", "steps"),
         *("relaxation", "details", "interrupted", "input", "solution"),
@@ -167,6 +169,8 @@ class Sample:
 
 @dataclass(kw_only=True)
 class Certification(_Answer):
+    """What `certify` returns: a solution, the most that it can lose, and which of its decisions are safe."""
+
     KEYS = (
         *("problem", "solver", "gamma", "error", "error_abs", "verdict", "proof", "regret", "threshold"),
         *("weak", "weak_proof", "shares", "stopped", "status", "objective", "bound", "seconds", "relaxation"),
@@ -317,6 +321,8 @@ def _text(name: Name) -> str | list[str]:
 
 @dataclass
 class Verification(Keyed):
+    """What `verify` returns. It is true if the certificate is valid."""
+
     KEYS = ("valid", "claims", "reason", "input", "question")
     valid: bool
     claims: Record

@@ -40,11 +40,16 @@ def _boards(journal: Journal, keys: Collection[tuple] | None, target_gap: float)
 class Comparison(Keyed):
     """What `compare` returns. Its lists of records load with `pandas.DataFrame`.
 
-    Attributes:
-        rows: A record for each run.
-        skipped: Why each file in a folder that is no instance was left out.
-        settings: The budget and the options that the runs had.
-        interrupted: Whether Ctrl-C ended the study before all runs were made.
+    Attributes
+    ----------
+    rows
+        A record for each run.
+    skipped
+        Why each file in a folder that is no instance was left out.
+    settings
+        The budget and the options that the runs had.
+    interrupted
+        Whether Ctrl-C ended the study before all runs were made.
     """
 
     KEYS = ("rows", "summary", "resilience", "findings", "skipped", "settings", "interrupted")

@@ -64,30 +64,52 @@ def compare(
 
     Ctrl-C returns the runs finished so far.
 
-    Args:
-        *sources: Files, folders, anything else that `read` takes, lists of those, or mappings from names to
-            them. With none, the runs in `store` are reported again.
-        solvers: Names such as `flip`, or `flip:pivot=best` with an option. By default, all that apply.
-        repeats: How many seeds each solver gets on each instance.
-        known: Optima or best known values: a table of instance and value, or a mapping.
-        samples: Another tool's solutions, or a list of files with one tool's each, to score as solvers.
-        target_gap: A run within this share of the best value counts as a success.
-        gamma: One factor or several. At each, every instance gets its verdict, its regret and the shares of its core.
-        certify_time: Seconds for each instance's threshold, and again for each `gamma`; 0 leaves them out. By
-            default it is `time_limit`, but at most 2 if no `gamma` is given.
-        backend: `highs`, `pyomo:NAME` or `cvxpy:NAME`, for the solvers that take one.
-        options: Options for every solver that has them.
-        time_limit: Seconds for each run.
-        max_steps: The most steps that a local search may make.
-        seed: The first seed; the repeats count up from it.
-        threads: Threads for each run.
-        jobs: Runs at a time. By default, as many as the cores allow.
-        scheduler: A Dask scheduler's address, or any executor, to run on in place of this machine.
-        store: A file that keeps every run. Those that it has already are not made again.
-        csv: A file for the rows, one per run.
-        html: A file for a page with tables and charts.
-        progress: Called with the number of runs finished and the number in all.
-        **reading: The options of `read`, for every source.
+    Parameters
+    ----------
+    *sources
+        Files, folders, anything else that `read` takes, lists of those, or mappings from names to
+        them. With none, the runs in `store` are reported again.
+    solvers
+        Names such as `flip`, or `flip:pivot=best` with an option. By default, all that apply.
+    repeats
+        How many seeds each solver gets on each instance.
+    known
+        Optima or best known values: a table of instance and value, or a mapping.
+    samples
+        Another tool's solutions, or a list of files with one tool's each, to score as solvers.
+    target_gap
+        A run within this share of the best value counts as a success.
+    gamma
+        One factor or several. At each, every instance gets its verdict, its regret and the shares of its core.
+    certify_time
+        Seconds for each instance's threshold, and again for each `gamma`; 0 leaves them out. By
+        default it is `time_limit`, but at most 2 if no `gamma` is given.
+    backend
+        `highs`, `pyomo:NAME` or `cvxpy:NAME`, for the solvers that take one.
+    options
+        Options for every solver that has them.
+    time_limit
+        Seconds for each run.
+    max_steps
+        The most steps that a local search may make.
+    seed
+        The first seed; the repeats count up from it.
+    threads
+        Threads for each run.
+    jobs
+        Runs at a time. By default, as many as the cores allow.
+    scheduler
+        A Dask scheduler's address, or any executor, to run on in place of this machine.
+    store
+        A file that keeps every run. Those that it has already are not made again.
+    csv
+        A file for the rows, one per run.
+    html
+        A file for a page with tables and charts.
+    progress
+        Called with the number of runs finished and the number in all.
+    **reading
+        The options of `read`, for every source.
     """
     named = list(named_sources(sources))
     tools = samples if isinstance(samples, list | tuple) else [samples]

@@ -10,12 +10,25 @@ from prsolve.studies.smooth.analysis import Analysis
 
 
 class SmoothedAnalysis(Analysis, Keyed):
-    """`rows`, `summary`, `tails` and `fits` are lists of records, and load with `pandas.DataFrame`."""
+    """What `smooth` returns. Its lists of records load with `pandas.DataFrame`.
+
+    Attributes
+    ----------
+    rows
+        A record for each perturbation and search.
+    summary
+        The means for each size, amount of noise and search.
+    tails
+        How often a run took at least so many steps, beside the theory's bound.
+    fits
+        The exponents of power laws through the means.
+    """
 
     KEYS = ("rows", "summary", "tails", "fits", "findings", "settings", "interrupted")
 
     @cached_property
     def findings(self) -> list[str]:
+        """The answer in sentences."""
         return report.findings(self)
 
     def __repr__(self) -> str:
@@ -26,9 +39,11 @@ class SmoothedAnalysis(Analysis, Keyed):
         return report.listings(self)
 
     def write_csv(self, path: PathLike) -> None:
+        """Write the rows."""
         write_records(path, self.columns, self.rows)
 
     def write_html(self, path: PathLike) -> None:
+        """Write a page with the tables and charts."""
         from prsolve.studies.smooth.page import smooth_page
 
         smooth_page(self).write(path)

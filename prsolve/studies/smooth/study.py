@@ -81,24 +81,48 @@ def smooth(
 ) -> SmoothedAnalysis:
     """Measure local search on random perturbations of an instance, or of a family at each size in `n`.
 
-    `sigma`, `phi`, `n`, `solver`, `pivot` and `init` take one value or several. `options`, `time_limit`,
-    `max_steps`, `threads`, `jobs`, `scheduler`, `store`, `csv`, `html` and `progress` are as in `compare`.
+    `sigma`, `phi`, `n`, `solver`, `pivot` and `init` take one value or several.
 
-    Args:
-        source: The name of a family of instances, an instance, or anything that `read` takes.
-        sigma: The standard deviation of Gaussian noise on points, which are scaled to the unit cube.
-        phi: The bound on the density of each weight. Give either this or `sigma`.
-        n: The family's sizes.
-        gamma: The threshold that the family plants.
-        solver: Any heuristics of the problem, plugins included. By default its plainest local search.
-        pivot: Their pivot rules, or `all`.
-        init: Their kinds of start, or `all`.
-        start: A solution that every run starts from, in place of `init`.
-        repeats: Perturbations for each size and amount of noise.
-        starts: Runs on each perturbation.
-        bound_time: Seconds for each perturbed instance's optimum; 0 leaves it out.
-        seed: The seed of the instances, the noise and the starts.
-        **reading: The options of `read`.
+    Parameters
+    ----------
+    source
+        The name of a family of instances, an instance, or anything that `read` takes.
+    sigma
+        The standard deviation of Gaussian noise on points, which are scaled to the unit cube.
+    phi
+        The bound on the density of each weight. Give either this or `sigma`.
+    n
+        The family's sizes.
+    gamma
+        The threshold that the family plants.
+    solver
+        Any heuristics of the problem, plugins included. By default its plainest local search.
+    pivot
+        Their pivot rules, or `all`.
+    init
+        Their kinds of start, or `all`.
+    start
+        A solution that every run starts from, in place of `init`.
+    repeats
+        Perturbations for each size and amount of noise.
+    starts
+        Runs on each perturbation.
+    bound_time
+        Seconds for each perturbed instance's optimum; 0 leaves it out.
+    options
+        Options of the family and, where it lacks them, of the searches.
+    time_limit, max_steps, threads
+        The seconds, the steps and the threads that each run may take.
+    jobs, scheduler
+        How many runs to make at a time, and a Dask address or an executor to make them on.
+    store, csv, html
+        Where to keep the runs for a later call, to write a row per run, and to write a page with charts.
+    progress
+        Called with the number of runs finished and the number in all.
+    seed
+        The seed of the instances, the noise and the starts.
+    **reading
+        The options of `read`.
     """
     check_outputs(store, csv, html, inputs=(source, start, *paths_in(reading)))
     check_limits(time_limit, max_steps, seed, threads)
