@@ -32,7 +32,7 @@ def run(tmp_path_factory):
         environment = {**os.environ, "PYTHONPATH": str(folder / "site")}
         command = [sys.executable, "-m", "prsolve", *arguments, "--json"]
         done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
-        assert "the plugin broken failed to load" in done.stderr
+        assert "the plugin broken failed to load" in done.stderr or arguments[0] == "verify"
         return json.loads(done.stdout)
 
     return run
@@ -45,8 +45,29 @@ def test_a_new_solver(run):
 
 def test_a_new_problem(run, write):
     answer = run("solve", write("star.txt", "a b\na c\na d\nd e\n"), "--problem", "cover")
-    assert (answer["objective"], answer["bound"], answer["proof"]) == (2, 2, "numerical")
+    assert (answer["objective"], answer["bound"], answer["proof"]) == (2, 2, "verified")
     assert "a" in answer["solution"]
+
+
+def test_scenarios_give_a_new_problem_regret_and_a_core(run, write, tmp_path):
+    star, proof = write("star.txt", "a b\na c\na d\nd e\n"), tmp_path / "proof.json"
+    answer = run("certify", star, "--problem", "cover", "--error", "10%", "--certificate", proof)
+    assert answer["core"] == {"stable": ["a", "b", "c"], "fragile": ["d", "e"], "proof": "verified"}
+    assert (answer["verdict"], answer["regret"]["lower"], answer["regret"]["upper"]) == (
+        "not-resilient",
+        0.2,
+        0.2,
+    )
+    assert run("verify", star, proof)["valid"]
+
+
+def test_new_solvers_and_problems_are_smoothed(run, write):
+    quick = "--phi", "2", "--repeats", "2", "--jobs", "1"
+    rows = run("smooth", write("star.txt", "a b\na c\na d\nd e\n"), "--problem", "cover", *quick)["rows"]
+    assert [row["status"] for row in rows] == ["converged"] * 2
+    assert 1 < rows[0]["objective"] != rows[1]["objective"] < 4
+    answer = run("smooth", ROOT / "instances/fractional.stp", "--solver", "one-label", *quick)
+    assert answer["summary"][0]["ratio"] >= 1 and "does not count its steps" in answer["findings"][0]
 
 
 def test_a_wrong_solver_is_caught(no_refused_evidence):
