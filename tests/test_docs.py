@@ -1,13 +1,18 @@
 """Each page's `sh` and `python` blocks run, in order, in a scratch folder; and its links lead somewhere."""
 
+import inspect
 import os
 import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 import pytest
+
+import prsolve
+from prsolve.core.data import ReadingOptions
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "instances/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -49,3 +54,25 @@ def test_links(page):
 def test_models_run(program):
     done = subprocess.run([sys.executable, program], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0 and done.stdout, done.stderr
+
+
+@each_page
+def test_no_example_escapes_the_tests(page):
+    """An indented block, or one marked `bash` or `py`, would not be run."""
+    fences = re.findall(r"^( *)```(\S+)", page.read_text(), re.MULTILINE)
+    assert set(fences) <= {("", kind) for kind in ("sh", "python", "text", "json", "{toctree}", "{include}")}
+    assert len(blocks(page)) == sum(kind in ("sh", "python") for _, kind in fences)
+
+
+@pytest.mark.parametrize(
+    "name", ["read", "solve", "certify", "verify", "compare", "smooth", "generate", "model", "export"]
+)
+def test_the_reference_explains_every_parameter(name):
+    function = getattr(prsolve, name)
+    headings = re.findall(r"^\S.*(?=\n    \S)", inspect.getdoc(function), re.MULTILINE)
+    explained = set(re.findall(r"\w+", " ".join(headings)))
+    parameters = inspect.signature(function).parameters
+    wanted = {"source", *ReadingOptions.__annotations__} if name == "read" else set(parameters)
+    assert wanted <= explained and all(
+        each.annotation not in (Any, each.empty) for each in parameters.values()
+    )

@@ -1,7 +1,9 @@
-"""A fresh, read-only installation outside the checkout does all three jobs. It downloads the dependencies."""
+"""A fresh, read-only installation outside the checkout runs the README's examples. It downloads the dependencies."""
 
 import json
 import os
+import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -31,7 +33,8 @@ def test_installation(route, request, tmp_path):
     assert list(tmp_path.glob("venv/lib/*/site-packages/prsolve/py.typed"))
     run("chmod", "-R", "a-w", "venv")
     # File modes bind root only once it has given up the right to override them.
-    prsolve = [*["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0), "venv/bin/prsolve"]
+    restricted = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
+    prsolve = [*restricted, "venv/bin/prsolve"]
     try:
         for problem in ("multiway", "maxcut", "tsp", "kmedian"):
             k = ["-k", 3] if problem == "kmedian" else []
@@ -41,6 +44,16 @@ def test_installation(route, request, tmp_path):
             assert json.loads(run(*prsolve, "certify", *reading, "--gamma", 1.1))["verdict"] == "resilient"
         rows = json.loads(run(*prsolve, "compare", "multiway", "--html", "page.html", "--json"))["rows"]
         assert {row["status"] for row in rows} == {"optimal", "feasible"}
+        shutil.copytree(ROOT / "instances", tmp_path / "instances")
+        environment["PATH"] = f"{tmp_path / 'venv/bin'}{os.pathsep}{environment['PATH']}"
+        readme = (ROOT / "README.md").read_text()
+        printed = "".join(
+            run(*restricted, *(["bash", "-euc"] if language == "sh" else ["venv/bin/python", "-c"]), code)
+            for language, code in re.findall(r"^```(sh|python)\n(.*?)^```", readme, re.MULTILINE | re.DOTALL)
+        )
+        assert (
+            re.search("^At most .*", readme, re.MULTILINE)[0] in printed and "certificate is valid" in printed
+        )
         assert list(tmp_path.glob("cache/**/*.nbi")) and not list(tmp_path.glob("venv/**/prsolve/**/*.nbi"))
     finally:
         run("chmod", "-R", "u+w", "venv")
