@@ -6,6 +6,7 @@ that the user holds, or gives a range of their own, are `Exceptions`, and belong
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 
 import numpy as np
 
@@ -77,9 +78,9 @@ class Uncertainty:
         )
         scaled = [_times(end, factor) for end in (low, high) for factor in (self.shrink, self.stretch)]
         parts = joined(low, high, amount, *scaled)
-        lo, hi, amounts, lo_shrunk, lo_stretched, hi_shrunk, hi_stretched = (part.units for part in parts)
-        bottom = np.where(held, lo, np.minimum(lo_shrunk, lo_stretched) - amounts)
-        top = np.where(held, hi, np.maximum(hi_shrunk, hi_stretched) + amounts)
+        lo, hi, amounts, *products = (part.units for part in parts)
+        bottom = np.where(held, lo, reduce(np.minimum, products) - amounts)
+        top = np.where(held, hi, reduce(np.maximum, products) + amounts)
         both = Rationals.reduced(np.stack([bottom if signed else np.maximum(bottom, 0), top]), parts[0].unit)
         return both[0], both[1]
 
@@ -89,8 +90,9 @@ class Uncertainty:
         """The same for floats, rounded outward. Rounded `inward`, they still hold `low` and `high`."""
         factors, amount = (float(self.shrink), float(self.stretch)), float(self.error_abs)
         slack = (-1 if inward else 1) * 2.0**-50 * (self != Uncertainty())
-        bottom = np.minimum(low * factors[0], low * factors[1]) - amount
-        top = np.maximum(high * factors[0], high * factors[1]) + amount
+        flipped = factors[0] < 0
+        bottom = np.minimum((high if flipped else low) * factors[0], low * factors[1]) - amount
+        top = np.maximum((low if flipped else high) * factors[0], high * factors[1]) + amount
         bottom = np.minimum(bottom - slack * (factors[1] * np.abs(low) + amount), low)
         top = np.maximum(top + slack * (factors[1] * np.abs(high) + amount), high)
         return np.where(held, low, bottom if signed else np.maximum(bottom, 0)), np.where(held, high, top)

@@ -69,3 +69,10 @@ def test_an_error_is_a_factor_unless_weights_are_held():
 def test_what_is_refused(given, complaint):
     with pytest.raises(InputError, match=complaint):
         Uncertainty.asked(*given)
+
+
+def test_an_error_above_100_percent_turns_a_range_around():
+    low, high, rule = np.array([8.0, -12]), np.array([12.0, -8]), Uncertainty(error=F(3, 2))
+    ends = [[-6, -30], [30, 6]]
+    assert list(map(listed, rule.ends(Rationals.of(low), Rationals.of(high), signed=True))) == ends
+    assert np.allclose(rule.float_ends(low, high, signed=True), ends)
