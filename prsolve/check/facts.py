@@ -230,7 +230,8 @@ class Conclusions:
     @cached_property
     def _two_optima(self) -> bool:
         rivalled = self.facts.rivalled and self.question.items_fix_cost
-        possible = self._is_possible or (self.facts.kept is not None and not self.changed.any())
+        # If every item is kept and there is only one possible optimum, that one is S.
+        possible = self.kept[: self._count].all()
         return bool(self._moved or self._fragile[: self._count].any() or (rivalled and possible))
 
     @cached_property

@@ -103,3 +103,11 @@ def test_joining_keeps_the_stronger_of_each_fact():
         assert (both.moves_at_least, both.moves_at_most, both.fragile) == (1, 3, None)
         assert (both.stable == mask("xx..")).all()
     assert one.joined(other, True).bound == 1
+
+
+@pytest.mark.parametrize(
+    ("kept", "verdict"), [("....", UNDECIDED), ("xx..", UNDECIDED), ("xxxx", NOT_RESILIENT)]
+)
+def test_a_rival_counts_only_against_a_possible_optimum(kept, verdict):
+    facts = Facts(rivalled=True, kept=mask(kept), changed=mask("...."))
+    assert Conclusions(facts, Question(F(100), False, F(0), 4, F(2), items_fix_cost=True)).verdict == verdict
