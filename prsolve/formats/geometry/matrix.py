@@ -158,6 +158,9 @@ def completed(data: MatrixData, reading: Reading) -> MatrixData:
         absent = data.absent & ~np.eye(len(values), dtype=bool)
         given = (values != 0) | absent
         if np.tril(given, -1).any() and np.triu(given, 1).any():
+            to_sites = reading.problem != "tsp" and values.diagonal().any() and (values != values.T).any()
+            if to_sites and data.absent.diagonal().any():
+                return data
             data.absent = absent if absent.any() else None
             if data.absent is not None and (absent != absent.T).any():
                 return data

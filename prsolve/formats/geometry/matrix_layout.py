@@ -128,6 +128,9 @@ def with_zero_diagonal(layout: Layout) -> Layout:
     ):
         return layout
     rows = [table.row(row) for row in range(len(table))]
+    diagonal = [cells[column] for cells, column in zip(rows, layout.entries)]
+    if is_infinite(diagonal[0]) and re.search("[1-9]", "".join(diagonal)):  # costs, and a forbidden pair
+        return layout
     for cells, column in zip(rows, layout.entries):
         cells[column] = "0"
     return replace(layout, table=table.with_cells(rows, table.header))

@@ -122,3 +122,12 @@ def test_the_checker_accepts_overlap_proofs_on_rescaled_points():
     proof = overlap_proof(instance, clusters, factor, overlap_weight(clusters, float(factor)), 0, Budget())
     checker = MeansChecker(instance, Fields({"solution": labels}), None)
     assert checker.check(Fields({"kind": "overlap", **proof})).margin_at_least == factor
+
+
+@pytest.mark.parametrize(
+    "options", [{"problem": "kmedian", "k": 3}, {"problem": "facility", "opening_costs": 0}]
+)
+def test_a_pair_on_the_diagonal_of_clients_and_sites_can_be_forbidden(options, write):
+    costs = [[np.inf, 9, 7], [5, 2, 8], [4, 6, 3]]
+    for source in (costs, write("costs.csv", "inf,9,7\n5,2,8\n4,6,3\n")):
+        assert prsolve.solve(source, format="matrix", **options).objective == 12
