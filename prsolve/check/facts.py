@@ -56,8 +56,9 @@ class Facts:
 
     @classmethod
     def of_optimum(cls, items: Items, optimum: Array) -> "Facts":
-        changed = items.changed(optimum)
-        return cls(changed=changed, kept=~changed, moves_at_least=items.moves(optimum))
+        return cls(
+            changed=items.changed(optimum), kept=items.kept(optimum), moves_at_least=items.moves(optimum)
+        )
 
     @classmethod
     def of_regret(cls, regret: Fraction, worst: Fraction, best: Fraction, maximize: bool) -> "Facts":

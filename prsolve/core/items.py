@@ -47,6 +47,14 @@ class Items:
     def changed(self, other: Array) -> Array:
         return np.asarray(self.values(other) != self.values(self.solution))
 
+    def kept(self, other: Array) -> Array:
+        """The items that keep their value, in whichever way the other solution is written."""
+        return ~self.changed(other)
+
+    def distinct(self, solutions: Array) -> Array:
+        """One row for each solution that has several ways to be written, with different values."""
+        return solutions
+
     def labels(self, solution: Array, positions: Array) -> list[object]:
         """The values of some items in the user's terms."""
         return self.values(solution)[positions].tolist()

@@ -151,7 +151,7 @@ class Cores(Generic[InstanceType]):
     def tells(self, solution: Solution) -> bool:
         """Whether it would be news that this is a possible optimum."""
         known, changed = self.ledger.known, self.items.changed(solution)
-        new = np.where(changed, ~known.changed, ~known.kept & known.changed)
+        new = (changed & ~known.changed) | (self.items.kept(solution) & ~known.kept & known.changed)
         return bool((new & self.undecided).any())
 
     def solve_scenario(self, scenario: InstanceType, run: Run) -> Outcome:

@@ -48,7 +48,8 @@ def least_distance(instance: MeansView | SitedView) -> float:
         least = KDTree(points).query(points, 2)[0][:, 1].min() if few and len(points) > 1 else 0.0
     elif math.prod(instance.costs.shape) <= MAX_SCENARIO_PAIRS and instance.opening_costs is None:
         own = np.eye(*instance.costs.shape, dtype=bool) & instance.self_served
-        least = instance.distances.matrix().min(where=~own, initial=1e300) * float(instance.distances.unit)
+        apart = instance.distances.matrix()[~own]
+        least = apart.min() * float(instance.distances.unit) if len(apart) else 0.0
     else:
         least = 0.0
     return float(f"{least * (1 - 1e-5 - 2 * instance.input_error):.6g}")

@@ -88,5 +88,20 @@ class Members(Clients):
             return self.clusters[solution]
         return matched(self.clusters, (np.cumsum(used) - 1)[solution], k)
 
+    def kept(self, other: Array) -> Array:
+        """Other centres can give the same clusters other names, unless one lies within S's and is most of it."""
+        values, same = self.clusters, ~self.changed(other)
+        _, cells, overlaps = np.unique(other * self.count + values, return_inverse=True, return_counts=True)
+        shared = overlaps[cells]
+        same[: self.count] &= (shared == np.bincount(other)[other]) & (
+            2 * shared > np.bincount(values)[values]
+        )
+        return same
+
+    def distinct(self, solutions: Array) -> Array:
+        """One for each partition."""
+        firsts = (solutions[:, :, None] == solutions[:, None, :]).argmax(axis=2)
+        return solutions[np.unique(firsts, axis=0, return_index=True)[1]]
+
     def group_names(self, groups: Array) -> list[object]:
         return groups.tolist()

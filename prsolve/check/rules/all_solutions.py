@@ -9,7 +9,7 @@ from functools import reduce
 import numpy as np
 
 from prsolve.check.checker import Checker, Fields
-from prsolve.check.facts import Facts
+from prsolve.check.facts import Facts, padded
 from prsolve.core.errors import Refused
 from prsolve.core.numbers import Array
 from prsolve.core.scenarios import ListedScenarios, Scenarios
@@ -27,11 +27,10 @@ def check(checker: Checker, evidence: Fields) -> Facts:
         raise Refused("there are too many solutions to list")
     items, maximize = checker.items, checker.instance.maximize
     found = reduce(lambda one, other: one.joined(other, maximize), _facts(checker, optima))
-    values = np.array([items.values(each) for each in optima])
-    same = (values == values[0]).all(axis=0)
-    farthest = found.moves_at_least
+    values = np.array([items.values(each) for each in items.distinct(optima)])
+    stable, fragile = ~padded(found.changed, items.total), (values != values[0]).any(axis=0)
     return found.joined(
-        Facts(stable=same & ~items.changed(optima[0]), fragile=~same, moves_from_solution=farthest), maximize
+        Facts(stable=stable, fragile=fragile, moves_from_solution=found.moves_at_least), maximize
     )
 
 

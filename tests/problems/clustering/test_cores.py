@@ -170,3 +170,21 @@ def test_free_k_means_is_sound(weighted, kind):
                 result.instance.items(result.raw_solution).changed(rows[winner]) & result.stable
             ).any()
         assert prsolve.verify(result.instance, json.loads(dumps(result.certificate))) and not result.refusals
+
+
+@pytest.mark.parametrize("listing", [True, False])
+@pytest.mark.parametrize("problem", ["kmedian", "kcenter"])
+def test_other_centres_for_the_same_clusters_are_no_second_optimum(problem, listing, monkeypatch):
+    if not listing:
+        monkeypatch.setattr(Cores, "by_enumeration", lambda _: iter(()))
+    instance = prsolve.read([[0], [50], [20], [51]], problem=problem, k=3, format="points")
+    monkeypatch.setattr(instance, "parse_solution", np.array)
+    result = prsolve.certify(instance, 1.5, solution=[0, 1, 1, 3], draws=0, time_limit=2)
+    assert result.verdict != "not-resilient" and not result.fragile.any()
+
+
+def test_one_point_with_an_absolute_error():
+    result = prsolve.certify(
+        [[1e12, 3e12]], problem="kmedian", k=1, format="points", error_abs=1, distance="manhattan"
+    )
+    assert result.verdict == "resilient"

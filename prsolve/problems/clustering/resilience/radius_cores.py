@@ -76,12 +76,12 @@ class RadiusCores(SiteCores):
         suggested, self.suggested = self.suggested, []
         for source in ([self.solution, top.solution, *suggested], self.candidates(effort, run)):
             for candidate in source:
-                differs = self.items.changed(candidate)
+                differs, stays = self.items.changed(candidate), self.items.kept(candidate)
                 if (
                     low[candidate, clients].max() <= limit
-                    and (np.where(differs, ~changed, ~kept) & self.undecided).any()
+                    and (((differs & ~changed) | (stays & ~kept)) & self.undecided).any()
                 ):
-                    changed, kept = changed | differs, kept | ~differs
+                    changed, kept = changed | differs, kept | stays
                     found.append(candidate)
                 if len(found) >= _MAX_AT_ONCE:
                     break
