@@ -94,3 +94,11 @@ def test_uai_energies(k, pair, seed, write):
 def test_other_uai_models_are_refused(k, scope, table, message, write):
     with pytest.raises(prsolve.InputError, match=message):
         prsolve.read(write("model.uai", uai(k, [(scope, table)])))
+
+
+@pytest.mark.parametrize("uncertainty", [{"gamma": 10**5}, {"error_abs": 10**5}])
+def test_no_uncertainty_makes_a_forbidden_label_pay(uncertainty):
+    model = prsolve.Potts([[0, 1, np.inf], [np.inf, np.inf, 0]], edges=[(0, 1)], weights=1)
+    with pytest.raises(ValueError, match="4096 times"):
+        prsolve.certify(model, **uncertainty)
+    assert prsolve.certify(model, 4096).verdict == "resilient"

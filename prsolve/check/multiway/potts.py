@@ -7,15 +7,12 @@ import numpy as np
 from prsolve.check.multiway.appearance import likeness
 from prsolve.check.multiway.assembling import check_not_negative, with_unaries
 from prsolve.check.multiway.pictures import rounded, strength
-from prsolve.check.multiway.view import FREE, MultiwayView
+from prsolve.check.multiway.view import FREE, PROHIBITIVE, MultiwayView
 from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.graph import simplify
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals, joined, narrowed
 from prsolve.formats.energy.potts import PottsData
-
-_PROHIBITIVE = 2**12
-"""A forbidden label costs this many times its vertex's weights. No solution may use it."""
 
 
 def _priced_out(unary: Rationals, barred: Array, pairs: GraphData) -> Rationals:
@@ -25,7 +22,7 @@ def _priced_out(unary: Rationals, barred: Array, pairs: GraphData) -> Rationals:
         np.add.at(around, ends, weights.units.astype(object))
     least = np.where(barred, costs.units.max(), costs.units).min(axis=1, keepdims=True)
     alone = barred.sum(axis=1, keepdims=True) == barred.shape[1] - 1  # such a vertex is a seed
-    surcharge = np.where(alone, 0, _PROHIBITIVE * around[:, None] + 1)
+    surcharge = np.where(alone, 0, PROHIBITIVE * around[:, None] + 1)
     return Rationals(narrowed(np.where(barred, least + surcharge, costs.units)), costs.unit)
 
 

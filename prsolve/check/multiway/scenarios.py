@@ -4,14 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from prsolve.check.multiway.view import FREE, MultiwayView
+from prsolve.check.multiway.view import FREE, PROHIBITIVE, MultiwayView
+from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array, Rationals
 from prsolve.core.scenarios import ListedScenarios, Restriction
 
 
 class CutScenarios(ListedScenarios[MultiwayView]):
     def given(self) -> tuple[Rationals, Rationals, Array]:
-        return self.view.low, self.view.high, self.view.held
+        view, rule = self.view, self.uncertainty
+        if view.forbidden is not None and not view.held.all():
+            least = view.weights[~view.held]
+            if rule.stretch + rule.error_abs / least.value(least.units.argmin()) > PROHIBITIVE:
+                raise InputError(
+                    f"beside infinite unary costs, no weight may grow more than {PROHIBITIVE} times; "
+                    "give a smaller uncertainty, or large finite costs"
+                )
+        return view.low, view.high, view.held
 
     def uses(self, solution: Array) -> Array:
         return self.view.cut(solution)

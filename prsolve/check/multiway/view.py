@@ -14,6 +14,8 @@ from prsolve.core.numbers import Array, Rationals
 from prsolve.formats.solutions.label_pictures import Picture
 
 FREE = -1
+PROHIBITIVE = 2**12
+"""A forbidden label costs this many times its vertex's weights. No solution may use it."""
 
 
 class Vertices(Items):
