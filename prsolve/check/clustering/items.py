@@ -9,9 +9,10 @@ from prsolve.core.names import Names
 from prsolve.core.numbers import Array
 
 
-def matched(labels: Array, others: Array, k: int) -> Array:
+def matched(labels: Array, others: Array, k: int, weights: Array | None = None) -> Array:
     """Other labels from 0 to k - 1, renumbered like the clusters that they overlap most, largest overlap first."""
-    cells, overlaps = np.unique(others * k + labels, return_counts=True)
+    cells, members = np.unique(others * k + labels, return_inverse=True)
+    overlaps = np.bincount(members, weights)
     numbers: dict[int, int] = {}
     free = dict.fromkeys(range(k))
     for cell in cells[np.argsort(-overlaps, kind="stable")].tolist():
@@ -28,9 +29,10 @@ class Points(Items):
     words = ("point", "points")
     stable_means = "keep their cluster in every optimum"
     loss_words = ("dearer than the best clustering", "distances")
+    weights: Array | None = None
 
     def values(self, solution: Array) -> Array:
-        return matched(self.solution, solution, int(self.solution.max()) + 1)
+        return matched(self.solution, solution, int(self.solution.max()) + 1, self.weights)
 
 
 class Clients(Items):

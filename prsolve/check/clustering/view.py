@@ -123,7 +123,9 @@ class MeansView(ClusteringView):
         return DISTANCES["euclidean"].between(*self.coordinates[np.array(np.divmod(keys, self.size))])
 
     def items(self, solution: Array) -> Items:
-        return Points(solution, self.size, self.item_names)
+        points = Points(solution, self.size, self.item_names)
+        points.weights = self.masses
+        return points
 
     @cached_property
     def masses(self) -> Array | None:

@@ -188,3 +188,8 @@ def test_one_point_with_an_absolute_error():
         [[1e12, 3e12]], problem="kmedian", k=1, format="points", error_abs=1, distance="manhattan"
     )
     assert result.verdict == "resilient"
+
+
+def test_weighted_clusters_are_known_by_their_heavy_points():
+    instance = prsolve.read([[0.9], [2], [1]], problem="kmeans", k=2, weights=[2, 100, 100])
+    assert instance.items(np.array([0, 0, 1])).changed(np.array([0, 1, 0])).tolist() == [True, False, False]
