@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from prsolve.check.rounding import exact_sum, input_error
+from prsolve.check.rounding import EPSILON, exact_sum, input_error
 from prsolve.check.tsp.legs import Legs
 from prsolve.core.distances import Distance
 from prsolve.core.instance import View
@@ -139,6 +139,8 @@ class TspView(View):
     @cached_property
     def input_error(self) -> float:
         """Scaled points have none, and each length on the sphere is widened by itself."""
+        if self.before is not None and isinstance(self.matrix, BinaryFloats):
+            return self.size * EPSILON  # a way is a rounded sum of roads
         if self.distance is None or self.distance.radius or self.points is not self.coordinates:
             return 0.0
         return input_error(self.points, self.distance)

@@ -2,7 +2,10 @@
 
 import json
 
+import numpy as np
 import pytest
+
+import prsolve
 
 ROADS = "from,to,km\nMill,Farm,4\nFarm,Inn,3\nInn,Mill,6\nInn,Quay,2\n"
 ONE_WAY = ",a,b,c,d\na,0,1,9,9\nb,8,0,1,9\nc,9,8,0,1\nd,1,9,8,0\n"
@@ -87,3 +90,11 @@ def test_ranges_and_held_legs_from_columns(cli, write, tmp_path):
     result = cli("certify", path, *TOUR, "--plot", tmp_path / "legs.png", "--json")
     assert (result["regret"]["lower"], result["regret"]["upper"]) == (2, 2)
     assert sorted(map(sorted, result["core"]["fragile"])) == [["a", "b"], ["c", "d"]]
+
+
+def test_rounding_does_not_break_a_tie_between_shortest_ways():
+    for seed in range(8):
+        roads = np.full((4, 4), np.inf)
+        roads[0, 1:] = roads[1:, 0] = np.random.default_rng(seed).random(3)
+        options = {"problem": "tsp", "format": "matrix", "distance": "shortest-path", "time_limit": 1}
+        assert prsolve.certify(roads, 1, draws=0, **options).verdict != "resilient"
