@@ -20,11 +20,12 @@ html_show_copyright = False
 html_copy_source = False
 
 _INPUT = re.compile(r"str \| [~\w.]*PathLike\[str\] \| [~\w.]*Graph \|.*?tuple\[object, \.\.\.\]")
+_ARRAY = re.compile(r"[~\w.]*Buffer \|.*?_NestedSequence\[complex \| bytes \| str\]")
 
 
 def setup(app):
     def shorten(app, kind, name, value, options, signature, returned):
-        """Python expands the alias `Input` to several lines of NumPy's private types."""
-        return signature and _INPUT.sub("Input", signature), returned
+        """Python expands these aliases to several lines of NumPy's private types."""
+        return signature and _ARRAY.sub("ArrayLike", _INPUT.sub("Input", signature)), returned
 
     app.connect("autodoc-process-signature", shorten)
