@@ -15,6 +15,7 @@ import prsolve
 from benchmarks.harness import Setting, benchmark, geometric_mean, header, row, target, timed
 from prsolve.problems.maxcut.from_data import from_edges
 
+TORI = ("G57", "G66", "G72", "G81")
 ANNEALED = ("G1", "G11", "G15", "G22", "G28", "G36", "G42", "G55", "G64", "G81")
 """One of each kind of G-set graph: random, toroidal and planar-like, with and without negative weights."""
 PROVEN = ("g05_60.*", "g05_80.*", "pm1s_80.*", "pm1s_100.*", "t2g*", "t3g5_*", "ising*-100_*")
@@ -77,6 +78,25 @@ def annealing(setting: Setting) -> None:
         mine, peer = map(statistics.mean, zip(*gaps))
         target(f"mean gap at t = {seconds}, against dwave-samplers'", mine, at_most=peer)
         print()
+
+
+@benchmark
+def best_known(setting: Setting) -> None:
+    """The G-set graphs of up to 2,000 vertices by default, and the large tori by annealing, in 30 s on all cores."""
+    best = published(setting, "optimal", "best-known")
+    header("graph", "cut", "best known", "seconds")
+    reached, gaps = [], []
+    for file in sorted((file for file in best if file.startswith("G")), key=lambda file: int(file[1:-4])):
+        instance = read(setting, file)
+        if instance.size <= 2000 or file[:-4] in TORI:
+            result = prsolve.solve(instance, solver="auto" if instance.size <= 2000 else "anneal")
+            row(file, result.objective, int(best[file]), result.seconds)
+            if instance.size <= 2000:
+                reached.append(result.objective >= best[file])
+            else:
+                gaps.append(100 * (1 - result.objective / best[file]))
+    target("share of best known cuts reached", statistics.mean(reached), at_least=0.8)
+    target("mean gap on the tori, in percent", statistics.mean(gaps), at_most=0.05)
 
 
 def program_seconds(command, folder):

@@ -8,9 +8,12 @@ import numpy as np
 import pytest
 
 import prsolve
+from prsolve.core.budget import Budget
 from prsolve.problems.maxcut.exact import branching as tree
 from prsolve.problems.maxcut.exact import clique_bounder
 from prsolve.problems.maxcut.from_data import from_edges
+from prsolve.problems.maxcut.heuristics.annealing import Incumbent
+from prsolve.problems.maxcut.heuristics.tempering import Tempering
 from prsolve.problems.maxcut.relaxations import leaves
 from tests.problems.maxcut.brute import WEIGHTS, Truth, claims_of, random_instance
 
@@ -183,6 +186,21 @@ def test_flip_honours_its_start_and_its_step_limit():
     assert (short.steps, short.raw_solution.sum(), short.details.local_optimum) == (7, 7, False)
     settled = prsolve.solve(instance, solver="flip", start=short)
     assert prsolve.solve(instance, solver="flip", start=settled).steps == 0
+
+
+@pytest.mark.parametrize("weights", [(1, 2), (-1, 2), (-300, 300), (10**6, 2 * 10**6)])
+@pytest.mark.parametrize("seed", range(3))
+def test_tempering_finds_the_optimum(weights, seed):
+    rng = np.random.default_rng(seed)
+    graph = nx.gnp_random_graph(14, 0.5, seed)
+    nx.set_edge_attributes(graph, {edge: int(rng.integers(*weights)) for edge in graph.edges}, "weight")
+    graph = prsolve.read(graph, problem="maxcut").graph
+    sides = np.arange(2**graph.size)[:, None] >> np.arange(graph.size) & 1
+    optimum = ((sides[:, graph.tails] != sides[:, graph.heads]) @ graph.weights).max()
+    tempering = Tempering(Incumbent(graph, None, Budget()).annealer)
+    found, value, sweeps = tempering.run(rng, 200, Budget())
+    assert tempering.applies and sweeps == 200
+    assert value == optimum == graph.weights[graph.cut(found)].sum()
 
 
 def test_annealing_finds_the_optimum_and_repeats_itself():

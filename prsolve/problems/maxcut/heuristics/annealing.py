@@ -33,6 +33,7 @@ class Annealer:
         self.hot = _HOT * float(norms[int(0.75 * len(norms))])
         lightest = float(np.abs(graph.weights).min()) if len(graph.weights) else 1.0
         self.cold = min(max(_COLD * float(norms[int(0.1 * len(norms))]), 0.22 * lightest), self.hot / 3)
+        self.weights_are_alike = self.hot < 20 * self.cold
 
     def cool(
         self, rng: np.random.Generator, sweeps: int, budget: Budget, start: Array | None = None
@@ -58,7 +59,7 @@ class Annealer:
 
     def _temperatures(self, shares: Array) -> Array:
         """Linear where weights are alike, and geometric where they span many scales."""
-        if self.hot < 20 * self.cold:
+        if self.weights_are_alike:
             return self.hot + (self.cold - self.hot) * shares
         return self.hot * (self.cold / self.hot) ** shares
 

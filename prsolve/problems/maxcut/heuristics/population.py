@@ -2,6 +2,7 @@
 
 Vertices that are connected and that several cuts place alike become one vertex, and the smaller graph is
 annealed in turn (Houdayer and Martin's renormalisation). On lattices this far outdoes one long run.
+Elsewhere the runs turn to parallel tempering, if there is time for it.
 """
 
 import math
@@ -17,6 +18,7 @@ from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.problems.maxcut import schedule
 from prsolve.problems.maxcut.heuristics.annealing import Incumbent
+from prsolve.problems.maxcut.heuristics.tempering import Tempering
 
 _FIRST_SWEEPS = 50
 _TRUSTED_SWEEPS = 400
@@ -25,6 +27,8 @@ _FEW_RUNS, _MANY_RUNS = 4, 40
 """No run grows beyond such a part of the whole effort: many short ones where cuts differ in patches."""
 _WORTH_ONE_RUN = 50_000
 """Elsewhere, up to this many sweeps do more good in one run than split up."""
+_TEMPERING_FROM = 12
+"""Tempering pays once the time left allows this many sweeps of annealing for each vertex."""
 _ALWAYS_MANY = 500
 _MAX_PATCH = 0.25
 _PARENTS = 3
@@ -126,6 +130,7 @@ def anneal_for(best: Incumbent, run: Run, effort: Effort, enough: float = math.i
     overhead = min(_SECONDS_PER_EDGE * len(best.graph.tails), 0.1 * run.budget.remaining)
     budget = run.budget.part(at_most=schedule.POPULATION * run.budget.remaining - overhead)
     tournament, sweeps, done = _Tournament(best, run.rng, run.budget), _FIRST_SWEEPS, 0
+    search, may_temper = best.annealer.cool, True
     with ThreadPoolExecutor(run.threads) as pool:
         while tournament.agreed < effort.agreements and best.value < enough and not budget.expired:
             if (length := int(min(sweeps, effort.sweeps - done))) < 1:
@@ -133,7 +138,7 @@ def anneal_for(best: Incumbent, run: Run, effort: Effort, enough: float = math.i
             started, agreed = budget.elapsed, tournament.agreed
             starts = [None if done else best.sides] + [None] * (run.threads - 1)
             tasks = run.rng.spawn(run.threads), [length] * run.threads, [budget] * run.threads, starts
-            results = list((pool.map if run.threads > 1 else map)(best.annealer.cool, *tasks))
+            results = list((pool.map if run.threads > 1 else map)(search, *tasks))
             made = max(1, *(made for _, _, made in results))
             sweep_rate, done = made / max(budget.elapsed - started, 1e-9), done + made
             for sides, value, _ in results:
@@ -144,6 +149,11 @@ def anneal_for(best: Incumbent, run: Run, effort: Effort, enough: float = math.i
                     min(sweep_rate * budget.remaining, effort.sweeps - done),
                 )
                 sweeps = _longer(sweeps, tournament, whole * min(run.threads, 3), left)
+                stuck = tournament.patchy is False and not tournament.agreed
+                if may_temper and stuck and left > _TEMPERING_FROM * best.graph.size:
+                    may_temper, tempering = False, Tempering(best.annealer)
+                    if tempering.applies:
+                        search, sweeps = tempering.run, min(sweeps, best.graph.size)
     if best.value < enough:
         tournament.finish(max(sweeps, _TRUSTED_SWEEPS))
     return done
