@@ -195,11 +195,11 @@ def one_way(setting: Setting) -> None:
 
 @benchmark
 def draws(setting: Setting) -> None:
-    """Seconds for all of `certify` with 1,000 draws at ±5%, and for 100 solves, on the files of 100 cities."""
+    """Seconds for all of `certify` with 1,000 draws at γ = 1.05, and for 100 solves, on the files of 100 cities."""
     header("instance", "1,000 draws", "proven", "100 solves")
     for name, (instance, _) in _files(setting, 100, 101).items():
         prsolve.certify(instance, error="1%", draws=1, threads=1)
-        result = prsolve.certify(instance, error="5%", draws=1000, threads=1, time_limit=120)
+        result = prsolve.certify(instance, "1.05", draws=1000, threads=1)
         cold = 10 * sum(prsolve.solve(instance, seed=seed, threads=1).seconds for seed in range(10))
         row(name, result.seconds, result.draws.proven, cold)
         target(f"{name}: draws over solves", result.seconds / cold, at_most=1)

@@ -102,7 +102,7 @@ def named(name):
 def tour_core():
     """Six cities with the evidence of a core: by a sweep, and one possible optimum by a solve."""
     from prsolve.core.solver import Run
-    from prsolve.problems.tsp.resilience.cores import solved_again
+    from prsolve.problems.tsp.exact.engine import solved_again
 
     instance = from_points(np.array([(0, 0), (10, 1), (20, 0), (20, 9), (10, 8), (0, 9)]))
     result = prsolve.certify(instance, 2, draws=0)

@@ -18,6 +18,7 @@ from prsolve.check.tsp.lengths import (
 from prsolve.check.tsp.one_tree import FIXED_BONUS, Row, own_weights, row_total, shortcuts, special_weights
 from prsolve.check.tsp.possible_tours import (
     MAX_ROUNDS,
+    Reduced,
     after_round,
     all_edges,
     first_diagram,

@@ -181,3 +181,12 @@ def feasible_tour(space: SpatialIndex, init: Init, run: Run) -> Array:
             "infeasible", {"kind": "infeasible", "solution": bounds.tour, "proofs": [bounds.evidence]}
         )
     raise NoOptimum("infeasible" if bounds.claimed > 0 else "unknown")
+
+
+def solved_again(scenario: Tsp, cuts: Sequence[Cut], run: Run) -> Bounds:
+    """From a tour and cuts that suit a similar instance."""
+    bounds = Bounds(scenario, run)
+    bounds.improve(run.part(schedule.TOUR_BEFORE_BRANCHING), population=1, kicks=scenario.nodes // 2)
+    bounds.branch(run, cuts)
+    bounds.enumerate_if_tiny()
+    return bounds

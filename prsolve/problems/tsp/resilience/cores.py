@@ -1,70 +1,27 @@
 """A tour's regret, its stable and fragile legs, and draws."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from prsolve.check.facts import Facts
-from prsolve.check.tsp.public import MAX_LISTED, Cut, Legs, Ranges, TourScenarios, edges_outside, has_one_tour
+from prsolve.check.tsp.public import MAX_LISTED, Cut, Legs, TourScenarios, edges_outside, has_one_tour
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run
 from prsolve.problems.tsp import schedule
-from prsolve.problems.tsp.exact.engine import Bounds
+from prsolve.problems.tsp.exact.engine import solved_again
 from prsolve.problems.tsp.instance import Tsp
 from prsolve.problems.tsp.resilience.guessing import Guesser
 from prsolve.problems.tsp.resilience.listing import Listing
-from prsolve.problems.tsp.resilience.paths import Paths
 from prsolve.problems.tsp.resilience.regret import regret_findings
-from prsolve.resilience.cores import Cores, Draw, Sampler
+from prsolve.problems.tsp.resilience.sampling import ReducedSampler, WarmSampler
+from prsolve.resilience.cores import Cores, Sampler
 from prsolve.resilience.margins import Finding
 
+_MAX_KEPT_LP = 160
+"""Beyond this, plain branching is slower than a sweep from a fresh LP."""
 _LIKELY_LISTED = 600
 _MAX_SOLVED = 1500
 """Beyond this, no scenario is solved to optimality in a useful time."""
-
-
-def solved_again(scenario: Tsp, cuts: Sequence[Cut], run: Run) -> Bounds:
-    """From a tour and cuts that suit a similar instance."""
-    bounds = Bounds(scenario, run)
-    bounds.improve(run.part(schedule.TOUR_BEFORE_BRANCHING), population=1, kicks=scenario.nodes // 2)
-    bounds.branch(run, cuts)
-    bounds.enumerate_if_tiny()
-    return bounds
-
-
-@dataclass
-class WarmSampler(Sampler):
-    cuts: Sequence[Cut] = ()
-
-    def __call__(self, run: Run) -> Draw:
-        scenario = self.scenario(run.rng).view
-        bounds = solved_again(scenario, self.cuts, run.inner(self.solution))
-        return Draw(bounds.tour, float(scenario.evaluate(self.solution) - bounds.objective), bounds.closed)
-
-
-@dataclass
-class PathSampler(Sampler):
-    """Only the diagram's edges and the tour's own matter."""
-
-    paths: Paths
-    ranges: Ranges
-    own: Array
-    """The position of each leg among the diagram's edges, or -1."""
-
-    def __call__(self, run: Run) -> Draw:
-        paths, legs = self.paths, self.instance.items(self.solution)
-        assert isinstance(legs, Legs)
-        costs = paths.low + ((paths.high - paths.low) * run.rng.random(len(paths.low))).astype(np.int64)
-        used, outside = paths.shortest(costs), self.own < 0
-        loss = float(costs[self.own].sum() - costs[used].sum())
-        if outside.any():
-            ends = legs.tails[outside], legs.heads[outside]
-            loss += run.rng.uniform(self.ranges.low(*ends), self.ranges.high(*ends)).sum()
-        if loss <= 0:
-            return Draw(self.solution, 0.0, True)
-        return Draw(paths.tour(used), loss * float(self.ranges.view.unit / self.ranges.scale), True)
 
 
 class TourCores(Cores[Tsp]):
@@ -171,8 +128,8 @@ class TourCores(Cores[Tsp]):
     def sampler(self, sigma: float | None) -> Sampler | None:
         scenarios, listing = self.scenarios if sigma is None else None, self._listing
         common = self.instance, self.solution, scenarios, sigma, self.proven_stable, self.solve
-        if sigma is None and listing and listing.paths:
-            return PathSampler(*common, listing.paths, listing.found.ranges, listing.own)
+        if sigma is None and listing and (listing.paths or self.instance.nodes <= _MAX_KEPT_LP):
+            return ReducedSampler(*common, listing.found, listing.paths)
         if sigma is None and self.instance.nodes > MAX_LISTED:
             return None
         return WarmSampler(*common, self._cuts)

@@ -13,8 +13,9 @@ from prsolve.problems.tsp.heuristics.local_search import Improver
 from prsolve.problems.tsp.instance import Tsp
 
 _LOCAL_KICKS = 12
-_CITIES_PER_PROOF = 25
-"""Changes are gathered before they are proven, which takes about as long as trying one leg per this many cities."""
+_CHANGES_PER_PROOF = 8
+_TRIES_PER_PROOF = 40
+"""Changes are gathered before they are proven, which takes far longer than trying a leg."""
 
 
 class Guesser:
@@ -62,7 +63,7 @@ class Guesser:
                 and (moved := self._dropping(ends, tour, run)) is not None
             ):
                 tour, changed = moved, changed + 1
-            if changed and (changed > 8 or tried % (1 + 1000 // _CITIES_PER_PROOF) == 0):
+            if changed and (changed >= _CHANGES_PER_PROOF or tried % _TRIES_PER_PROOF == 0):
                 yield tour
                 changed = 0
         if changed:
