@@ -12,15 +12,22 @@ from prsolve.core.scenarios import ListedScenarios, Restriction
 
 class CutScenarios(ListedScenarios[MultiwayView]):
     def given(self) -> tuple[Rationals, Rationals, Array]:
+        if self.view.forbidden is not None:
+            self._check_prohibitive(self.view.forbidden)
+        return self.view.low, self.view.high, self.view.held
+
+    def _check_prohibitive(self, forbidden: Array) -> None:
+        """A forbidden label has a price, which the weights at its vertex must not outgrow."""
         view, rule = self.view, self.uncertainty
-        if view.forbidden is not None and not view.held.all():
-            least = view.weights[~view.held]
-            if rule.stretch + rule.error_abs / least.value(least.units.argmin()) > PROHIBITIVE:
-                raise InputError(
-                    f"beside infinite unary costs, no weight may grow more than {PROHIBITIVE} times; "
-                    "give a smaller uncertainty, or large finite costs"
-                )
-        return view.low, view.high, view.held
+        ends = np.c_[view.tails, view.heads][~view.held].ravel()
+        totals = np.bincount(ends, view.weights.floats()[~view.held].repeat(2), view.size)
+        added = float(rule.error_abs) * np.bincount(ends, minlength=view.size)
+        priced = forbidden.any(axis=1) & (view.pinned[: view.size] == FREE)
+        if (priced & (added > float(PROHIBITIVE - rule.stretch) * totals)).any():
+            raise InputError(
+                f"the weights at a vertex with an infinite unary cost may grow at most {PROHIBITIVE} times; "
+                "give a smaller uncertainty, or large finite costs"
+            )
 
     def uses(self, solution: Array) -> Array:
         return self.view.cut(solution)
