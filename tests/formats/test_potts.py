@@ -102,3 +102,10 @@ def test_no_uncertainty_makes_a_forbidden_label_pay(uncertainty):
     with pytest.raises(ValueError, match="4096 times"):
         prsolve.certify(model, **uncertainty)
     assert prsolve.certify(model, 4096).verdict == "resilient"
+
+
+def test_a_forbidden_label_stays_dear_at_a_lone_vertex_among_floats():
+    unary = [[2, 4, 3, np.inf], [np.inf, 3, np.inf, np.inf], [3, 1, 1, 0], [np.inf, np.inf, 5, 5]]
+    weights = [0.07174087416263397, 5.510082871907085, 2.522887048199734]
+    result = prsolve.solve(prsolve.Potts(unary, edges=[(0, 1), (0, 2), (1, 2)], weights=weights))
+    assert (result.status, result.objective) == ("optimal", pytest.approx(13))

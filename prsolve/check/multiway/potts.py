@@ -22,7 +22,9 @@ def _priced_out(unary: Rationals, barred: Array, pairs: GraphData) -> Rationals:
         np.add.at(around, ends, weights.units.astype(object))
     least = np.where(barred, costs.units.max(), costs.units).min(axis=1, keepdims=True)
     alone = barred.sum(axis=1, keepdims=True) == barred.shape[1] - 1  # such a vertex is a seed
-    surcharge = np.where(alone, 0, PROHIBITIVE * around[:, None] + 1)
+    # Solvers round the weights, so even a vertex with no edges needs a surcharge that shows beside the others.
+    visible = max(int(np.ptp(np.where(barred, least, costs.units), axis=1).max()), around.max(), 1)
+    surcharge = np.where(alone, 0, PROHIBITIVE * around[:, None] + visible)
     return Rationals(narrowed(np.where(barred, least + surcharge, costs.units)), costs.unit)
 
 
