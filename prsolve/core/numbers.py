@@ -29,9 +29,9 @@ def magnitude(integers: Array) -> int:
 
 def narrowed(integers: Array) -> Array:
     """int64 if no sum of these can overflow, else Python integers."""
-    if magnitude(integers) < INT64_ROOM:
+    if (largest := magnitude(integers)) < INT64_ROOM:
         small = integers.astype(np.int64, copy=False)
-        if np.abs(small).sum(dtype=np.float64) < INT64_ROOM:
+        if 2 * largest * small.size < INT64_ROOM or np.abs(small).sum(dtype=np.float64) < INT64_ROOM:
             return small
     return integers.astype(object, copy=False)
 
@@ -77,7 +77,7 @@ class Rationals:
         if array.dtype.kind in "biu":
             return cls.reduced(array.astype(object if array.dtype == np.uint64 else np.int64))
         if array.dtype.kind == "f":
-            array = array.astype(np.float64)
+            array = array.astype(np.float64, copy=False)
             if not np.isfinite(array).all():
                 raise InputError("a value is NaN or infinite")
             if not in_range(array).all():
@@ -152,18 +152,24 @@ def joined(*parts: Rationals) -> list[Rationals]:
 
 
 def in_range(values: Array) -> Array:
-    size = np.abs(values)
-    return (size == 0) | ((size >= 10.0**-LARGEST_EXPONENT) & (size <= 10.0**LARGEST_EXPONENT))
+    least, most = 10.0**-LARGEST_EXPONENT, 10.0**LARGEST_EXPONENT
+    return (values == 0) | ((values >= least) & (values <= most)) | ((values <= -least) & (values >= -most))
 
 
 def _fixed_point(values: Array) -> Rationals | None:
-    largest = float(np.abs(values).max(initial=0))
+    largest, flat = float(max(values.max(initial=0), -values.min(initial=0))), values.reshape(-1)
+    units = np.empty(len(flat), np.int64)
     for places in range(23):
         scale = 10.0**places
         if largest * scale >= (10**15 if places else 2**53):
             break
-        if all((np.rint(part * scale) / scale == part).all() for part in (values.ravel()[:64], values)):
-            return Rationals.reduced(np.rint(values * scale).astype(np.int64), Fraction(1, 10**places))
+        for start in range(0, len(flat), 2**14):
+            part = slice(start, start + 2**14)
+            units[part] = scaled = np.rint(flat[part] * scale)
+            if (scaled / scale != flat[part]).any():
+                break
+        else:
+            return Rationals.reduced(units.reshape(values.shape), Fraction(1, 10**places))
     return None
 
 

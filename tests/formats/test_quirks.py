@@ -1,6 +1,7 @@
 """Corners of the formats that their specifications allow."""
 
 import json
+from fractions import Fraction
 from pathlib import Path
 
 import imagecodecs
@@ -9,7 +10,10 @@ import numpy as np
 import pytest
 
 import prsolve
+from prsolve.core.data import Reading
 from prsolve.core.errors import InputError
+from prsolve.formats.geometry.matrix import matrix_in
+from prsolve.formats.source import Source
 
 HALVES = np.repeat([[0, 0, 1, 1, 1, 1]], 4, axis=0)
 SEEDS = np.zeros((4, 6), int)
@@ -147,3 +151,16 @@ def test_a_certificate_of_version_1_keeps_the_reading_that_made_it(path):
     verification = prsolve.verify(path.parents[1] / "cases" / f"{path.stem}.csv", path)
     assert verification.valid, verification.reason
     assert {"columns", "distance", "undirected"} & set(verification.question)
+
+
+@pytest.mark.parametrize("cell", ["12.25", " 12.25", "1225e-2", "12.250000000000000001", "12.25 km"])
+def test_a_wide_named_matrix_is_read_exactly(tmp_path, cell):
+    names, unit = [f"place {number}" for number in range(60)], " km" * cell.endswith("km")
+    rows = [[f"{7 * (row != column)}{unit}" for column in range(60)] for row in range(60)]
+    rows[0][1] = rows[1][0] = cell
+    lines = [",".join(["", *names]), *(",".join([name, *row]) for name, row in zip(names, rows))]
+    (path := tmp_path / "wide.csv").write_text("\n".join(lines))
+    data = matrix_in(Source(path, Reading()))
+    assert list(data.names.texts()) == names
+    assert data.entries.units[0, 1] * data.entries.unit == Fraction(cell.removesuffix("km").strip())
+    assert data.entries.units[59, 0] * data.entries.unit == 7

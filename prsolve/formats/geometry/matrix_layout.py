@@ -139,7 +139,7 @@ def with_zero_diagonal(layout: Layout) -> Layout:
 def without_infinities(layout: Layout) -> tuple[Layout, Array | None]:
     """With zeros in their place, and where they were."""
     table = layout.table
-    if not re.search("(?i)inf|∞", "".join(table.lines)):
+    if not table.mentions("inf", "∞"):
         return layout, None
     cells = np.array([table.row(row) for row in range(len(table))], object)
     infinite = np.frompyfunc(is_infinite, 1, 1)(cells[:, layout.entries]).astype(bool)

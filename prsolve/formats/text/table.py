@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, repeat
@@ -34,7 +34,9 @@ _SAMPLE = 50
 _DIGIT_CLASSES = bytes(
     ord("1") if byte in b"123456789" else byte if byte in b"0.+" else 32 for byte in range(256)
 )
-_ONES = bytes.maketrans(b"0.", b"11")
+_NUMERALS = _DIGIT_CLASSES.translate(bytes.maketrans(b"0.", b"11"))
+_TINY = re.compile(r"[eE]-\d{3}")
+_WIDE = 50
 
 
 @dataclass(frozen=True)
@@ -146,15 +148,23 @@ class Table:
         return self._matrix is not None
 
     def texts(self, column: int) -> list[str]:
+        if column == 0 and self._is_wide_grid:
+            return [line.partition(self.separator or "")[0].strip() for line in self.lines]
         return list(self._cells[self.columns[column]]) if self.lines else []
 
     def floats(self, columns: Sequence[int], what: str = "value") -> Array:
         """Finite numbers, a row per row."""
-        if self._matrix is not None and not self.decimal_commas:
-            values = self._matrix[:, [self.columns[column] for column in columns]]
-        else:
-            values = self._parsed(columns, what)[1]
-        return self._checked(values, columns, what)
+        values = self._plain(columns)
+        return self._checked(self._parsed(columns, what)[1] if values is None else values, columns, what)
+
+    def _plain(self, columns: Sequence[int]) -> Array | None:
+        """The columns' values, if NumPy reads them as they are written."""
+        places = [self.columns[column] for column in columns]
+        if self.decimal_commas:
+            return None
+        if self._matrix is not None:
+            return self._matrix if places == list(range(self.width)) else self._matrix[:, places]
+        return self._loaded(np.float64, places) if self._is_wide_grid and len(places) > _WIDE else None
 
     def _checked(self, values: Array, columns: Sequence[int], what: str) -> Array:
         if not (usable := in_range(values)).all():
@@ -166,12 +176,13 @@ class Table:
 
     def exact(self, columns: Sequence[int], what: str = "value") -> Rationals:
         """The numbers exactly as written, a row per row."""
-        values = self.floats(columns, what)
-        underflown = not values.all() and re.search(r"[eE]-\d{3}", "".join(self.lines))
-        if not underflown and self._short(columns):
+        plain = self._plain(columns)
+        values = self._checked(self._parsed(columns, what)[1] if plain is None else plain, columns, what)
+        underflown = not values.all() and self.mentions("e-") and any(map(_TINY.search, self.lines))
+        if not underflown and self._short(columns, plain is not None):
             # Up to 15 digits survive a float; a 16th does in a whole number below 2^53.
             short = Rationals.of(values)
-            if not short.wide and magnitude(short.units) < 10**15 and np.abs(values).max(initial=0) < 2**53:
+            if not short.wide and magnitude(short.units) < 10**15 and magnitude(values) < 2**53:
                 return short
         texts = self._parsed(columns, what)[0]
         if lost := [at for at in np.flatnonzero(values == 0).tolist() if re.match(r"[^eE]*[1-9]", texts[at])]:
@@ -215,10 +226,20 @@ class Table:
         position[list(firsts.values())] = np.arange(len(ordered))
         return Names(ordered, from_file=True), position[found].reshape(-1, len(columns))
 
-    def _short(self, columns: Sequence[int]) -> bool:
+    def mentions(self, *words: str) -> bool:
+        """Whether the body holds one of these words in any letter case."""
+        return any(word in part for part in map(str.lower, self._parts()) for word in words)
+
+    def _parts(self) -> Iterator[str]:
+        step = max(1, 10**5 // (self.width or 1))
+        return (" ".join(self.lines[start : start + step]) for start in range(0, len(self.lines), step))
+
+    def _short(self, columns: Sequence[int], plain: bool) -> bool:
         """Whether no numeral has more than 16 characters."""
-        if self._matrix is not None:
-            return b"1" * 17 not in self._digits.translate(_ONES)
+        if plain and not any(b"1" * 17 in part.encode().translate(_NUMERALS) for part in self._parts()):
+            return True
+        if plain and self._matrix is not None:
+            return False
         return all(max(map(len, self.texts(column)), default=0) <= 16 for column in columns)
 
     def _canonical_integers(self, columns: Sequence[int]) -> Array | None:
@@ -243,6 +264,13 @@ class Table:
     def _matrix(self) -> Array | None:
         matrix = self._loaded(np.float64) if self.lines else None
         return matrix if matrix is not None and matrix.shape == (len(self), self.width) else None
+
+    @cached_property
+    def _is_wide_grid(self) -> bool:
+        """Whether there are many columns, and every line has exactly these."""
+        if self.width <= _WIDE or self.separator is None or list(self.columns) != list(range(self.width)):
+            return False
+        return set(map(str.count, self.lines, repeat(self.separator))) == {self.width - 1}
 
     @cached_property
     def _digits(self) -> bytes:
