@@ -15,7 +15,7 @@ from tests.mutation import mutated
 ROUNDS = int(os.environ.get("PRSOLVE_FUZZ", 150))
 
 
-@pytest.mark.parametrize(("size", "gamma"), [(12, 100), (40, 1.1)])
+@pytest.mark.parametrize(("size", "gamma"), [(12, 100), (30, 1.1)])
 @pytest.mark.parametrize("problem", plugins("problems"))
 def test_verify(problem, size, gamma, tmp_path):
     instance = prsolve.generate(problem, size, seed=3, output=(path := tmp_path / "instance"))

@@ -1,6 +1,7 @@
 """Studies on a real Dask scheduler, on loopback."""
 
 import json
+import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,7 +16,9 @@ LOOPBACK = "--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-da
 
 
 def untimed(study):
-    return [{key: value for key, value in row.items() if "seconds" not in key} for row in study.rows]
+    """Thresholds are searched under a time limit."""
+    timed = re.compile("seconds|threshold").search
+    return [{key: value for key, value in row.items() if not timed(key)} for row in study.rows]
 
 
 @pytest.fixture

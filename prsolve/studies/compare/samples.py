@@ -68,7 +68,8 @@ class _Reader:
         source = Source(given)
         case = self.case_of_file(Path(given)) if is_path(given) else None
         case = case or (next(iter(self.cases)) if len(self.cases) == 1 else None)
-        if case and source.suffix not in (".json", ".jsonl") and self._fault(case, given) is None:
+        holds_several = source.suffix in (".json", ".jsonl") or source.is_from("dimod")
+        if case and not holds_several and self._fault(case, given) is None:
             yield _Sample(source.name, given, case)
             return
         found = list(self._several(source, case))

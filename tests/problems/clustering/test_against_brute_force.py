@@ -135,9 +135,9 @@ def test_audits_of_any_solution(problem):
         assert result.objective == pytest.approx(brute.costs[index], rel=1e-9, abs=0)
         assert result.threshold.lower * (1 - 1e-7) <= threshold <= result.threshold.upper * (1 + 1e-7), seed
         if brute.costs[index] > brute.optimum * (1 + 1e-8):
-            only_centres = (
-                result.audit.better and result.audit.better.solution.labels == result.solution.labels
-            )
+            better = result.audit.better
+            pairs = better and set(zip(better.solution.labels, result.solution.labels))
+            only_centres = better and len(pairs) == instance.k
             assert result.audit.optimal is False and (result.verdict != "resilient" or only_centres), seed
         verified_claims(instance, result)
 

@@ -140,6 +140,7 @@ def test_the_models_are_in_the_users_units(problem):
     from pyomo.environ import SolverFactory, value
 
     matrix = np.random.default_rng(0).integers(-9, 10, (9, 9))
+    matrix = matrix + matrix.T if problem == "maxcut" else matrix
     expected = prsolve.solve(
         matrix, problem=problem, solver="gw-sdp", backend="cvxpy:CLARABEL"
     ).relaxation.value
