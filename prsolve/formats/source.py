@@ -18,7 +18,8 @@ from prsolve.core.files import LARGEST_UNPACKED, read_bytes, suffix_of
 from prsolve.core.numbers import Array
 from prsolve.formats.text.cells import WORKBOOK_SUFFIXES, Grid, grid_of_frame, grid_of_text, grid_of_workbook
 from prsolve.formats.text.layout import table_in
-from prsolve.formats.text.table import EXACT_NAMES, Table
+from prsolve.formats.text.spelling import EXACT_NAMES
+from prsolve.formats.text.table import Table
 from prsolve.formats.text.totals import without_totals
 
 NO, POSSIBLE, LIKELY, CERTAIN = range(4)

@@ -8,10 +8,11 @@ from typing import cast
 import numpy as np
 
 from prsolve.check.checker import Checker, Fields, require, rules_in
+from prsolve.check.clustering.means_view import MeansView
 from prsolve.check.clustering.median_separation import Separation
 from prsolve.check.clustering.partition import Clusters, Partition, geometry
 from prsolve.check.clustering.scenarios import MAX_SCENARIO_PAIRS, SiteScenarios
-from prsolve.check.clustering.view import MeansView, SitedView
+from prsolve.check.clustering.sited_view import SitedView
 from prsolve.check.facts import Facts
 from prsolve.check.rounding import as_factor, outward_factor
 from prsolve.core.numbers import Array, Ratio

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from prsolve.check.clustering.means_view import MeansView
 from prsolve.check.clustering.rescaling import Rescaling
+from prsolve.check.clustering.sited_view import SitedView
 from prsolve.check.clustering.sites import sites_for, stored
-from prsolve.check.clustering.view import MeansView, SitedView
 from prsolve.core.data import MatrixData, PairRanges, PointData, Reading, unlocated
 from prsolve.core.distances import COSINE, DISTANCES, Distance, check_range, distance_named
 from prsolve.core.errors import InputError, Question

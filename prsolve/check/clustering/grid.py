@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from prsolve.check.checker import Fields, require
-from prsolve.check.clustering.view import SitedView
+from prsolve.check.clustering.sited_view import SitedView
 from prsolve.check.rounding import EPSILON, spread_of
 from prsolve.core.numbers import Array
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from prsolve.check.checker import require
 from prsolve.check.clustering.costs import Costs
-from prsolve.check.clustering.view import MeansView
+from prsolve.check.clustering.means_view import MeansView
 from prsolve.check.rounding import EPSILON
 from prsolve.core.distances import DISTANCES
 from prsolve.core.numbers import Array

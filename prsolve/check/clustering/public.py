@@ -11,6 +11,7 @@ from prsolve.check.clustering.from_data import build_means, build_sited
 from prsolve.check.clustering.grid import MAX_CLIENTS, MAX_COST, MAX_GRID_PAIRS, Grid, grid_of
 from prsolve.check.clustering.items import Clients, matched
 from prsolve.check.clustering.means_separation import MAX_SEPARATION_WORK, budget_of, sure_points
+from prsolve.check.clustering.means_view import MeansView
 from prsolve.check.clustering.median_separation import MAX_CELLS, Separation, without_cluster
 from prsolve.check.clustering.moments import MAX_MOMENT_CLUSTERS, MAX_MOMENT_WORK, Moments, moment_work
 from prsolve.check.clustering.partition import (
@@ -61,6 +62,7 @@ from prsolve.check.clustering.savings import Savings
 from prsolve.check.clustering.scenarios import MAX_SCENARIO_PAIRS, SiteScenarios, assignments
 from prsolve.check.clustering.semidefinite import cut_matrix, least_value
 from prsolve.check.clustering.site_sets import SiteSets, TooMany
+from prsolve.check.clustering.sited_view import SitedView
 from prsolve.check.clustering.tree import CLOSED, FREE, MAX_WORK, OPEN, relax, work_of
-from prsolve.check.clustering.view import ClusteringView, MeansView, SitedView
+from prsolve.check.clustering.view import ClusteringView
 from prsolve.check.rounding import as_factor, outward_factor

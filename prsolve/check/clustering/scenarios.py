@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from prsolve.check.clustering.view import SitedView
+from prsolve.check.clustering.sited_view import SitedView
 from prsolve.check.rounding import EPSILON
 from prsolve.core.numbers import Array, Rationals, joined, magnitude
 from prsolve.core.scenarios import ListedScenarios

@@ -15,7 +15,7 @@ from prsolve.formats.energy.picture import PictureData
 from prsolve.formats.energy.potts import PottsData
 from prsolve.formats.pairs import read_pairs
 from prsolve.formats.text.cells import quoted_cells
-from prsolve.formats.text.table import EXACT_NAMES, look_alikes
+from prsolve.formats.text.spelling import EXACT_NAMES, look_alikes
 
 _OPTIONS_BY_KIND = {
     "terminals": ("graph",),

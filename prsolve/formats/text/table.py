@@ -1,7 +1,6 @@
 """The rows and columns of a table, and the numbers and names in them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -26,9 +25,7 @@ from prsolve.formats.text.numerals import (
     with_points,
     without_unit,
 )
-
-EXACT_NAMES = "exact"
-"""For `--names`: names that differ only slightly are different."""
+from prsolve.formats.text.spelling import EXACT_NAMES, look_alikes, spelled_alike
 
 _SAMPLE = 50
 _DIGIT_CLASSES = bytes(
@@ -209,7 +206,7 @@ class Table:
                 return Names(np.flatnonzero(present), from_file=True), (np.cumsum(present) - 1)[numbers]
             distinct, positions = np.unique(numbers, return_inverse=True)
             return Names(distinct, from_file=True), positions.reshape(numbers.shape)
-        cells = _spelled_alike(list(chain.from_iterable(zip(*map(self.texts, columns)))), len(columns))
+        cells = spelled_alike(list(chain.from_iterable(zip(*map(self.texts, columns)))), len(columns))
         firsts: dict[str, int] = {}
         found = np.fromiter(map(firsts.setdefault, cells, range(len(cells))), np.int64, len(cells))
         if "" in firsts:
@@ -347,29 +344,6 @@ class Table:
         position = next(position for position, cell in enumerate(cells) if not _is_float(cell))
         cell = written[position]
         raise fault(position, f"the {what} {cell!r} is not a number" if cell else f"the {what} is empty")
-
-
-def look_alikes(names: list[str], shortest: int = 3) -> tuple[str, str] | None:
-    """Two of these distinct names that differ only in letter case, letter width or a final full stop."""
-    firsts: dict[str, str] = {}
-    for name in names:
-        plain = (name if name.isascii() else unicodedata.normalize("NFKC", name)).casefold().rstrip(".")
-        if len(plain) >= shortest and (first := firsts.setdefault(plain, name)) != name:
-            return first, name
-    return None
-
-
-def _spelled_alike(cells: list[str], width: int) -> list[str]:
-    """One spelling for names that look the same, and for whole numbers that one column has as floats."""
-    if not "".join(cells).isascii():
-        firsts: dict[str, str] = {}
-        cells = [firsts.setdefault(unicodedata.normalize("NFC", cell), cell) for cell in cells]
-    columns = [cells[column::width] for column in range(width)]
-    if any(all(map(is_count, column)) for column in columns):
-        for at, column in enumerate(columns):
-            if all(cell.endswith(".0") and is_count(cell[:-2]) for cell in column):
-                cells[at::width] = [cell[:-2] for cell in column]
-    return cells
 
 
 def _is_float(cell: str) -> bool:

@@ -5,8 +5,8 @@ import numpy as np
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.grid import MAX_CLIENTS, Grid
 from prsolve.check.clustering.rules.cover import COVER_STEP, cover_grid
+from prsolve.check.clustering.sited_view import SitedView
 from prsolve.check.clustering.tree import least_cost
-from prsolve.check.clustering.view import SitedView
 
 
 def allowed_grid(instance: SitedView) -> Grid:

@@ -6,9 +6,9 @@ import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.checker import MeansChecker, SitedChecker
+from prsolve.check.clustering.means_view import MeansView
 from prsolve.check.clustering.partition import sharing
 from prsolve.check.clustering.rules.rival import loss_and_gain, touched
-from prsolve.check.clustering.view import MeansView
 from prsolve.check.facts import Facts
 from prsolve.core.distances import DISTANCES
 from prsolve.core.numbers import Array

@@ -10,7 +10,7 @@ import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.checker import SitedChecker
-from prsolve.check.clustering.view import SitedView
+from prsolve.check.clustering.sited_view import SitedView
 from prsolve.check.facts import Facts
 from prsolve.core.numbers import Array
 

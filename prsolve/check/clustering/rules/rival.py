@@ -10,8 +10,9 @@ import numpy as np
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.checker import CenterChecker, MeansChecker, MedianChecker, SitedChecker
 from prsolve.check.clustering.costs import Costs
+from prsolve.check.clustering.means_view import MeansView, pair_sums
 from prsolve.check.clustering.partition import Partition, geometry
-from prsolve.check.clustering.view import MeansView, SitedView, pair_sums
+from prsolve.check.clustering.sited_view import SitedView
 from prsolve.check.facts import Facts
 from prsolve.check.rounding import are_decimals, as_factor, outward_factor
 from prsolve.core.numbers import Array, Ratio, Rationals, binary

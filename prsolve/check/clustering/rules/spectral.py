@@ -4,9 +4,9 @@ import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.checker import MeansChecker
+from prsolve.check.clustering.means_view import MeansView
 from prsolve.check.clustering.partition import geometry
 from prsolve.check.clustering.semidefinite import mirrored
-from prsolve.check.clustering.view import MeansView
 from prsolve.check.definite import is_definite
 from prsolve.check.facts import Facts
 from prsolve.check.rounding import EPSILON
