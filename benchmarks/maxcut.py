@@ -82,14 +82,15 @@ def annealing(setting: Setting) -> None:
 
 @benchmark
 def best_known(setting: Setting) -> None:
-    """The G-set graphs of up to 2,000 vertices by default, and the large tori by annealing, in 30 s on all cores."""
+    """The G-set graphs of up to 2,000 vertices by default, and the large tori by annealing, within 30 s."""
     best = published(setting, "optimal", "best-known")
     header("graph", "cut", "best known", "seconds")
     reached, gaps = [], []
     for file in sorted((file for file in best if file.startswith("G")), key=lambda file: int(file[1:-4])):
         instance = read(setting, file)
         if instance.size <= 2000 or file[:-4] in TORI:
-            result = prsolve.solve(instance, solver="auto" if instance.size <= 2000 else "anneal")
+            solver = "auto" if instance.size <= 2000 else "anneal"
+            result = prsolve.solve(instance, solver=solver, time_limit=min(setting.cap, 30), threads=1)
             row(file, result.objective, int(best[file]), result.seconds)
             if instance.size <= 2000:
                 reached.append(result.objective >= best[file])
