@@ -13,6 +13,7 @@ from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.problems.multiway import schedule
 from prsolve.problems.multiway.arrays import Frame
+from prsolve.problems.multiway.heuristics.sparse_expansion import can_afford_flows
 from prsolve.problems.multiway.instance import FREE, MultiwayCut
 from prsolve.problems.multiway.resilience.anchors import Anchors
 from prsolve.problems.multiway.resilience.core import Box, core_evidence, stable_part
@@ -47,7 +48,7 @@ class MultiwayCores(Cores[MultiwayCut]):
     def stable(self, effort: int, run: Run) -> Iterator[Finding]:
         if effort:
             return
-        if run.budget.expired:
+        if run.budget.expired or not can_afford_flows(self.instance, run.budget):
             yield Finding(facts=Facts(stable=self.instance.pinned[: self.instance.size] != FREE))
             return
         yield from self._persistent(run)
