@@ -32,7 +32,7 @@ ROWS = {
         {"problem": "kmedian"},
         clusters=(3, 3, 6, 8),
     ),
-    "facility": Row("The customers of the cap files", "1.05", 0.15, ("facility/cap[17]*",)),
+    "facility": Row("The customers of the cap files", "1.05", 0.15, ("facility/cap[17]*.txt",)),
     "kmeans": Row(
         "k-means on iris, wine, R15, s1 and a1",
         "1.01",
