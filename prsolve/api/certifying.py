@@ -109,16 +109,7 @@ def certify(
     audited = None if solution is None else instance.parse_solution(solution)
     margins = margins or (uncertainty is None and not plan.asked and (output is not None or plot is not None))
     with session(
-        instance,
-        solver=solver,
-        backend=backend,
-        options=options,
-        time_limit=time_limit,
-        max_steps=max_steps,
-        seed=seed,
-        threads=threads,
-        start=None,
-        progress=progress,
+        instance, solver, backend, options, time_limit, max_steps, seed, threads, progress
     ) as current:
         exact = current.solver.kind == "exact"
         problem = current.problem

@@ -12,15 +12,11 @@ from prsolve.check import certificate
 from prsolve.check.checker import Fields
 from prsolve.check.no_optimum import proven_status
 from prsolve.core.errors import Refused
-from prsolve.core.instance import Instance
 from prsolve.core.numbers import plain
 from prsolve.core.result import Certification, Record, Result
-from prsolve.core.solver import Evidence
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer", Result, Certification)
-
-_LOG = logging.getLogger("prsolve")
 
 
 def or_no_optimum(
@@ -41,7 +37,9 @@ def or_no_optimum(
                 write_extras(answer, paths.pop("certificate", None), None)
             for option in ("output", "certificate", "plot", "html"):
                 if paths.get(option) is not None:
-                    _LOG.warning("%s is not written, since the status is %s.", paths[option], answer.status)
+                    logging.getLogger("prsolve").warning(
+                        "%s is not written, since the status is %s.", paths[option], answer.status
+                    )
             return answer
 
         return answering
@@ -57,8 +55,9 @@ def _known(unsolved: Unsolved) -> dict[str, object]:
             status = proven_status(Fields(report.evidence), instance, session.problem.load("checker"))
             evidence.append(report.evidence)
         except Refused as refusal:
-            _LOG.warning("The checker refused a solver's evidence: %s", refusal)
+            logging.getLogger("prsolve").warning("The checker refused a solver's evidence: %s", refusal)
             status, refusals = "unknown", [str(refusal)]
+    claims = {"status": status} if evidence else {}
     budget, outward = session.run.budget, math.inf if instance.maximize else -math.inf
     return {
         "instance": instance,
@@ -80,10 +79,5 @@ def _known(unsolved: Unsolved) -> dict[str, object]:
         else "settled",
         "refusals": refusals,
         "trace": session.trace.points,
-        "make_certificate": partial(_certificate, instance, status, evidence),
+        "make_certificate": partial(dict, certificate.opening(instance), claims=claims, evidence=evidence),
     }
-
-
-def _certificate(instance: Instance, status: str, evidence: list[Evidence]) -> dict[str, Any]:
-    claims = {"status": status} if evidence else {}
-    return {**certificate.opening(instance), "claims": claims, "evidence": evidence}

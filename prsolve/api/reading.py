@@ -75,12 +75,7 @@ def read(source: Input | Instance, **options: Unpack[ReadingOptions]) -> Instanc
         Rows of variable, lo, hi, or a mapping from names to pairs: the ranges of a model's costs.
         For distances, rows of two names, lo and hi.
     """
-    return cast(Instance, _read(source, reading_of(options), for_checker=False))
-
-
-def read_view(source: Input | Instance | Source, reading: Reading) -> View:
-    """What `read` gives, less all that only solvers need."""
-    return _read(source, reading, for_checker=True)
+    return cast(Instance, read_view(source, reading_of(options), for_checker=False))
 
 
 def reading_of(options: Mapping[str, Any]) -> Reading:
@@ -96,7 +91,8 @@ def reading_of(options: Mapping[str, Any]) -> Reading:
     return reading
 
 
-def _read(given: Input | Instance | Source, reading: Reading, for_checker: bool) -> View:
+def read_view(given: Input | Instance | Source, reading: Reading, for_checker: bool = True) -> View:
+    """For the checker, it leaves out all that only solvers need."""
     if isinstance(given, Instance):
         if reading.given() not in ({}, {"problem": given.problem}):
             raise InputError("an instance has been read already, and takes no reading options")
@@ -122,7 +118,7 @@ def _read(given: Input | Instance | Source, reading: Reading, for_checker: bool)
     instance.input = {"format": format_name, "understood": understood, **instance.input, **data.notes}
     if source.is_workbook:
         instance.input["understood"] = f"sheet {source.grid.sheet!r}: {instance.input['understood']}"
-    instance.reading = {**reading.given(), **instance.self_contained()}
+    instance.reading = {**reading.given(), **getattr(instance, "resolved_options", {})}
     return instance
 
 

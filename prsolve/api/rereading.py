@@ -31,21 +31,19 @@ def _list_of(fits: Callable[[object], bool]) -> Callable[[object], bool]:
 
 _TEXT = _of(str)
 _STORED: dict[str, Callable[[Any], bool]] = {
-    **dict.fromkeys(("problem", "format", "distance", "names", "undirected", *_TABLE_OPTIONS), _TEXT),
+    **dict.fromkeys(
+        ("problem", "format", "distance", "names", "undirected", "first", "last", *_TABLE_OPTIONS), _TEXT
+    ),
     **dict.fromkeys(("columns", "terminals"), _list_of(_of(str, int))),
     **dict.fromkeys(("k", "neighbourhood", "maximize", "free_unaries", "standardize"), _of(int, bool)),
-    "hold": _list_of(lambda pair: _list_of(_TEXT)(pair) and len(pair) == 2),  # type: ignore[arg-type]
-    "opening_costs": lambda costs: _TEXT(costs) or _list_of(_TEXT)(costs),
+    **dict.fromkeys(("opening_costs", "weights"), lambda given: _TEXT(given) or _list_of(_TEXT)(given)),
     **dict.fromkeys(("watch", "uncertain"), _list_of(_TEXT)),
-    "weights": lambda weights: _TEXT(weights) or _list_of(_TEXT)(weights),
-    "ranges": _list_of(_list_of(_TEXT)),
-    "sites": _of(dict),
-    "path": _of(bool),
-    **dict.fromkeys(("first", "last"), _TEXT),
     **dict.fromkeys(("contrast", "colour_weight"), _of(int, float)),
+    **dict.fromkeys(("sites", "mask", "seeds"), _of(dict)),
+    "hold": _list_of(lambda pair: _list_of(_TEXT)(pair) and len(pair) == 2),  # type: ignore[arg-type]
+    "ranges": _list_of(_list_of(_TEXT)),
+    "path": _of(bool),
     "spacing": _list_of(_of(int, float)),
-    "mask": _of(dict),
-    "seeds": _of(dict),
 }
 """What a certificate may store. No option may name a file, so that it cannot make `verify` open one."""
 

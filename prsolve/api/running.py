@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from prsolve.core.budget import Budget
+from prsolve.core.data import Input
 from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, suffix_of, write_text
 from prsolve.core.instance import Instance
-from prsolve.core.numbers import plain
+from prsolve.core.numbers import Ratio, plain
 from prsolve.core.plugins import Problem, problem_named, solver_named
 from prsolve.core.result import Certification, Record, Result
 from prsolve.core.solver import NoOptimum, Run, Solver, typed_options
@@ -32,7 +33,7 @@ class Trace:
         self.points: list[tuple[float, float | None, float | None]] = []
         self._budget, self._sign, self._progress = budget, -1 if maximize else 1, progress
 
-    def __call__(self, objective: Any = None, bound: Any = None) -> None:
+    def __call__(self, objective: Ratio | None = None, bound: Ratio | None = None) -> None:
         last = self.points[-1][1:] if self.points else (None, None)
         best = _better(last[0], objective, self._sign), _better(last[1], bound, -self._sign)
         if best != last:
@@ -41,7 +42,7 @@ class Trace:
                 self._progress(*self.points[-1])
 
 
-def _better(old: float | None, new: Any, sign: int) -> float | None:
+def _better(old: float | None, new: Ratio | None, sign: int) -> float | None:
     return float(new) if new is not None and (old is None or sign * new < sign * old) else old
 
 
@@ -74,16 +75,15 @@ def check_limits(time_limit: float, max_steps: int | None, seed: int, threads: i
 @contextmanager
 def session(
     instance: Instance,
-    *,
     solver: str,
     backend: str | None,
-    options: Mapping[str, Any] | None,
+    options: Mapping[str, object] | None,
     time_limit: float,
     max_steps: int | None,
     seed: int,
     threads: int | None,
-    start: Any,
     progress: Progress | None,
+    start: Input | None = None,
 ) -> Iterator[Session]:
     """Check the options, load the solver, start the clock and catch Ctrl-C."""
     check_limits(time_limit, max_steps, seed, threads)

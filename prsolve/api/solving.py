@@ -61,16 +61,7 @@ def solve(
     if output is not None:
         instance.check_output(output)
     with session(
-        instance,
-        solver=solver,
-        backend=backend,
-        options=options,
-        time_limit=time_limit,
-        max_steps=max_steps,
-        seed=seed,
-        threads=threads,
-        start=start,
-        progress=progress,
+        instance, solver, backend, options, time_limit, max_steps, seed, threads, progress, start
     ) as current:
         outcome = current.solve(instance, current.run)
         ledger = Ledger(instance, outcome)

@@ -14,7 +14,7 @@ from prsolve.check.migration import migrated
 from prsolve.check.no_optimum import check_status
 from prsolve.core.errors import Refused
 from prsolve.core.instance import Solution, View
-from prsolve.core.numbers import Array, ratio_text
+from prsolve.core.numbers import Array, Ratio, ratio_text
 from prsolve.core.solver import Evidence
 from prsolve.core.uncertainty import Uncertainty
 
@@ -126,13 +126,12 @@ def check(certificate: Fields, instance: View, checker_type: type[Checker]) -> d
     uncertainty = _uncertainty_in(claims)
     delta = claims.part("weak").fraction("delta") if "weak" in claims else None
     require(delta is None or (uncertainty and 0 <= delta <= 1), "delta needs a gamma, and is a share")
-    checker, facts = checker_type.under(instance, certificate, uncertainty), Facts()
+    checker = checker_type.under(instance, certificate, uncertainty)
     items = checker.items if uncertainty else None
     kinds = [evidence.content.get("kind") for evidence in certificate.parts("evidence")]
     cumulative = min(sum(kind in CUMULATIVE for kind in kinds), 3 * items.total if items else 0)
     require(len(kinds) - cumulative <= MAX_EVIDENCE, "it holds more evidence than any claim needs")
-    for evidence in certificate.parts("evidence"):
-        facts = facts.joined(checker.check(evidence), instance.maximize)
+    facts = Facts().with_all(map(checker.check, certificate.parts("evidence")), instance.maximize)
     proven = Conclusions(facts, question_for(instance, checker.objective, uncertainty, delta, items))
     require(not proven.contradictory, "its evidence contradicts itself")
     for name in sorted({"objective", *claims.content}, key=str):
@@ -151,6 +150,10 @@ def _uncertainty_in(claims: Fields) -> Uncertainty | None:
     return Uncertainty(**given) if given else None
 
 
+def _covers(bracket: Fields, lower: Ratio, upper: Ratio) -> bool:
+    return bracket.ratio("lower") <= lower and upper <= bracket.ratio("upper")
+
+
 def _follows(name: str, claims: Fields, proven: Conclusions) -> bool:
     match name:
         case "objective":
@@ -161,23 +164,17 @@ def _follows(name: str, claims: Fields, proven: Conclusions) -> bool:
         case "optimal":
             return claims.content[name] is True and proven.optimal
         case "threshold":
-            bracket = claims.part(name)
-            ends = bracket.ratio("lower") <= proven.lower and proven.upper <= bracket.ratio("upper")
-            return ends and len(bracket.content) == 2
+            return (
+                _covers(claims.part(name), proven.lower, proven.upper) and len(claims.part(name).content) == 2
+            )
         case "gamma" | "error" | "error_abs":
             return name in claims
         case "regret":
             bracket, share = claims.part(name), proven.regret_share
-            ends = bracket.ratio("lower") <= proven.regret_lower and proven.regret_upper <= bracket.ratio(
-                "upper"
-            )
+            ends = _covers(bracket, proven.regret_lower, proven.regret_upper)
             shared = "share" not in bracket or (share is not None and share <= bracket.fraction("share"))
-            return (
-                proven.verdict is not None
-                and ends
-                and shared
-                and len(bracket.content) == 2 + ("share" in bracket)
-            )
+            whole = len(bracket.content) == 2 + ("share" in bracket)
+            return proven.verdict is not None and ends and shared and whole
         case "verdict":
             return claims.text(name) in (proven.verdict, UNDECIDED)
         case "weak":

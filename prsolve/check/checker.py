@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from prsolve.core.uncertainty import Uncertainty
 Shape = tuple[int | None, ...]
 """None stands for any length."""
 
+ScenariosType = TypeVar("ScenariosType", bound=Scenarios)
 MAX_EVIDENCE = 32
 CUMULATIVE = ("stable", "optimum", "all-solutions")
 """The kinds of evidence that settle a core bit by bit. They do not count toward `MAX_EVIDENCE`."""
@@ -121,7 +122,7 @@ def rules_in(checker_module: str, *kinds: str, function: str = "check") -> dict[
 _SHARED_RULES = rules_in(__name__, "regret", "loss", "optimum", "all-solutions")
 
 
-class Checker(ABC):
+class Checker(ABC, Generic[ScenariosType]):
     """Checks evidence about one solution S. A rule returns the `Facts` that follow, or raises `Refused`.
 
     Evidence of kind `x-y` goes to the method `check_x_y`, or else to its entry in `rules`, or else to a shared rule.
@@ -176,10 +177,10 @@ class Checker(ABC):
             return None
         return self.scenarios_type(self.instance, self.uncertainty)
 
-    def asked_scenarios(self) -> Scenarios:
+    def asked_scenarios(self) -> ScenariosType:
         if self.scenarios is None:
             raise Refused("this evidence needs an uncertainty, and a problem with scenarios")
-        return self.scenarios
+        return cast(ScenariosType, self.scenarios)
 
     def restricted(self, scenario: View, evidence: Fields) -> Restriction:
         """To the solutions that keep the stable items, if the evidence asks for that."""
@@ -190,9 +191,8 @@ class Checker(ABC):
     def about(self, scenario: View, solution: object, proofs: Sequence[Fields] = ()) -> Conclusions:
         """What some evidence proves about a solution under other weights."""
         require(len(proofs) <= MAX_EVIDENCE, "a scenario has more evidence than any claim needs")
-        inner, facts = type(self)(scenario, Fields({"solution": solution}), None), Facts()
-        for proof in proofs:
-            facts = facts.joined(inner.check(proof), scenario.maximize)
+        inner = type(self)(scenario, Fields({"solution": solution}), None)
+        facts = Facts().with_all(map(inner.check, proofs), scenario.maximize)
         return Conclusions(facts, question_for(scenario, inner.objective))
 
     def asked_gamma(self) -> Fraction:

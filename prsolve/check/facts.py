@@ -1,9 +1,10 @@
 """Facts about one solution S, and the rules that turn them into verdicts."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -86,6 +87,9 @@ class Facts:
             min(self.regret_at_most, other.regret_at_most),
             max(self.optimum_size, other.optimum_size),
         )
+
+    def with_all(self, others: Iterable["Facts"], maximize: bool = False) -> "Facts":
+        return reduce(lambda known, other: known.joined(other, maximize), others, self)
 
 
 def _union(one: Array | None, other: Array | None) -> Array | None:

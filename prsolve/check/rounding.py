@@ -51,6 +51,11 @@ def ratio_of(loss: Ratio, gain: Ratio) -> Ratio:
     return Fraction(loss) / Fraction(gain)
 
 
+def tying_ratio(loss: Fraction | int, gain: Fraction | int) -> Ratio:
+    """The least factor at which a rival ties or wins; below 1 if it wins anyway, as with a negative loss."""
+    return Fraction(0) if loss < 0 else ratio_of(Fraction(loss), Fraction(gain))
+
+
 def spread_of(error: float) -> Fraction:
     """A factor that covers this relative error in both terms of a ratio."""
     return 1 + 4 * Fraction(error)

@@ -6,11 +6,12 @@ from fractions import Fraction
 from os import PathLike
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol, TypeAlias, TypedDict
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
-from prsolve.core.numbers import Array, Rationals
+from prsolve.core.numbers import Array, Rationals, joined
 
 MAX_ITEMS = 20_000_000
 """The most vertices, cities or points that a header may declare."""
@@ -117,6 +118,10 @@ def unlocated(row: int, cause: str) -> InputError:
     return InputError(cause)
 
 
+Fault = Callable[[int, str], InputError]
+"""Makes an error that names the file and line of an edge, point or row."""
+
+
 @dataclass(kw_only=True)
 class Data:
     kind: ClassVar[str]
@@ -124,8 +129,7 @@ class Data:
     """The problem that this input means, unless the options say otherwise."""
     notes: dict[str, Any] = field(default_factory=dict)
     """What the reader chose or skipped; it joins the result's `input`."""
-    fault: Callable[[int, str], InputError] = unlocated
-    """An error that names the file and line of an edge, point or row."""
+    fault: Fault = unlocated
 
 
 @dataclass(kw_only=True)
@@ -166,6 +170,18 @@ class PairRanges(NamedTuple):
     """A row and a column of a matrix, for each entry that is held or has a range."""
     low: Rationals
     high: Rationals
+
+    @classmethod
+    def of_rows(
+        cls, listed: Array, lengths: Rationals, bounds: Sequence[Rationals], held: Array
+    ) -> "PairRanges":
+        """From a list of roads. For each pair, `listed` has its row in the list, or -1."""
+        plain, *ends = joined(lengths, *bounds or (lengths, lengths))
+        pairs = np.argwhere((listed >= 0) & (held[listed] | bool(bounds)))
+        rows = listed[tuple(pairs.T)]
+        return cls(
+            pairs, *(Rationals(np.where(held, plain.units, end.units)[rows], plain.unit) for end in ends)
+        )
 
 
 @dataclass(kw_only=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -72,16 +73,15 @@ def _folded(one: Array, other: Array, term: np.ufunc, fold: np.ufunc) -> Array:
     return total
 
 
-def _squared(one: Array, other: Array) -> Array:
-    return _folded(one, other, np.square, np.add)
+_squared = partial(_folded, term=np.square, fold=np.add)
 
 
 def _euclidean(one: Array, other: Array) -> Array:
     return np.sqrt(_squared(one, other))
 
 
-def _manhattan(one: Array, other: Array) -> Array:
-    return _folded(one, other, np.abs, np.add)
+_manhattan = partial(_folded, term=np.abs, fold=np.add)
+_maximum = partial(_folded, term=np.abs, fold=np.maximum)
 
 
 def _cosine(one: Array, other: Array) -> Array:
@@ -119,16 +119,8 @@ def _geo(one: Array, other: Array) -> Array:
     return np.floor(TSPLIB_RADIUS * np.arccos(np.clip(cosine, -1, 1)) + 1)
 
 
-def _nearest_euclidean(one: Array, other: Array) -> Array:
-    return np.floor(_euclidean(one, other) + 0.5)
-
-
-def _nearest_manhattan(one: Array, other: Array) -> Array:
-    return np.floor(_manhattan(one, other) + 0.5)
-
-
-def _nearest_maximum(one: Array, other: Array) -> Array:
-    return np.floor(_folded(one, other, np.abs, np.maximum) + 0.5)
+def _nearest(between: Callable[[Array, Array], Array], one: Array, other: Array) -> Array:
+    return np.floor(between(one, other) + 0.5)
 
 
 def _ceiling(one: Array, other: Array) -> Array:
@@ -146,12 +138,15 @@ DISTANCES = {
         Distance("sqeuclidean", _squared, metric=False),
         Distance("manhattan", _manhattan, norm=1),
         Distance("great-circle", great_circle, dimensions=2, radius=EARTH_RADIUS),
-        Distance("EUC_2D", _nearest_euclidean, rounded=True, metric=False, dimensions=2),
-        Distance("EUC_3D", _nearest_euclidean, rounded=True, metric=False, dimensions=3),
-        Distance("MAN_2D", _nearest_manhattan, 1, rounded=True, metric=False, dimensions=2),
-        Distance("MAN_3D", _nearest_manhattan, 1, rounded=True, metric=False, dimensions=3),
-        Distance("MAX_2D", _nearest_maximum, np.inf, rounded=True, metric=False, dimensions=2),
-        Distance("MAX_3D", _nearest_maximum, np.inf, rounded=True, metric=False, dimensions=3),
+        *(
+            Distance(f"{name}_{axes}D", partial(_nearest, between), norm, True, False, axes)
+            for name, between, norm in (
+                ("EUC", _euclidean, 2),
+                ("MAN", _manhattan, 1),
+                ("MAX", _maximum, np.inf),
+            )
+            for axes in (2, 3)
+        ),
         Distance("CEIL_2D", _ceiling, rounded=True, dimensions=2),
         Distance("ATT", _att, rounded=True, dimensions=2),
         Distance("GEO", _geo, rounded=True, dimensions=2, radius=TSPLIB_RADIUS),

@@ -112,3 +112,9 @@ def components(size: int, tails: Array, heads: Array) -> Array:
         apart = tails != heads
         tails, heads = tails[apart], heads[apart]
     return roots
+
+
+def grouped(labels: Array, count: int) -> list[Array]:
+    """For each label, the positions that have it, ascending."""
+    ends = np.cumsum(np.bincount(labels, minlength=count))
+    return np.split(np.argsort(labels, kind="stable"), ends[:-1]) if count else []

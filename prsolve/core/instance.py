@@ -41,6 +41,9 @@ class View(ABC):
     reading: dict[str, Any]
     """Reading options that rebuild this instance from the same input alone. `read` sets them."""
 
+    resolved_options: dict[str, Any]
+    """Replacements for reading options that named other files or Python objects."""
+
     @property
     def size(self) -> int:
         """The number of vertices, cities or points."""
@@ -73,10 +76,6 @@ class View(ABC):
     def rounding_in(self, value: Fraction) -> Fraction:
         """How far an irrational objective or bound may have been rounded to give this fraction."""
         return Fraction(0)
-
-    def self_contained(self) -> dict[str, Any]:
-        """Replacements for reading options that named other files or Python objects."""
-        return {}
 
     @property
     def certificate_room(self) -> int:

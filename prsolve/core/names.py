@@ -19,6 +19,11 @@ class Names:
         self._values = values
         self._from_file = from_file
 
+    @classmethod
+    def numbered(cls, count: int, first: int = 1) -> "Names":
+        """As files number their rows."""
+        return Names(range(first, first + count), from_file=True)
+
     def __len__(self) -> int:
         return len(self._values)
 

@@ -64,6 +64,10 @@ class Rationals:
         return cls(narrowed(units // divisor if divisor > 1 else units), unit * divisor)
 
     @classmethod
+    def ones(cls, count: int, unit: Fraction = Fraction(1)) -> "Rationals":
+        return cls(np.ones(count, np.int64), unit)
+
+    @classmethod
     def of_exact(cls, numbers: Iterable[Decimal | Fraction | int]) -> "Rationals":
         ratios = [number.as_integer_ratio() for number in numbers]
         common = math.lcm(*{denominator for _, denominator in ratios})

@@ -55,9 +55,7 @@ class Problem:
         return pkgutil.resolve_name(reference)
 
 
-@cache
-def _installed() -> Any:
-    return entry_points()
+_installed = cache(entry_points)
 
 
 @cache

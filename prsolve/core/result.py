@@ -294,11 +294,8 @@ class Certification(_Answer):
         return self.item_statuses() if self.margins is None else self.margins
 
     def item_statuses(self) -> Array:
-        return (
-            np.zeros(self.items.count, np.int8)
-            if self.statuses is None
-            else self.statuses[: self.items.count]
-        )
+        count = self.items.count
+        return np.zeros(count, np.int8) if self.statuses is None else self.statuses[:count]
 
     def to_dict(self) -> dict[str, Any]:
         data = super().to_dict()

@@ -7,6 +7,7 @@ that the user holds, or gives a range of their own, are `Exceptions`, and belong
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -98,6 +99,40 @@ class Uncertainty:
         return np.where(held, low, bottom if signed else np.maximum(bottom, 0)), np.where(held, high, top)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
+class ListedWeights:
+    """Weights in a list, each with its own range before an `Uncertainty` widens it."""
+
+    weights: Rationals
+    low: Rationals
+    high: Rationals
+    """Both are `weights` itself unless the input has ranges."""
+    held: Array
+    """The weights that no uncertainty concerns."""
+
+    @staticmethod
+    def plain(weights: Rationals) -> dict[str, Any]:
+        """The fields for weights with no ranges, of which none is held."""
+        return {"weights": weights, "low": weights, "high": weights, "held": np.zeros(len(weights), bool)}
+
+    @property
+    def has_ranges(self) -> bool:
+        return self.low is not self.high
+
+    @property
+    def is_exceptional(self) -> bool:
+        return self.has_ranges or bool(self.held.any())
+
+    def only(self, kept: Array) -> dict[str, Any]:
+        """The fields for some of the weights."""
+        weights = Rationals.reduced(self.weights.units[kept], self.weights.unit)
+        low, high = (
+            Rationals.reduced(end.units[kept], end.unit) if self.has_ranges else weights
+            for end in (self.low, self.high)
+        )
+        return {"weights": weights, "low": low, "high": high, "held": self.held[kept]}
+
+
 @dataclass(frozen=True, eq=False)
 class Exceptions:
     """The weights with a range of their own. A held weight is one whose range is a single value.
@@ -112,18 +147,18 @@ class Exceptions:
 
     def over(self, keys: Array, weights: Rationals) -> tuple[Rationals, Rationals, Array]:
         """The arguments of `Uncertainty.ends` for some weights."""
-        rows, listed = self._find(keys)
+        rows, listed = self.find(keys)
         plain, low, high = joined(weights, self.low, self.high)
         lo, hi = (np.where(listed, end.units[rows], plain.units) for end in (low, high))
         return Rationals(lo, plain.unit), Rationals(hi, plain.unit), listed & (lo == hi)
 
     def over_floats(self, keys: Array, weights: Array) -> tuple[Array, Array, Array]:
         """The arguments of `Uncertainty.float_ends`. The ends of a range become the nearest floats."""
-        rows, listed = self._find(keys)
+        rows, listed = self.find(keys)
         lo, hi = (np.where(listed, end[rows].floats(), weights) for end in (self.low, self.high))
         return lo, hi, listed & (lo == hi)
 
-    def _find(self, keys: Array) -> tuple[Array, Array]:
+    def find(self, keys: Array) -> tuple[Array, Array]:
         rows = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
         return rows, self.keys[rows] == keys
 

@@ -1,7 +1,7 @@
 """Held weights and ranges, as an input's columns and `--hold` give them."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 
@@ -10,20 +10,11 @@ from prsolve.core.errors import InputError
 from prsolve.core.graph import SimpleGraph
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals, joined
+from prsolve.core.uncertainty import ListedWeights
 from prsolve.formats.roles.edges import with_header
 from prsolve.formats.source import Source
 
 Hold = Path | Iterable[Sequence[object]]
-
-
-class EdgeRanges(NamedTuple):
-    weights: Rationals
-    low: Rationals
-    high: Rationals
-    """Both are `weights` itself unless the input has ranges."""
-    held: Array
-    resolved: dict[str, list[list[str]]]
-    """The option `hold`, as a certificate stores it."""
 
 
 def held_pairs(hold: Hold) -> list[list[str]]:
@@ -39,8 +30,10 @@ def held_pairs(hold: Hold) -> list[list[str]]:
     return list(map(list, zip(*map(with_header(source.table).texts, (0, 1)))))
 
 
-def edge_ranges(graph: GraphData, edges: SimpleGraph, hold: Hold | None, word: str = "edge") -> EdgeRanges:
-    """For each of the edges that the listed ones add up to."""
+def edge_ranges(
+    graph: GraphData, edges: SimpleGraph, hold: Hold | None, word: str = "edge"
+) -> tuple[ListedWeights, dict[str, list[list[str]]]]:
+    """For each of the edges that the listed ones add up to; and the option `hold`, as a certificate stores it."""
     listed = joined(graph.weights, *graph.intervals) if graph.intervals else [graph.weights]
     if (
         graph.intervals
@@ -57,9 +50,9 @@ def edge_ranges(graph: GraphData, edges: SimpleGraph, hold: Hold | None, word: s
         resolved["hold"] = held_pairs(hold)
         held |= _named(resolved["hold"], graph.names, edges, word)
     if not interval:
-        return EdgeRanges(weights, weights, weights, held, resolved)
+        return ListedWeights(weights=weights, low=weights, high=weights, held=held), resolved
     low, high = (Rationals(np.where(held, weights.units, end.units), end.unit) for end in interval)
-    return EdgeRanges(weights, low, high, low.units == high.units, resolved)
+    return ListedWeights(weights=weights, low=low, high=high, held=low.units == high.units), resolved
 
 
 def _named(pairs: list[list[str]], names: Names, edges: SimpleGraph, word: str) -> Array:

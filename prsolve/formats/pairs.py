@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from prsolve.core.data import unlocated
+from prsolve.core.data import Fault, unlocated
 from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, suffix_of, write_text
 from prsolve.core.names import Names
+from prsolve.core.numbers import Array
 from prsolve.core.result import Certification, Result, jsonable
 from prsolve.formats.source import Source
 from prsolve.formats.text.writing import csv_text, unguarded
@@ -22,15 +23,29 @@ _NAME_TITLES = ("vertex", "node", "name", "point", "variable", "city", "id")
 class Pairs:
     positions: list[int]
     labels: list[Any]
-    fault: Callable[[int, str], InputError]
+    fault: Fault
+
+    @classmethod
+    def in_order(cls, source: Source, values: Array, names: Names) -> "Pairs":
+        """From an array that has a value for each name."""
+        if values.size != len(names):
+            raise source.error(None, f"it holds {values.size} values, and {len(names)} are needed")
+        return cls(list(range(len(names))), values.ravel().tolist(), source.fault)
+
+
+def listed_solutions(given: Any) -> Any:
+    """A dimod SampleSet as a `solution` and its `count` for each sample, the best first; anything else as it is."""
+    if not (hasattr(given, "vartype") and hasattr(given, "record")):
+        return given
+    return [{"solution": dict(each.sample), "count": each.num_occurrences} for each in given.data()]
 
 
 def stored_solution(given: Any) -> Any:
     """The key `solution` of a `.json` file or of a result; anything else comes back as it is."""
     if isinstance(given, Result | Certification):
         return given.solution
-    if hasattr(given, "first") and hasattr(given, "vartype"):  # a dimod SampleSet
-        return dict(given.first.sample)
+    if (listed := listed_solutions(given)) is not given:
+        return listed[0]["solution"]
     if not isinstance(given, str | os.PathLike) or suffix_of(given) != ".json":
         return given
     source = Source(given)

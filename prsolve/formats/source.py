@@ -41,6 +41,10 @@ class Source:
     def error(self, line: int | None, cause: str) -> InputError:
         return LocatedError(f"{self.name}: {cause}" if line is None else f"{self.name}, line {line}: {cause}")
 
+    def fault(self, row: int | None, cause: str) -> InputError:
+        """For the rows of an array or a list, which have no lines."""
+        return self.error(None, cause)
+
     def is_from(self, package: str) -> bool:
         """Whether the object's class comes from a package, which is then never imported in vain."""
         return any(base.__module__.startswith(package) for base in type(self.value).__mro__)
@@ -161,3 +165,15 @@ class Format:
     """Whether `sniff` needs `Source.table`. Such formats are asked last, and only if their kind is wanted."""
     holds: str = ""
     """What such an input holds, in plain words, for the summary and for a question between formats."""
+
+
+def by_keyword(pattern: str, *suffixes: str) -> Callable[[Source, Reading], int]:
+    """A `sniff` for texts whose beginning holds the pattern, in lower case, and for files with these suffixes."""
+    return lambda source, _: (
+        CERTAIN if source.suffix in suffixes or re.search(pattern, source.head, re.M) else NO
+    )
+
+
+def by_package(package: str) -> Callable[[Source, Reading], int]:
+    """A `sniff` for the objects of one library."""
+    return lambda source, _: CERTAIN if source.is_from(package) else NO

@@ -35,29 +35,15 @@ def write_page(result: Certification, path: PathLike, source: object, certificat
     if problem_named(result.problem).plot is not None:
         page.figures([picture(figure_of(result), f"The solution and its {plural}.", "png")], whole=True)
     if result.statuses is not None:
-        _items(
-            page,
-            result,
-            np.flatnonzero(result.statuses == -1),
-            "What can change",
-            "Each of these changes in some optimum for weights within the ranges, however unlikely those are.",
+        meaning = (
+            "Each of these changes in some optimum for weights within the ranges, however unlikely those are."
         )
-        _items(
-            page,
-            result,
-            np.flatnonzero(result.statuses == 0),
-            "What is undecided",
-            "These were proven neither safe nor able to change.",
-        )
+        _items(page, result, result.statuses == -1, "What can change", meaning)
+        meaning = "These were proven neither safe nor able to change."
+        _items(page, result, result.statuses == 0, "What is undecided", meaning)
     elif result.sample is not None:
-        moved = np.flatnonzero(result.sample.kept < 1)
-        _items(
-            page,
-            result,
-            moved,
-            "What changed in the draws",
-            "The others never changed, which proves nothing.",
-        )
+        meaning = "The others never changed, which proves nothing."
+        _items(page, result, result.sample.kept < 1, "What changed in the draws", meaning)
     page.heading("Details")
     page.bullets(f"{title.capitalize()}: {text}" for title, text in rows_of(result))
     page.heading("How to verify it")
@@ -75,8 +61,8 @@ def write_page(result: Certification, path: PathLike, source: object, certificat
     page.write(path)
 
 
-def _items(page: Page, result: Certification, positions: Array, heading: str, meaning: str) -> None:
-    if not len(positions):
+def _items(page: Page, result: Certification, chosen: Array, heading: str, meaning: str) -> None:
+    if not len(positions := np.flatnonzero(chosen)):
         return
     page.heading(f"{heading} ({len(positions):,})")
     more = f" These are the first {MAX_ROWS:,}; certify -o writes all." if len(positions) > MAX_ROWS else ""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
@@ -37,7 +38,7 @@ class Line:
     """It leaves the frame rather than flatten the other lines."""
 
 
-def chart(lines: Iterable[Line], x_title: str, y_title: str, **settings: Any) -> Figure:
+def chart(lines: Iterable[Line], x_title: str, y_title: str, **settings: object) -> Figure:
     """Logarithmic in x. The settings go to `Axes.set`."""
     figure = Figure(figsize=(5.6, 4.2), dpi=100, layout="constrained")
     axes = figure.add_subplot()
@@ -63,7 +64,7 @@ def chart(lines: Iterable[Line], x_title: str, y_title: str, **settings: Any) ->
     return figure
 
 
-def plain_ticks(axis: Any, ticks: Sequence[float] | None = None, unit: str = "") -> None:
+def plain_ticks(axis: Axis, ticks: Sequence[float] | None = None, unit: str = "") -> None:
     """`0.1` and `20` in place of powers of ten."""
     if ticks is not None:
         axis.set_ticks(ticks)

@@ -4,13 +4,15 @@ import base64
 import hashlib
 import io
 import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING
 
 from prsolve.core.files import PathLike, write_text
 from prsolve.report.tables import Column, Listing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MAX_ROWS = 2000
 
@@ -52,17 +54,11 @@ for (const head of document.querySelectorAll("th")) head.addEventListener("click
 """
 
 
-@contextmanager
-def _any_glyph() -> Iterator[None]:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield
-
-
-def picture(figure: Any, caption: str, kind: str = "svg") -> str:
+def picture(figure: "Figure", caption: str, kind: str = "svg") -> str:
     """A Matplotlib figure, for `Page.figures`."""
     buffer = io.BytesIO()
-    with _any_glyph():
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(buffer, format=kind)
     media = "image/svg+xml" if kind == "svg" else f"image/{kind}"
     source = f"data:{media};base64,{base64.b64encode(buffer.getvalue()).decode()}"
@@ -70,7 +66,7 @@ def picture(figure: Any, caption: str, kind: str = "svg") -> str:
     return f'<figure><img src="{source}" alt="{text}"><figcaption>{text}</figcaption></figure>'
 
 
-def _cell(column: Column, record: Any) -> str:
+def _cell(column: Column, record: Mapping[str, object]) -> str:
     value, text = record.get(column.key), escape(column.cell(record))
     if column.is_text:
         return f'<td class="text">{text}</td>'

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Generic, TypeVar
+from typing import Generic
 
 import numpy as np
 
@@ -18,9 +18,7 @@ from prsolve.core.scenarios import Restriction, Scenarios
 from prsolve.core.solver import Outcome, Run
 from prsolve.resilience import schedule
 from prsolve.resilience.ledger import Ledger
-from prsolve.resilience.margins import Finding
-
-InstanceType = TypeVar("InstanceType", bound=Instance)
+from prsolve.resilience.margins import Finding, InstanceType, Margins
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class Draw:
     proven: bool
 
 
-@dataclass
+@dataclass(eq=False)  # data that travels with trials must be hashable
 class Sampler:
     """Solves under random weights, or random coordinates if `sigma` is set. It is pickled, so it must stay small."""
 
@@ -86,8 +84,8 @@ class Cores(Generic[InstanceType]):
     shares = (schedule.FRAGILE, schedule.STABLE)
     """Of the time left, what `fragile` and then `stable` get in each round."""
 
-    def __init__(self, ledger: Ledger, solve: Resolver) -> None:
-        self.ledger, self.solve = ledger, solve
+    def __init__(self, ledger: Ledger, solve: Resolver, margins: Margins) -> None:
+        self.ledger, self.solve, self.margins = ledger, solve, margins
         self.instance: InstanceType = ledger.instance  # type: ignore[assignment]
         self.solution, self.items, self.uncertainty = ledger.solution, ledger.items, ledger.uncertainty
         self.scenarios = ledger.scenarios
@@ -103,6 +101,10 @@ class Cores(Generic[InstanceType]):
     @property
     def undecided(self) -> Array:
         return self.ledger.known.undecided
+
+    def first(self, run: Run) -> Iterator[Finding]:
+        """What can be found in one go, before the rounds."""
+        return iter(())
 
     def stable(self, effort: int, run: Run) -> Iterator[Finding]:
         """Evidence of the kind `stable`, for the family's own rule of that name."""
@@ -142,9 +144,7 @@ class Cores(Generic[InstanceType]):
         for found in [start] * (scenario.view.evaluate(start) == objective) + [outcome.solution]:
             if not wanted(optimum := scenario.lift(found)):
                 continue
-            evidence = {"kind": "optimum", "favours": {"solution": candidate}, "restricted": True}
-            evidence |= {"solution": found, "proofs": list(outcome.evidence)}
-            yield Finding(evidence, rival=optimum, optima=(optimum,), tentative=True)
+            yield Finding.of_optimum(optimum, candidate, outcome, solution=found, restricted=True)
             if outcome.bound == objective and wanted(optimum):
                 yield Finding(facts=Facts.of_optimum(self.items, optimum), optima=(optimum,))
 

@@ -85,20 +85,6 @@ class _Interrupted(Exception):
     pass
 
 
-class _Shared:
-    """Hashable by identity, as data that travels with trials must be."""
-
-    def __init__(self, sampler: Sampler) -> None:
-        self.sampler = sampler
-
-    def __reduce__(self) -> tuple[Callable[[Sampler], Sampler], tuple[Sampler]]:
-        return _unwrapped, (self.sampler,)
-
-
-def _unwrapped(sampler: Sampler) -> Sampler:
-    return sampler
-
-
 def make_draws(sampler: Sampler, items: Items, plan: Plan, run: Run) -> Tally:
     """Here at first, which shows how long a draw takes, and then on other cores if that pays."""
     tally, budget, wanted = Tally(items), run.budget.part(), plan.count or DEFAULT_DRAWS
@@ -143,20 +129,15 @@ def _spread(
         if budget.expired:
             raise _Interrupted
 
-    shared, placement = _Shared(sampler), Placement(jobs if plan.scheduler is None else None, plan.scheduler)
+    placement = Placement(jobs if plan.scheduler is None else None, plan.scheduler)
     while numbers and not budget.expired:
         seconds = 0.9 * budget.remaining
         size = max(1, min(int(min(_BATCH_SECONDS, seconds) / seconds_each), -(-len(numbers) // jobs)))
         wave, numbers = numbers[: size * jobs], numbers[size * jobs :]
         each = limit(jobs)
         trials = [
-            Trial(
-                (wave[start], 0),
-                shared,
-                partial(_batch, wave[start : start + size], plan.seed, each, seconds),
-                seconds,
-            )
-            for start in range(0, len(wave), size)
+            Trial((batch[0], 0), sampler, partial(_batch, batch, plan.seed, each, seconds), seconds)
+            for batch in (wave[start : start + size] for start in range(0, len(wave), size))
         ]
         try:
             run_trials(trials, placement, finish, tick)

@@ -187,20 +187,17 @@ class Ledger:
             return accepted
         # Later evidence may rely on the stable items as they stood.
         last_reliance = max((at for at, (each, _) in enumerate(accepted) if _is_reliant(each)), default=0)
-        lasting = Facts()
-        for evidence, facts in accepted:
-            lasting = (
-                lasting.joined(facts, self.instance.maximize) if evidence["kind"] in CUMULATIVE else lasting
-            )
+        lasting = Facts().with_all(
+            (facts for each, facts in accepted if each["kind"] in CUMULATIVE), self.instance.maximize
+        )
         for position, candidate in enumerate(list(accepted)):
             if candidate[0]["kind"] in CUMULATIVE or (
                 candidate[1].stable is not None and position < last_reliance
             ):
                 continue
-            others, rest = [each for each in accepted if each is not candidate], lasting
-            for evidence, facts in others:
-                rest = rest if evidence["kind"] in CUMULATIVE else rest.joined(facts, self.instance.maximize)
-            if _same(rest, self._checked):
+            others = [each for each in accepted if each is not candidate]
+            rest = (facts for each, facts in others if each["kind"] not in CUMULATIVE)
+            if _same(lasting.with_all(rest, self.instance.maximize), self._checked):
                 accepted = others
         return accepted
 

@@ -35,6 +35,16 @@ class Finding:
     def of_rival(cls, rival: Solution, witness: Callable[[Ratio], Witness]) -> "Finding":
         return cls({"kind": "rival", "solution": rival}, rival=rival, witness=witness)
 
+    @classmethod
+    def of_optimum(
+        cls, optimum: Solution, favoured: Solution, solved: Outcome, **members: object
+    ) -> "Finding":
+        """`solved` is the solve of the favoured solution's best scenario."""
+        evidence = {"kind": "optimum", "favours": {"solution": favoured}, "solution": optimum, **members}
+        return cls(
+            evidence | {"proofs": list(solved.evidence)}, rival=optimum, optima=(optimum,), tentative=True
+        )
+
 
 class Margins(ABC, Generic[InstanceType]):
     """Bounds on the margin ρ(S) of one solution. Each method yields findings until its budget ends."""
@@ -62,10 +72,6 @@ class Margins(ABC, Generic[InstanceType]):
 
     def decide(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
         """One exact step of Dinkelbach's iteration: a rival below `ratio`, or ρ(S) ≥ `ratio`."""
-        return iter(())
-
-    def core(self, run: Run) -> Iterator[Finding]:
-        """The stable and the fragile items at γ, in one go. `Cores` can do so under any uncertainty."""
         return iter(())
 
     def weak(self, allowed: int, run: Run) -> Iterator[Finding]:

@@ -125,7 +125,7 @@ class Search:
         self.ledger = Ledger(self.instance, outcome, self.uncertainty, self.delta)
         self.margins = self.margins_type(self.instance, outcome, self.ledger.question.gamma)
         self.threshold = Threshold(self.ledger, self.margins, self._take, self.exact)
-        self.cores = self.cores_type(self.ledger, self.solve)
+        self.cores = self.cores_type(self.ledger, self.solve, self.margins)
         self.draws: Tally | None = None
         self._effort, self._invested = 0, False
         self._cut_short: set[str] = set()
@@ -181,7 +181,7 @@ class Search:
                 seconds = max(
                     schedule.REFINING_SECONDS, schedule.REFINING_PER_SECOND_SPENT * run.budget.elapsed
                 )
-                threshold.close(run.part(schedule.THRESHOLD, schedule.THRESHOLD * seconds), self._refined)
+                self._close(run.part(schedule.THRESHOLD, schedule.THRESHOLD * seconds), threshold.closed)
                 threshold.bisect(run.part(at_most=(1 - schedule.THRESHOLD) * seconds))
                 return
         elif self.plan.asked:
@@ -190,9 +190,6 @@ class Search:
             "threshold", lambda part: self._close(part, threshold.closed), run.part(schedule.THRESHOLD)
         )
         self._step("bisection", threshold.bisect, run.part())
-
-    def _refined(self) -> bool:
-        return self.threshold.closed() or self.better is not None
 
     def _solve_again(self, run: Run) -> None:
         decided = self.threshold.decided()
@@ -218,8 +215,8 @@ class Search:
             self._step("verdict", lambda part: self._close(part, self.threshold.decided), part)
         share = schedule.CORE if self.delta is None else schedule.CORE_BEFORE_WEAK
         core = run.part(schedule.CORE_BEFORE_ASKED_DRAWS if self.plan.asked else share)
-        if gamma is not None and ledger.known.verdict != RESILIENT:
-            self._step("core at γ", lambda part: self._take(self.margins.core(part.inner())), core.part())
+        if ledger.known.verdict != RESILIENT:
+            self._step("first core", lambda part: self._take(self.cores.first(part.inner())), core.part())
         self._rounds(core)
         if ledger.known.weak == UNDECIDED and not run.budget.expired:
             self._step("weak", self._weak, run.part(schedule.WEAK_VERDICT))

@@ -61,6 +61,10 @@ MADE = {
         prsolve.read(TWINS, problem="kmeans", k=2, ranges=[(0, 1, 0, 1)]),
         [0, 0, 1, 1, 1],
     ),
+    "twin-kmedian": lambda: (
+        prsolve.read(TWINS + [(0, 0), (0, 0), (1, 1), (9, 9), (9, 8)], problem="kmedian", k=2),
+        [0, 0, 0, 3, 3],
+    ),
     "triangle-maxcut": lambda: (from_edges(3, [0, 0, 1], [1, 2, 2], [1, 1, 1]), [0, 1, 0]),
     "edge-maxcut": lambda: (from_edges(2, np.array([0]), np.array([1]), [1]), [0, 0]),
     "vast-maxcut": lambda: (from_edges(20, np.arange(19), np.arange(1, 20), [1, *[10**295] * 18]), [0] * 20),

@@ -68,7 +68,14 @@ NO_CUTS = {key: [] for key in ("tours", "members", "set_sizes", "cut_sizes", "re
 NO_DUAL = {"potentials": [0] * 5, "cuts": [], "multipliers": [], "penalties": []}
 SWEEP = {"kind": "bound", "scale": 1, "target": 14, "sweep": {"order": [0, 1, 2, 3, 4], **NO_DUAL}, **NO_CUTS}
 
+UNASKED = {"/claims": lambda old: {"objective": old["objective"]}}
+FAR = {"kind": "far", "solution": [0, 1, 0], "raised": [], **EXACT}
+TIED = {"kind": "optimum", "solution": [0, 0, 0, 3, 3], "proofs": [{"kind": "exhaustion"}]}
+
 GUARDS = [
+    ("evidence needs a gamma", "triangle-maxcut", FAR, UNASKED),
+    ("needs an uncertainty$", "line-kmeans", {"kind": "envelope", "proofs": []}, UNASKED),
+    ("favours another solution", "twin-kmedian", TIED, {"favours": {"solution": [1, 1, 1, 3, 3]}}),
     ("an infinite cost", "barred-multiway", {"kind": "rival", "solution": [2, 0, 0, 1, 2]}, {}),
     ("a price is out of range", "line-kmeans", PRICES, {"prices/0": -1}),
     ("weighted points", "weighted-kmeans", {"kind": "peng-wei", "value": [0], "groups": []}, {}),
@@ -131,12 +138,7 @@ GUARDS = [
     ("penalty is not a fraction", "tsp", 0, {"penalty": "0.0"}),
     ("potentials is not an array of", "tsp", 0, {"potentials/0": 0.5}),
     ("not finite", "kmeans", SPECTRAL, {"shift": [float("inf")]}),
-    (
-        "this evidence needs a gamma",
-        "maxcut-far",
-        2,
-        {"/claims": lambda old: {"objective": old["objective"]}},
-    ),
+    ("this evidence needs a gamma", "maxcut-far", 2, UNASKED),
     ("unknown kind of evidence", "tsp", 0, {"kind": "trust"}),
     ("a cluster is empty", "line-kmeans", {"kind": "rival", "solution": [0] * 6}, {}),
     ("the bound is not proven", "kmeans", SPECTRAL, {"value": [1]}),
@@ -451,6 +453,13 @@ def test_a_tour_that_exists_is_not_proven_away(name, reason):
     instance, content = named(name)
     evidence = {"kind": "infeasible", "solution": content["solution"], "proofs": [{"kind": "all-tours"}]}
     with pytest.raises(Refused, match=reason):
+        check(instance, content | {"claims": {"status": "infeasible"}, "evidence": [evidence]})
+
+
+def test_sites_are_not_proven_away_where_every_pair_is_allowed():
+    instance, content = named("line-kmedian")
+    evidence = {"kind": "infeasible", "nodes": [{}]}
+    with pytest.raises(Refused, match="no pair is forbidden"):
         check(instance, content | {"claims": {"status": "infeasible"}, "evidence": [evidence]})
 
 

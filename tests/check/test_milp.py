@@ -1,11 +1,15 @@
 """Each guard of a model's checker refuses a certificate that is sound but for one change."""
 
 import json
+from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import prsolve
 from prsolve.check import certificate
+from prsolve.check.checker import Fields
+from prsolve.check.milp.public import Narrowing, ends_at
 from prsolve.core.errors import Refused
 from tests.check.forging import check, forged
 
@@ -130,6 +134,22 @@ def test_guards(reason, name, changes, tmp_path):
     check(instance, content)
     with pytest.raises(Refused, match=reason):
         check(instance, forged(content, changes))
+
+
+@pytest.mark.parametrize(
+    ("reason", "step"),
+    [
+        ("the steps leave no", {"propagate": [0]}),
+        ("a limit leaves no", {"limit": [0, 1], "proof": {"nodes": [EMPTY]}}),
+    ],
+)
+def test_a_step_that_empties_the_case(reason, step, tmp_path):
+    """Sound steps keep every possible optimum, so the case here is one that has lost them."""
+    instance, point = made(tmp_path, "stable")[0], np.array(S, object)
+    narrowing = Narrowing(instance.program, point, ends_at(instance, Fraction(2)))
+    case = instance.program.fixed_at(np.ones(4, object), np.arange(4) < 2)
+    with pytest.raises(Refused, match=reason):
+        narrowing.after(case, Fields(step))
 
 
 def test_guards_that_depend_on_the_question(tmp_path):

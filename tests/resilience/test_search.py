@@ -38,8 +38,8 @@ def searched(rivals, reach, gamma=None, exact=True, first=BEST, audited=None):
             yield Finding(facts=Facts(margin_at_most=better[0]) if better else Facts(margin_at_least=ratio))
 
     class Idle(Cores):
-        def __init__(self, ledger, solve):
-            super().__init__(ledger, solve)
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
             self.scenarios = None
 
     uncertainty = gamma and Uncertainty(gamma)

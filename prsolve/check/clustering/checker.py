@@ -3,7 +3,6 @@
 import math
 from fractions import Fraction
 from functools import cached_property
-from typing import cast
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from prsolve.core.scenarios import Scenarios
 from prsolve.core.uncertainty import Uncertainty
 
 
-class ClusteringChecker(Checker):
+class ClusteringChecker(Checker[SiteScenarios]):
     instance: MeansView | SitedView
 
     def asked_uncertainty(self) -> Uncertainty:
@@ -118,18 +117,9 @@ class SitedChecker(ClusteringChecker):
     def scenarios(self) -> Scenarios | None:
         return super().scenarios if math.prod(self.costs.shape) <= MAX_SCENARIO_PAIRS else None
 
-    def site_scenarios(self) -> SiteScenarios:
-        return cast(SiteScenarios, self.asked_scenarios())
-
     @cached_property
     def partition(self) -> Partition:
         return Partition(self.costs, self.assignment, self.instance.by_radius)
-
-    @cached_property
-    def precise(self) -> Partition:
-        if self.costs.precise is self.costs:
-            return self.partition
-        return Partition(self.costs.precise, self.assignment, self.instance.by_radius)
 
 
 class MedianChecker(SitedChecker):

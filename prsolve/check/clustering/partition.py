@@ -12,6 +12,7 @@ from prsolve.check.clustering.costs import Costs
 from prsolve.check.clustering.means_view import MeansView
 from prsolve.check.rounding import EPSILON
 from prsolve.core.distances import DISTANCES
+from prsolve.core.graph import grouped
 from prsolve.core.numbers import Array
 
 MAX_PAIRS = 4 * 10**9
@@ -43,6 +44,11 @@ class Partition:
         for members in self.members:
             totals[members] = self.costs.member_totals(members, self.by_radius)
         return totals
+
+    @cached_property
+    def precise(self) -> "Partition":
+        costs = self.costs.precise
+        return self if costs is self.costs else Partition(costs, self.assignment, self.by_radius)
 
     @cached_property
     def is_centred(self) -> bool:
@@ -104,7 +110,7 @@ class Clusters:
 
     @cached_property
     def members(self) -> list[Array]:
-        return np.split(np.argsort(self.labels, kind="stable"), np.cumsum(self.sizes)[:-1])
+        return grouped(self.labels, self.k)
 
     def distances(self, chosen: Array) -> Iterator[tuple[Array, Array]]:
         """Some of the chosen points at a time, and their distances to the reference points."""

@@ -9,7 +9,7 @@ from prsolve.check.clustering.confinement import (
 from prsolve.check.clustering.costs import EXACT_ROOM, Costs, MatrixCosts, PointCosts
 from prsolve.check.clustering.from_data import build_means, build_sited
 from prsolve.check.clustering.grid import MAX_CLIENTS, MAX_COST, MAX_GRID_PAIRS, Grid, grid_of
-from prsolve.check.clustering.items import Clients, matched
+from prsolve.check.clustering.items import matched
 from prsolve.check.clustering.means_separation import MAX_SEPARATION_WORK, budget_of, sure_points
 from prsolve.check.clustering.means_view import MeansView
 from prsolve.check.clustering.median_separation import MAX_CELLS, Separation, without_cluster

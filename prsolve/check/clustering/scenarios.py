@@ -63,11 +63,12 @@ class SiteScenarios(ListedScenarios[ViewType]):
         pairs = np.eye(*self._shape, dtype=bool) & self.view.self_served
         return np.r_[pairs.ravel(), np.full(self._shape[1], self.view.opening_costs is None)]
 
-    def _exact_ends(self) -> Ends | None:
+    @cached_property
+    def _exact(self) -> Ends | None:
         view, (clients, sites), rule = self.view, self._shape, self.uncertainty
         if view.tolerance or clients * sites > _MAX_EXACT_PAIRS:
             return None
-        weights = view.weights or Rationals(np.ones(clients, np.int64))
+        weights = view.weights or Rationals.ones(clients)
         if not view.distances.error:
             ends = [(end.units.astype(object), end.unit) for end in rule.ends(*self.given())]
             pairs = [
@@ -129,10 +130,6 @@ class SiteScenarios(ListedScenarios[ViewType]):
         return Rationals(bottom.astype(np.int64), Fraction(unit)), Rationals(
             top.astype(np.int64), Fraction(unit)
         )
-
-    @cached_property
-    def _exact(self) -> Ends | None:
-        return self._exact_ends()
 
     @cached_property
     def ends(self) -> Ends:

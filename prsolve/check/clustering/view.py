@@ -5,7 +5,6 @@ from abc import abstractmethod
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -22,7 +21,6 @@ class ClusteringView(View):
     rescaling: Rescaling | None
     exceptions: Exceptions | None
     """A pair's key is its client times the number of sites, plus its site. The opening costs come after the pairs."""
-    resolved_options: dict[str, Any]
 
     @property
     def has_exceptions(self) -> bool:  # type: ignore[override]
@@ -68,9 +66,6 @@ class ClusteringView(View):
     @property
     def blur(self) -> float:
         return self.rescaling.blur if self.rescaling else 0.0
-
-    def self_contained(self) -> dict[str, Any]:
-        return self.resolved_options
 
     def _extras(self) -> Iterable[str | Array | Rationals]:
         if self.weights is not None:

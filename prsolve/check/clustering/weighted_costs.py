@@ -28,7 +28,7 @@ class WeightedCosts(Costs):
     ) -> None:
         self.plain, self.offset, self.forbidden = plain, offset, forbidden
         self.shape = clients, sites = offset or plain.shape[0], plain.shape[1] - offset
-        weights = weights or Rationals(np.ones(clients, np.int64))
+        weights = weights or Rationals.ones(clients)
         opening = opening or Rationals(np.zeros(sites, np.int64))
         factors, fees = joined(Rationals(weights.units, weights.unit * plain.unit), opening)
         self.dearest = float(

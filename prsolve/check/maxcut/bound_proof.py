@@ -1,9 +1,10 @@
 """A bound proof removes vertices, splits the edges into parts, and adds up the bounds of their trees."""
 
 from prsolve.check.checker import Fields, require
-from prsolve.check.maxcut.graph import Graph, Reducer, doubled, grouped, rounded, unrounded
+from prsolve.check.maxcut.graph import Graph, Reducer, doubled, rounded, unrounded
 from prsolve.check.maxcut.leaf import WORK_PER_NODE, WORK_PER_TERM, Meter, whole
 from prsolve.check.maxcut.tree import tree_bound
+from prsolve.core.graph import grouped
 from prsolve.core.numbers import Array
 
 

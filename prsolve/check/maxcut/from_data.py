@@ -10,9 +10,9 @@ from prsolve.check.maxcut.view import MaxCutView
 from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.graph import SimpleGraph, simplify
-from prsolve.core.numbers import Rationals
+from prsolve.core.uncertainty import ListedWeights
 from prsolve.formats.energy.qubo import QuadraticData
-from prsolve.formats.held import EdgeRanges, edge_ranges
+from prsolve.formats.held import edge_ranges
 
 
 def build(graph: GraphData, reading: Reading) -> MaxCutView:
@@ -27,15 +27,14 @@ def build(graph: GraphData, reading: Reading) -> MaxCutView:
 
 def _from_edges(graph: GraphData, reading: Reading) -> MaxCutView:
     simple = simplify(graph, reading.undirected)
-    ranges = edge_ranges(graph, simple, reading.hold)
+    ranges, resolved = edge_ranges(graph, simple, reading.hold)
     terms = _kept("maxcut", True, len(graph.names), simple, ranges)
-    kept = (ranges.low.units != 0) | (ranges.high.units != 0)
-    summary = {"vertices": len(graph.names), "edges": int(kept.sum()), **simple.notes}
-    if not kept.all():
-        summary["zero_weights_dropped"] = int((~kept).sum())
+    summary = {"vertices": len(graph.names), "edges": len(terms.tails), **simple.notes}
+    if dropped := len(simple.tails) - len(terms.tails):
+        summary["zero_weights_dropped"] = dropped
     if "self_loops_ignored" in summary:
         summary["hint"] = "if the loops are linear terms, use --problem qubo"
-    return _view(graph, terms, summary, ranges)
+    return _view(graph, terms, summary, resolved)
 
 
 def _from_terms(terms: GraphData, reading: Reading) -> MaxCutView:
@@ -49,9 +48,9 @@ def _from_terms(terms: GraphData, reading: Reading) -> MaxCutView:
     tails, heads = np.sort([terms.tails, terms.heads], axis=0).astype(np.int64)
     rows = np.r_[np.arange(len(tails)), np.flatnonzero((tails != heads) & terms.one_triangle)]
     entries = SimpleGraph(tails[rows], heads[rows], rows, np.arange(len(rows)), {})
-    ranges = edge_ranges(terms, entries, reading.hold, "entry")
+    ranges, resolved = edge_ranges(terms, entries, reading.hold, "entry")
     written = replace(_kept(problem, reading.maximize, root + 1, entries, ranges), constant=offset)
-    view = _view(terms, written, {"variables": root}, ranges)
+    view = _view(terms, written, {"variables": root}, resolved)
     view.input |= {
         "couplings": int((view.heads < root).sum()),
         "sense": "maximize" if reading.maximize else "minimize",
@@ -61,20 +60,16 @@ def _from_terms(terms: GraphData, reading: Reading) -> MaxCutView:
     return view
 
 
-def _kept(problem: str, maximize: bool, order: int, edges: SimpleGraph, ranges: EdgeRanges) -> Terms:
+def _kept(problem: str, maximize: bool, order: int, edges: SimpleGraph, ranges: ListedWeights) -> Terms:
     """A weight of 0 is no term, unless it has a range."""
     kept = (ranges.low.units != 0) | (ranges.high.units != 0)
-    weights = Rationals.reduced(ranges.weights.units[kept], ranges.weights.unit)
-    low, high = (weights, weights) if ranges.low is ranges.high else (ranges.low[kept], ranges.high[kept])
-    return Terms(
-        problem, maximize, order, edges.tails[kept], edges.heads[kept], weights, low, high, ranges.held[kept]
-    )
+    return Terms(problem, maximize, order, edges.tails[kept], edges.heads[kept], **ranges.only(kept))
 
 
-def _view(graph: GraphData, terms: Terms, summary: dict[str, object], ranges: EdgeRanges) -> MaxCutView:
+def _view(graph: GraphData, terms: Terms, summary: dict[str, object], resolved: dict) -> MaxCutView:
     tails, heads, weights, offset = terms.instance(terms.weights)
     if held := int(terms.held.sum()):
         summary["weights_held"] = held
-    plain = terms.problem == "maxcut" and not held and not terms.has_ranges
+    plain = terms.problem == "maxcut" and not terms.is_exceptional
     view = MaxCutView(graph.names, tails, heads, weights, terms.problem, terms.maximize, offset, summary)
-    return replace(view, written=None if plain else terms, resolved_options=ranges.resolved)
+    return replace(view, written=None if plain else terms, resolved_options=resolved)

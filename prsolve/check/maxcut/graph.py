@@ -186,12 +186,6 @@ class Reducer:
         return merged(self.size, tails.astype(np.int64), heads.astype(np.int64), narrowed(weights))
 
 
-def grouped(labels: Array, count: int) -> list[Array]:
-    """For each label, the positions that have it, ascending."""
-    ends = np.cumsum(np.bincount(labels, minlength=count))
-    return np.split(np.argsort(labels, kind="stable"), ends[:-1]) if count else []
-
-
 def moved(graph: Graph, sides: Array, other: Array, rooted: bool) -> Array:
     """The fewest vertices that turn one cut into the other. The root, the last vertex, stays."""
     roots, differs = components(graph.size, graph.tails, graph.heads), sides != other

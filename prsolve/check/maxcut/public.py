@@ -9,9 +9,7 @@ from prsolve.check.maxcut.graph import (
     Graph,
     Reducer,
     contracted,
-    distance,
     doubled,
-    grouped,
     merged,
     moved,
     rounded,
@@ -22,6 +20,5 @@ from prsolve.check.maxcut.leaf import MAX_CLIQUE, MAX_WORK, Meter, leaf_bound
 from prsolve.check.maxcut.rules.margin import against_ties
 from prsolve.check.maxcut.rules.near import LARGEST_COMPLETE, moves_within, pieces_of, with_spread
 from prsolve.check.maxcut.rules.rival import rival_ratio
-from prsolve.check.maxcut.scenarios import TermScenarios
 from prsolve.check.maxcut.tree import node_work
 from prsolve.check.maxcut.view import MaxCutView

@@ -8,12 +8,13 @@ import numpy as np
 
 from prsolve.check.maxcut.graph import Graph, merged
 from prsolve.core.numbers import Array, Rationals, narrowed, times
+from prsolve.core.uncertainty import ListedWeights
 
 _EDGE_UNITS = {"maxcut": Fraction(1), "ising": Fraction(2), "qubo": Fraction(1, 2)}
 
 
-@dataclass(frozen=True, eq=False)
-class Terms:
+@dataclass(eq=False)
+class Terms(ListedWeights):
     """A term is its weight times [the edge is cut], sᵢ·sⱼ or xᵢ·xⱼ. A linear term has tail = head."""
 
     problem: str
@@ -21,21 +22,11 @@ class Terms:
     order: int
     tails: Array
     heads: Array
-    weights: Rationals
-    low: Rationals
-    high: Rationals
-    """Each weight's own range; both are `weights` itself unless the input has ranges."""
-    held: Array
     constant: Fraction = Fraction(0)
 
     @classmethod
     def of_edges(cls, graph: Graph, weights: Rationals) -> "Terms":
-        free = np.zeros(len(weights), bool)
-        return cls("maxcut", True, graph.size, graph.tails, graph.heads, weights, weights, weights, free)
-
-    @property
-    def has_ranges(self) -> bool:
-        return self.low is not self.high
+        return cls("maxcut", True, graph.size, graph.tails, graph.heads, **cls.plain(weights))
 
     @cached_property
     def ends(self) -> tuple[Array, Array]:

@@ -1,6 +1,6 @@
 """The Max-Cut instance, as its checker sees it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -36,14 +36,14 @@ class MaxCutView(View):
     reading: dict[str, Any] = field(default_factory=dict)
     written: Terms | None = None
     """The uncertain numbers, unless they are just the weights of the edges."""
-    resolved_options: Mapping[str, object] = field(default_factory=dict)
+    resolved_options: dict[str, Any] = field(default_factory=dict)
     items_fix_cost = True
 
     def __post_init__(self) -> None:
         self.tolerance = self.weights.tolerance
         self.item_word = "variable" if self.rooted else "vertex"
         if self.written is not None:
-            self.has_exceptions = self.written.has_ranges or bool(self.written.held.any())
+            self.has_exceptions = self.written.is_exceptional
             self.default_gamma = Fraction(1) if self.written.has_ranges else None
             self.tolerance = max(self.tolerance, self.written.low.tolerance, self.written.high.tolerance)
 
@@ -87,9 +87,6 @@ class MaxCutView(View):
         return Edges(
             solution, self.names, self.problem, self.graph if self.written is None else self.written.skeleton
         )
-
-    def self_contained(self) -> dict[str, Any]:
-        return dict(self.resolved_options)
 
     def objective(self, cut: Fraction | int) -> Fraction:
         """The user's value for a cut of `graph`."""

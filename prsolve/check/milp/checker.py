@@ -6,7 +6,7 @@ from prsolve.check.checker import Checker, Fields, require, rules_in
 from prsolve.check.milp.multipliers import point_in
 from prsolve.check.milp.narrowing import bounded
 from prsolve.check.milp.program import Program
-from prsolve.check.milp.scenarios import Ends, MilpScenarios, keeping
+from prsolve.check.milp.scenarios import MilpScenarios, keeping
 from prsolve.check.milp.view import MilpView
 from prsolve.core.numbers import Array
 
@@ -17,7 +17,7 @@ def feasible_point(holder: Fields, key: str, program: Program) -> Array:
     return point
 
 
-class MilpChecker(Checker):
+class MilpChecker(Checker[MilpScenarios]):
     instance: MilpView
     rules = rules_in(__name__, "bound", "margin", "rival", "regret", "loss", "stable", "optimum")
     scenarios_type = MilpScenarios
@@ -36,11 +36,6 @@ class MilpChecker(Checker):
         factor = evidence.fraction("factor")
         require(factor >= 1 and self.instance.has_threshold, "a factor is below 1, or the costs have ranges")
         return factor
-
-    def ends(self) -> Ends:
-        scenarios = self.asked_scenarios()
-        assert isinstance(scenarios, MilpScenarios)
-        return scenarios.ends
 
     def keeping_stable(self, evidence: Fields) -> Program:
         """Every possible optimum is among its solutions."""

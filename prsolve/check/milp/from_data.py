@@ -58,7 +58,7 @@ def build(data: Data, reading: Reading) -> MilpView:
         names=Names(variables.at(watched)),
         uncertain=masks.get("uncertain", program.cost != 0),
         ranges=ranges,
-        choices=choices,
+        resolved_options=choices,
         input={
             "sense": "maximize" if maximize else "minimize",
             "variables": program.width,

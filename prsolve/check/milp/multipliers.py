@@ -11,6 +11,7 @@ import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.milp.program import Program, objects
+from prsolve.core.errors import Refused
 from prsolve.core.numbers import Array
 from prsolve.formats.models.data import Exact, Limit, whole_if_possible
 
@@ -30,8 +31,7 @@ def whole_numbers(holder: Fields, key: str) -> list[int]:
     """Of any size up to `MAX_BITS`."""
     listed = holder.content.get(key)
     if not isinstance(listed, list) or not set(map(type, listed)) <= {int}:
-        require(False, f"{key} is not a list of whole numbers")
-        return []
+        raise Refused(f"{key} is not a list of whole numbers")
     require(
         max(map(abs, listed), default=0).bit_length() <= MAX_BITS, f"{key} holds a number that is too long"
     )
@@ -53,10 +53,8 @@ def point_in(holder: Fields, key: str, width: int) -> Array:
     listed = holder.content.get(key)
     listed = listed.tolist() if isinstance(listed, np.ndarray) and listed.ndim == 1 else listed
     if not isinstance(listed, list) or len(listed) != width:
-        require(False, f"{key} does not hold a value for each variable")
-    return objects(
-        x if type(x) is int else whole_if_possible(Fields({key: x}).fraction(key)) for x in listed or ()
-    )
+        raise Refused(f"{key} does not hold a value for each variable")
+    return objects(x if type(x) is int else whole_if_possible(Fields({key: x}).fraction(key)) for x in listed)
 
 
 def multipliers_in(holder: Fields, program: Program) -> Multipliers:

@@ -7,7 +7,6 @@ from prsolve.check.milp.multipliers import (
     MAX_BITS,
     Multipliers,
     combination,
-    least,
     least_cost,
     least_in_box,
     multipliers_in,
@@ -15,7 +14,7 @@ from prsolve.check.milp.multipliers import (
 )
 from prsolve.check.milp.narrowing import Narrowing, bounded, pushing
 from prsolve.check.milp.program import Program, Row, Rows, is_finite, objects, over_one_denominator
-from prsolve.check.milp.propagation import Change, is_empty, propagated, sides_of, tighten, with_finite_bounds
+from prsolve.check.milp.propagation import is_empty, propagated, sides_of, tighten, with_finite_bounds
 from prsolve.check.milp.scenarios import (
     Ends,
     MilpScenarios,

@@ -35,7 +35,7 @@ class MilpView(View):
     """Whether each variable's coefficient in the objective may be off."""
     ranges: dict[int, tuple[Exact, Exact]]
     """The user's own ranges of coefficients, by column."""
-    choices: dict[str, Any] = field(default_factory=dict)
+    resolved_options: dict[str, Any] = field(default_factory=dict)
     """The options behind the last four, as plain data."""
     input: dict[str, Any] = field(default_factory=dict)
 
@@ -69,9 +69,6 @@ class MilpView(View):
         yield from (rows.starts, rows.columns, rows.values, rows.lower, rows.upper)
         yield from (self.watched, np.flatnonzero(self.uncertain))
         yield " ".join(f"{column}:{low}:{high}" for column, (low, high) in sorted(self.ranges.items()))
-
-    def self_contained(self) -> dict[str, Any]:
-        return self.choices
 
     @property
     def certificate_room(self) -> int:

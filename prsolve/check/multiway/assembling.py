@@ -29,21 +29,18 @@ def assemble(
         counted = np.isin(np.arange(len(graph.tails)), simple.rows)
         simple = simplify(replace(graph, tails=ends[0], heads=np.where(counted, ends[1], ends[0])), "sum")
         simple.notes.clear()
-    weights, low, high, held, resolved = edge_ranges(graph, simple, hold)
-    interval = low is not high
-
-    present = high.units != 0
+    ranges, resolved = edge_ranges(graph, simple, hold)
+    present = ranges.high.units != 0
     roots = components(len(pinned), simple.tails[present], simple.heads[present])
     reached = np.zeros(len(pinned), bool)
     reached[roots[pinned != FREE]] = True
     reached = reached[roots]
     edges, number = np.flatnonzero(present & reached[simple.tails]), np.cumsum(reached) - 1
-    weights, low, high = (Rationals.reduced(each.units[edges], each.unit) for each in (weights, low, high))
     notes = {
         "zero_weights_ignored": int((~present).sum()),
         "vertices_without_terminal": int((~reached if leaders is None else ~reached[leaders]).sum()),
         "vertices_merged_along_infinite_weights": 0 if leaders is None else len(leaders) - len(set(leaders)),
-        "weights_held": int(held[edges].sum()),
+        "weights_held": int(ranges.held[edges].sum()),
         "seeds": int((pinned != FREE).sum()) if (pinned != FREE).sum() > len(labels) else 0,
     }
     scaled = "every edge weight" + (f" but the {notes['weights_held']} held" if notes["weights_held"] else "")
@@ -55,12 +52,9 @@ def assemble(
         pinned=pinned[reached],
         tails=number[simple.tails[edges]],
         heads=number[simple.heads[edges]],
-        weights=weights,
-        low=low if interval else weights,
-        high=high if interval else weights,
-        held=held[edges],
+        **ranges.only(edges),
         shape=(len(graph.names),),
-        perturbs=scaled + (", from lo to γ times hi" if interval else ""),
+        perturbs=scaled + (", from lo to γ times hi" if ranges.has_ranges else ""),
         input={
             "vertices": len(graph.names),
             "edges": int(present.sum()),

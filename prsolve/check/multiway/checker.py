@@ -8,7 +8,7 @@ from prsolve.check.multiway.view import MultiwayView
 from prsolve.core.numbers import Array
 
 
-class MultiwayChecker(Checker):
+class MultiwayChecker(Checker[CutScenarios]):
     instance: MultiwayView
     rules = rules_in(__name__, "bound", "margin", "rival", "fractional", "core", "stable")
     scenarios_type = CutScenarios

@@ -13,16 +13,10 @@ MAX_ENUMERATED = 2_000_000
 
 def worst_case(instance: MultiwayView, cut: Array, factor: Fraction) -> Rationals:
     """From 1 up, the perturbation that is hardest on a cut; below 1, the kindest one by 1 / factor."""
-    raised, stretch = (cut, factor) if factor >= 1 else (~cut, 1 / factor)
-    return corner(instance, raised, stretch)
-
-
-def corner(instance: MultiwayView, raised: Array, gamma: Fraction) -> Rationals:
-    """The raised edges at the top of their range, and the others at the bottom."""
-    if gamma == 1 and not instance.has_intervals:
+    if factor == 1 and not instance.has_ranges:
         return instance.weights
-    raised = raised & ~instance.held
-    top = Rationals(np.where(raised, instance.high.units, 0), instance.high.unit * gamma)
+    raised = (cut if factor >= 1 else ~cut) & ~instance.held
+    top = Rationals(np.where(raised, instance.high.units, 0), instance.high.unit * max(factor, 1 / factor))
     top, bottom = joined(top, Rationals(np.where(raised, 0, instance.low.units), instance.low.unit))
     return Rationals.reduced(top.units + bottom.units, top.unit)
 

@@ -33,8 +33,7 @@ class CutScenarios(ListedScenarios[MultiwayView]):
         return self.view.cut(solution)
 
     def reweighted(self, weights: Rationals) -> MultiwayView:
-        free = np.zeros(len(weights), bool)
-        return replace(self.view, weights=weights, low=weights, high=weights, held=free)
+        return replace(self.view, **self.view.plain(weights))
 
     def restricted(self, scenario: MultiwayView, solution: Array, stable: Array) -> Restriction:
         pinned = scenario.pinned.copy()

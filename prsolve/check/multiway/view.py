@@ -11,6 +11,7 @@ from prsolve.core.instance import Solution, View
 from prsolve.core.items import Items
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals
+from prsolve.core.uncertainty import ListedWeights
 from prsolve.formats.solutions.label_pictures import Picture
 
 FREE = -1
@@ -27,7 +28,7 @@ class Vertices(Items):
 
 
 @dataclass(eq=False, repr=False)
-class MultiwayView(View):
+class MultiwayView(ListedWeights, View):
     """A solution gives each vertex a label from 0 to k - 1.
 
     The vertices are the user's, less the components without a terminal. A Potts model adds one per label
@@ -44,12 +45,6 @@ class MultiwayView(View):
     """Each terminal's or seed's label, and FREE for the other vertices."""
     tails: Array
     heads: Array
-    weights: Rationals
-    low: Rationals
-    high: Rationals
-    """Each weight's interval before γ stretches it; the weight itself unless the user gave one."""
-    held: Array
-    """The edges that γ leaves alone."""
     shape: tuple[int, ...]
     """How the user's vertices are laid out: a list, or a grid."""
     offset: Fraction = Fraction(0)
@@ -65,8 +60,8 @@ class MultiwayView(View):
 
     def __post_init__(self) -> None:
         self.tolerance = self.weights.tolerance
-        self.default_gamma = Fraction(1) if self.has_intervals else None
-        self.has_exceptions = self.has_intervals or bool(self.held.any())
+        self.default_gamma = Fraction(1) if self.has_ranges else None
+        self.has_exceptions = self.is_exceptional
 
     @property
     def k(self) -> int:
@@ -75,10 +70,6 @@ class MultiwayView(View):
     @property
     def size(self) -> int:
         return len(self.kept)
-
-    @property
-    def has_intervals(self) -> bool:
-        return self.low is not self.high
 
     def item_names(self, positions: Array) -> list[Any]:
         return self.names.at(self.kept[positions])
@@ -96,9 +87,6 @@ class MultiwayView(View):
             self.forbidden[np.arange(self.size), solution[: self.size]].any()
         )
 
-    def self_contained(self) -> dict[str, Any]:
-        return self.resolved_options
-
     @property
     def certificate_room(self) -> int:
         return min(10_000 * self.k * len(self.tails), 2**29) + 200 * self.k * (len(self.tails) + self.size)
@@ -106,7 +94,7 @@ class MultiwayView(View):
     def fingerprint(self) -> Iterable[str | Array | Rationals]:
         yield from (f"{len(self.names)} {self.k} {self.offset}", self.names.spelled(), self.kept)
         yield from (self.pinned, self.tails, self.heads, self.weights, np.flatnonzero(self.held))
-        if self.has_intervals:
+        if self.has_ranges:
             yield from (self.low, self.high)
         if self.leaders is not None:
             yield self.leaders

@@ -3,9 +3,6 @@
 Only the solutions that keep the items proven stable so far are listed, since they include every optimum.
 """
 
-from collections.abc import Iterator
-from functools import reduce
-
 import numpy as np
 
 from prsolve.check.checker import Checker, Fields
@@ -25,17 +22,11 @@ def check(checker: Checker, evidence: Fields) -> Facts:
     optima = possible_optima(checker.asked_scenarios(), checker.solution, checker.stable)
     if optima is None:
         raise Refused("there are too many solutions to list")
-    items, maximize = checker.items, checker.instance.maximize
-    found = reduce(lambda one, other: one.joined(other, maximize), _facts(checker, optima))
+    items = checker.items
+    found = Facts().with_all(Facts.of_optimum(items, each) for each in optima)
     values = np.array([items.values(each) for each in items.distinct(optima)])
     stable, fragile = ~padded(found.changed, items.total), (values != values[0]).any(axis=0)
-    return found.joined(
-        Facts(stable=stable, fragile=fragile, moves_from_solution=found.moves_at_least), maximize
-    )
-
-
-def _facts(checker: Checker, optima: Array) -> Iterator[Facts]:
-    return (Facts.of_optimum(checker.items, each) for each in optima)
+    return found.with_all([Facts(stable=stable, fragile=fragile, moves_from_solution=found.moves_at_least)])
 
 
 def possible_optima(scenarios: Scenarios, solution: Array, stable: Array) -> Array | None:

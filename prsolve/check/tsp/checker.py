@@ -14,7 +14,7 @@ from prsolve.check.tsp.view import TspView
 from prsolve.core.numbers import Array, Ratio
 
 
-class TspChecker(Checker):
+class TspChecker(Checker[TourScenarios]):
     instance: TspView
     rules = rules_in(
         __name__, "bound", "margin", "rival", "twins", "all-tours", "regret", "loss", "stable", "optimum"
@@ -36,11 +36,6 @@ class TspChecker(Checker):
             scenarios.tour = self.tour
             return scenarios
         return None
-
-    def tour_scenarios(self) -> TourScenarios:
-        scenarios = self.asked_scenarios()
-        assert isinstance(scenarios, TourScenarios)
-        return scenarios
 
     def tour_in(self, holder: Fields) -> Array:
         return self.feasible(holder.indices("solution", (self.instance.nodes,), self.instance.nodes))

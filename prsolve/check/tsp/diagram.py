@@ -5,7 +5,7 @@ bottom of its ranges than what only y has at the top. Then x is optimal in no sc
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -95,8 +95,7 @@ class Diagram:
         return self.on([layer.with_arcs(arcs) for layer, arcs in zip(self.layers, kept)])
 
     def on(self, layers: Sequence[Layer]) -> "Diagram":
-        trimmed = _turned(_connected(_turned(_connected(layers))))
-        return Diagram(trimmed, self.tails, self.heads, self.low, self.high, self.weights, self.target)
+        return replace(self, layers=_turned(_connected(_turned(_connected(layers)))))
 
     @cached_property
     def arcs(self) -> int:

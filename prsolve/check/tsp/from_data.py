@@ -11,7 +11,6 @@ from prsolve.check.tsp.view import TspView
 from prsolve.core.data import SHORTEST_PATH, Data, GraphData, MatrixData, PointData, Reading
 from prsolve.core.distances import DISTANCES, Distance, distance_named
 from prsolve.core.errors import InputError
-from prsolve.core.names import Names
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals, magnitude
 from prsolve.formats.geometry.matrix import BinaryFloats, values_of
 
@@ -27,13 +26,12 @@ def build(data: Data, reading: Reading) -> TspView:
     if isinstance(data, PointData):
         if reading.distance == SHORTEST_PATH:
             raise InputError(f"--distance {SHORTEST_PATH} needs roads, and these are points")
-        distance = reading.distance or data.distance or "euclidean"
-        return routed(_between_points(data.coordinates, distance, data.names, data.fixed_edges), reading)
+        if (rule := distance_named(reading.distance or data.distance or "euclidean")).name not in DISTANCES:
+            raise InputError(f"a tour takes no {rule.name} distance between points; give the matrix instead")
+        return routed(TspView(**_common(data, rule.name), **measured(data.coordinates, rule)), reading)
     _check_matrix(data)
     if reading.distance is None:
-        return routed(
-            _in_matrix(data.entries, data.names, data.fixed_edges, data.absent), reading, data.ranges
-        )
+        return routed(_in_matrix(data, data.entries, data.absent), reading, data.ranges)
     if reading.distance != SHORTEST_PATH:
         raise InputError(f"this is a matrix, and the only --distance for one is {SHORTEST_PATH}")
     if data.ranges is not None:
@@ -41,26 +39,9 @@ def build(data: Data, reading: Reading) -> TspView:
             "shortest ways have no ranges of their own; remove those of the roads, or give --error"
         )
     distances, unreached, before = shortest_ways(data)
-    cities = _in_matrix(distances, data.names, data.fixed_edges, unreached)
+    cities = _in_matrix(data, distances, unreached)
     cities.before, cities.input["distance"] = before, SHORTEST_PATH
     return routed(cities, reading)
-
-
-def from_points(
-    coordinates: Array, distance: str = "euclidean", names: Names | None = None, fixed: Array | None = None
-) -> TspView:
-    return routed(_between_points(coordinates, distance, names, fixed), Reading())
-
-
-def from_matrix(entries: Rationals, names: Names | None = None, fixed: Array | None = None) -> TspView:
-    """From distances that are not negative. The diagonal is ignored."""
-    return routed(_in_matrix(entries, names, fixed, None), Reading())
-
-
-def _between_points(coordinates: Array, distance: str, names: Names | None, fixed: Array | None) -> TspView:
-    if (rule := distance_named(distance)).name not in DISTANCES:
-        raise InputError(f"a tour takes no {rule.name} distance between points; give the matrix instead")
-    return TspView(**_common(len(coordinates), names, fixed, rule.name), **measured(coordinates, rule))
 
 
 def measured(coordinates: Array, rule: Distance) -> dict[str, Any]:
@@ -80,16 +61,14 @@ def measured(coordinates: Array, rule: Distance) -> dict[str, Any]:
     return {"distance": rule, "coordinates": coordinates, "points": points, **precision}
 
 
-def _in_matrix(
-    entries: Rationals, names: Names | None, fixed: Array | None, missing: Array | None
-) -> TspView:
+def _in_matrix(data: MatrixData, entries: Rationals, missing: Array | None) -> TspView:
     values = values_of(entries).copy()
     np.fill_diagonal(values, 0)
     floating = isinstance(entries, BinaryFloats)
     matrix = BinaryFloats(values) if floating else Rationals.reduced(values, entries.unit)
     exact = not floating and not matrix.wide
     return TspView(
-        **_common(len(values), names, fixed, "matrix"),
+        **_common(data, "matrix"),
         unit=matrix.unit if exact else Fraction(1),
         exact=exact,
         tolerance=matrix.tolerance,
@@ -112,11 +91,12 @@ def _check_matrix(data: MatrixData) -> None:
         raise data.fault(row, f"the distance from {names[row]} to {names[column]} is negative")
 
 
-def _common(size: int, names: Names | None, fixed: Array | None, distance: str) -> dict[str, Any]:
-    if size == 0:
+def _common(data: PointData | MatrixData, distance: str) -> dict[str, Any]:
+    if not len(data.names):
         raise InputError("there are no cities")
+    fixed = np.empty((0, 2), np.int64) if data.fixed_edges is None else data.fixed_edges
     return {
-        "names": Names(range(1, size + 1), from_file=True) if names is None else names,
-        "fixed_edges": np.empty((0, 2), np.int64) if fixed is None else fixed,
-        "input": {"cities": size, "distance": distance},
+        "names": data.names,
+        "fixed_edges": fixed,
+        "input": {"cities": len(data.names), "distance": distance},
     }

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from prsolve.core.items import Items, Name
+from prsolve.core.items import Items, Name, paired
 from prsolve.core.numbers import Array
 
 
@@ -38,7 +38,7 @@ class Legs(Items):
             )
 
     def names(self, positions: Array) -> list[Name]:
-        return list(map(list, zip(self._names(self.tails[positions]), self._names(self.heads[positions]))))  # type: ignore[arg-type]
+        return paired(self._names(self.tails[positions]), self._names(self.heads[positions]))
 
     def values(self, solution: Array) -> Array:
         following = np.empty(len(solution), np.int64)

@@ -63,19 +63,18 @@ def reduced(scenarios: TourScenarios, proof: Fields, tours: Sequence[Array]) -> 
     return Reduced(ranges, priced_for(edges, dual_of(proof, cuts, edges.size, 0), cuts, target), target)
 
 
+def as_costs(weights: Array) -> Array:
+    """For a diagram. A tour with an edge at the ceiling dominates none that is below the target."""
+    return np.r_[np.minimum(weights, CEILING), 0]
+
+
 def first_diagram(found: Reduced, layers: Sequence[Layer]) -> Diagram:
-    ranges, edges, target = found.ranges, found.priced.edges, found.target
-    # A tour with an edge at the ceiling dominates none that is below the target.
-    low, high, weights = (
-        np.r_[np.minimum(each, CEILING), 0]
-        for each in (
-            ranges.low(edges.tails, edges.heads),
-            ranges.high(edges.tails, edges.heads),
-            edges.weights,
-        )
+    ranges, edges = found.ranges, found.priced.edges
+    ends = (end(edges.tails, edges.heads) for end in (ranges.low, ranges.high))
+    low, high, weights = map(as_costs, (*ends, edges.weights))
+    return (
+        Diagram([], edges.tails, edges.heads, low, high, weights, found.target).on(layers).below(found.target)
     )
-    empty = Diagram([], edges.tails, edges.heads, low, high, weights, target)
-    return empty.on(layers).below(target)
 
 
 def after_round(diagram: Diagram, rivals: Diagram, number: int) -> Diagram:
@@ -92,10 +91,7 @@ def is_stable(diagram: Diagram, edge: int, rounds: int) -> bool:
 
 def inward_ends(found: Reduced) -> tuple[Array, Array]:
     ranges, edges = found.ranges, found.priced.edges
-    low, high = (
-        np.r_[np.minimum(end(edges.tails, edges.heads, inward=True), CEILING), 0]
-        for end in (ranges.low, ranges.high)
-    )
+    low, high = (as_costs(end(edges.tails, edges.heads, inward=True)) for end in (ranges.low, ranges.high))
     return low, high
 
 

@@ -3,7 +3,7 @@
 from prsolve.check.rounding import integer_sum
 from prsolve.check.tsp.diagram import FAR, Diagram, Layer, lightest_path
 from prsolve.check.tsp.duals import Cut, Dual, Edges, in_range, is_valid, least_crossings
-from prsolve.check.tsp.from_data import build, from_matrix, from_points, measured
+from prsolve.check.tsp.from_data import build, measured
 from prsolve.check.tsp.legs import Legs
 from prsolve.check.tsp.lengths import (
     MAX_WEIGHT,

@@ -97,9 +97,7 @@ class Ranges:
 
     def _given(self, ranges: Exceptions, tails: Array, heads: Array, top: int) -> tuple[Array, Rationals]:
         """Which pairs have a range of their own, and one of its ends."""
-        keys = self.view.keys_of(tails, heads)
-        rows = np.minimum(np.searchsorted(ranges.keys, keys), len(ranges.keys) - 1)
-        listed = ranges.keys[rows] == keys
+        rows, listed = ranges.find(self.view.keys_of(tails, heads))
         return listed, (ranges.high if top else ranges.low)[rows[listed]]
 
     def moved(self, lengths: Array, top: int, side: int, held: Array | bool = False) -> Array:

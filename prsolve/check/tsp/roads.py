@@ -4,7 +4,7 @@ import numpy as np
 
 from prsolve.core.data import GraphData, MatrixData, PairRanges
 from prsolve.core.errors import InputError
-from prsolve.core.numbers import Array, Rationals, joined
+from prsolve.core.numbers import Array, Rationals
 from prsolve.formats.geometry.matrix import BinaryFloats, values_of
 
 MAX_PLACES = 8000
@@ -28,10 +28,7 @@ def roads_of(graph: GraphData) -> MatrixData:
     ranges, absent = None, (listed < 0) & ~np.eye(size, dtype=bool)
     if graph.intervals or graph.held is not None:
         held = np.zeros(len(graph.tails), bool) if graph.held is None else graph.held
-        plain, *bounds = joined(graph.weights, *graph.intervals or (graph.weights,) * 2)
-        pairs = np.argwhere((listed >= 0) & (held[listed] | bool(graph.intervals)))
-        low, high = (Rationals(np.where(held, plain.units, end.units), plain.unit) for end in bounds)
-        ranges = PairRanges(pairs, low[listed[tuple(pairs.T)]], high[listed[tuple(pairs.T)]])
+        ranges = PairRanges.of_rows(listed, graph.weights, graph.intervals or (), held)
     entries = Rationals(np.r_[graph.weights.units, 0][listed], graph.weights.unit)
     return MatrixData(
         names=graph.names, entries=entries, absent=absent if absent.any() else None, ranges=ranges

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -39,10 +39,9 @@ class TourScenarios(Scenarios[TspView]):
     def listed(self) -> tuple[Array, Array, Fraction]:
         """The matrices of bottoms and tops, rounded inward, and their unit. A narrow range can come out reversed."""
         require(self.view.nodes <= MAX_LISTED, "there are too many cities to list a scenario")
-        ranges, everyone = self.ranges(self.tour, 32, 42), np.arange(self.view.nodes)
-        strips = np.array_split(everyone[:, None], 1 + len(everyone) ** 2 // 2**18)
+        ranges = self.ranges(self.tour, 32, 42)
         low, high = (
-            np.minimum(np.concatenate([end(rows, everyone, inward=True) for rows in strips]), CEILING)
+            self.view.tabulated(partial(end, inward=True)).clip(max=CEILING)
             for end in (ranges.low, ranges.high)
         )
         np.fill_diagonal(low, 0)

@@ -1,6 +1,6 @@
 """The TSP instance, as its checker sees it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -76,9 +76,6 @@ class TspView(View):
     def default_gamma(self) -> Fraction | None:  # type: ignore[override]
         return None if self.ranges is None else Fraction(1)
 
-    def self_contained(self) -> dict[str, Any]:
-        return self.resolved_options
-
     def is_leg(self, tails: Array, heads: Array) -> Array:
         """Whether pairs of nodes stand for two different cities."""
         one, other = tails % self.stops, heads % self.stops
@@ -122,12 +119,16 @@ class TspView(View):
         """Of the cities that some nodes stand for."""
         return self.item_names(nodes % self.stops)
 
+    def tabulated(self, between: Callable[[Array, Array], Array]) -> Array:
+        """For all pairs of nodes, a few rows at a time."""
+        everyone = np.arange(self.nodes)
+        strips = np.array_split(everyone[:, None], 1 + self.nodes**2 // 2**18)
+        return np.concatenate([between(rows, everyone) for rows in strips])
+
     @cached_property
     def float_matrix(self) -> Array:
         if self.matrix is None:
-            everyone = np.arange(self.nodes)
-            strips = np.array_split(everyone[:, None], 1 + self.nodes**2 // 2**18)
-            return np.concatenate([self.lengths(rows, everyone) for rows in strips], dtype=np.float64)
+            return self.tabulated(self.lengths).astype(np.float64, copy=False)
         return np.ascontiguousarray(self.matrix.units if self.exact else self.matrix.floats(), np.float64)
 
     @cached_property

@@ -1,19 +1,13 @@
 """qbsolv's `.qubo` files: `p qubo topology variables diagonals couplers`, then rows of `i j q` from 0."""
 
-import re
-
 import numpy as np
 
 from prsolve.core.data import Reading
 from prsolve.core.names import Names
 from prsolve.formats.energy.qubo import QuadraticData
 from prsolve.formats.graphs.numbered import check_count, declared
-from prsolve.formats.source import CERTAIN, NO, Format, Source
+from prsolve.formats.source import Format, Source, by_keyword
 from prsolve.formats.text.table import fixed_table
-
-
-def _sniff(source: Source, reading: Reading) -> int:
-    return CERTAIN if re.search(r"(^|\r)[ \t]*p[ \t]+qubo\b", source.head, re.MULTILINE) else NO
 
 
 def _read(source: Source, reading: Reading) -> QuadraticData:
@@ -42,4 +36,4 @@ def _read(source: Source, reading: Reading) -> QuadraticData:
     )
 
 
-QBSOLV = Format(("quadratic",), _sniff, _read)
+QBSOLV = Format(("quadratic",), by_keyword(r"(^|\r)[ \t]*p[ \t]+qubo\b"), _read)

@@ -85,7 +85,7 @@ def _could_be_rows(table: Table) -> bool:
 
 def _read(source: Source, reading: Reading) -> QuadraticData:
     if not source.is_file:
-        return _read_object(source, reading)
+        return _read_object(source)
     table, vartype = source.table, _VARTYPE.search(source.head)
     if (layout := layout_of(source)).titled_alike and not layout.triangle:
         graph = _read_matrix(layout.table, layout.entries)
@@ -121,7 +121,7 @@ def _read_matrix(table: Table, used: Sequence[int]) -> GraphData:
     return GraphData(names=names, tails=rows, heads=columns, weights=weights, notes={"layout": "matrix"})
 
 
-def _read_object(source: Source, reading: Reading) -> QuadraticData:
+def _read_object(source: Source) -> QuadraticData:
     value, made_for, offset = source.value, None, 0
     linear: Any = {}
     if source.is_from("dimod") and hasattr(value, "change_vartype") and hasattr(value, "spin"):

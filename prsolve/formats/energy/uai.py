@@ -1,7 +1,6 @@
 """UAI Markov networks that are Potts models, or binary and attractive. Energies are -log, to 12 decimals."""
 
 import math
-import re
 from fractions import Fraction
 
 import numpy as np
@@ -12,7 +11,7 @@ from prsolve.core.names import Names
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals
 from prsolve.formats.energy.potts import PottsData
 from prsolve.formats.graphs.numbered import declared
-from prsolve.formats.source import CERTAIN, NO, Format, Source
+from prsolve.formats.source import Format, Source, by_keyword
 
 _SCALE = 2 * 10**12
 """Even, so that halves of energies stay whole."""
@@ -105,8 +104,4 @@ def _read(source: Source, reading: Reading) -> PottsData:
     )
 
 
-def _sniff(source: Source, reading: Reading) -> int:
-    return CERTAIN if re.match(r"\s*(markov|bayes)\s+\d+\s+\d", source.head) else NO
-
-
-UAI = Format(("potts",), _sniff, _read)
+UAI = Format(("potts",), by_keyword(r"\A\s*(markov|bayes)\s+\d+\s+\d"), _read)

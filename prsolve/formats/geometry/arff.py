@@ -4,7 +4,7 @@ import re
 
 from prsolve.core.data import PointData, Reading
 from prsolve.formats.geometry.points import points_of
-from prsolve.formats.source import CERTAIN, NO, Format, Source
+from prsolve.formats.source import Format, Source, by_keyword
 from prsolve.formats.text.cells import JOINER
 from prsolve.formats.text.table import Table
 
@@ -27,11 +27,6 @@ def _cells(source: Source, number: int, line: str, width: int) -> list[str]:
     if len(cells) != width:
         raise source.error(number, f"this row has {len(cells)} values, but there are {width} attributes")
     return [*map(_unquoted, cells), weight]
-
-
-def _sniff(source: Source, reading: Reading) -> int:
-    declared = source.is_text and re.search(r"^[ \t]*@attribute\s", source.head, re.MULTILINE)
-    return CERTAIN if declared or source.suffix == ".arff" else NO
 
 
 def _read(source: Source, reading: Reading) -> PointData:
@@ -65,4 +60,4 @@ def _read(source: Source, reading: Reading) -> PointData:
     return points
 
 
-ARFF = Format(("points",), _sniff, _read)
+ARFF = Format(("points",), by_keyword(r"^[ \t]*@attribute\s", ".arff"), _read)

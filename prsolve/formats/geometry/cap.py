@@ -53,8 +53,8 @@ def _read(source: Source, reading: Reading) -> MatrixData:
 
     costs = np.arange(2 + 2 * sites, len(words)).reshape(clients, sites + 1)[:, 1:]
     return MatrixData(
-        names=Names(range(1, clients + 1), from_file=True),
-        column_names=Names(range(1, sites + 1), from_file=True),
+        names=Names.numbered(clients),
+        column_names=Names.numbered(sites),
         opening_costs=numbers(np.arange(3, 2 + 2 * sites, 2), "opening cost"),
         entries=numbers(costs, "cost"),
         made_for="facility",

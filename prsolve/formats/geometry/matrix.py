@@ -1,6 +1,6 @@
 """Distance and cost matrices: text, CSV, .npy, NumPy arrays and data frames, with or without names."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from prsolve.core.data import SHORTEST_PATH, MatrixData, Reading
+from prsolve.core.data import SHORTEST_PATH, Fault, MatrixData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.core.numbers import FLOAT_TOLERANCE, Array, Rationals
@@ -28,7 +28,6 @@ from prsolve.formats.roles.titles import CLIENT, POINT_WEIGHT, is_opening_title,
 from prsolve.formats.source import LIKELY, NO, POSSIBLE, Format, Source
 from prsolve.formats.text.writing import unguarded
 
-Fault = Callable[[int, str], InputError]
 Labels = Sequence[Any] | None
 
 
@@ -126,11 +125,7 @@ def assembled(
         Names(range(first, first + count), from_file=source.is_file) for count in (len(kept), shape[1])
     ]
     names = _named(rows, source.is_file, located) if rows else numbered[0]
-    sites = (
-        _named(columns, source.is_file, lambda _, cause: source.error(None, cause))
-        if columns
-        else numbered[1]
-    )
+    sites = _named(columns, source.is_file, source.fault) if columns else numbered[1]
     alike = square and (not columns or columns == rows)
     opening_words = (
         f"a matrix between {len(kept)} places"

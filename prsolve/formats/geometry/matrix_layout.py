@@ -41,12 +41,11 @@ def layout_of(source: Source) -> Layout:
     table = _with_header(source.records, source.reading.header)
     if table.header and (weight := _weight_in(table, source.reading)) is not None:
         kept = [column for column in range(table.width) if column != weight]
-        narrow = replace(
-            table,
-            columns=[table.columns[each] for each in kept],
-            header=[table.header[each] for each in kept],
+        found = _layout(
+            replace(
+                table, columns=[table.columns[at] for at in kept], header=[table.header[at] for at in kept]
+            )
         )
-        found = _layout(narrow)
         name, entries = (
             found.name if found.name is None else kept[found.name],
             [kept[each] for each in found.entries],
@@ -77,7 +76,7 @@ def _layout(table: Table) -> Layout:
 
 
 def _is_aside(table: Table, column: int) -> bool:
-    title = table.header[column] if table.header else ""
+    title = table.heads[column]
     return is_totals_label(title) or (has_word(title, known.NOTE) and not table.is_numeric(column))
 
 
@@ -114,7 +113,7 @@ def _aligned(table: Table) -> Layout | None:
 
 
 def _is_measure(table: Table, column: int) -> bool:
-    label = is_identifier_title((table.header or [""] * table.width)[column])
+    label = is_identifier_title(table.heads[column])
     return table.is_numeric(column) and not label and not _is_aside(table, column)
 
 

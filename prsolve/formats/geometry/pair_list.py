@@ -5,7 +5,7 @@ import numpy as np
 from prsolve.core.data import SHORTEST_PATH, MatrixData, PairRanges, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
-from prsolve.core.numbers import Array, Rationals, joined
+from prsolve.core.numbers import Array, Rationals
 from prsolve.formats.geometry.matrix import completed
 from prsolve.formats.roles.edges import EdgeRoles, edge_roles, flags, titled_ends
 from prsolve.formats.roles.points import has_coordinate_titles
@@ -148,12 +148,9 @@ def _ranges(table: Table, roles: EdgeRoles, listed: Array, lengths: Rationals) -
     held = np.zeros(len(table), bool) if roles.held is None else flags(table, roles.held)
     if not roles.bounds and not held.any():
         return None
-    plain, *bounds = joined(lengths, *(table.exact([column], "bound")[:, 0] for column in roles.bounds))
-    low, high = (
-        Rationals(np.where(held, plain.units, end.units), plain.unit) for end in bounds or (plain, plain)
+    return PairRanges.of_rows(
+        listed, lengths, [table.exact([at], "bound")[:, 0] for at in roles.bounds], held
     )
-    pairs = np.argwhere((listed >= 0) & (held[listed] | bool(bounds)))
-    return PairRanges(pairs, low[listed[tuple(pairs.T)]], high[listed[tuple(pairs.T)]])
 
 
 PAIRS = Format(

@@ -53,7 +53,7 @@ def _read(source: Source, reading: Reading) -> MatrixData:
         raise source.error(None, f"no path joins the vertices 1 and {apart.argmax() + 1}")
     distances = csgraph.dijkstra(graph, directed=False).astype(np.int64)
     return MatrixData(
-        names=Names(range(1, size + 1), from_file=True),
+        names=Names.numbered(size),
         entries=Rationals.reduced(distances, lengths.unit),
         k=table.counts[2],
         made_for="kmedian",

@@ -112,8 +112,7 @@ def _unpacked(table: Table, reading: Reading) -> Table:
                 [*(cells := table.row(row))[:column], *pairs[row], *cells[column + 1 :]]
                 for row in range(len(table))
             )
-            titles = table.header or [""] * table.width
-            return table.with_cells(rows, [*titles[:column], *axes, *titles[column + 1 :]])
+            return table.with_cells(rows, [*table.heads[:column], *axes, *table.heads[column + 1 :]])
     return table
 
 
@@ -165,11 +164,7 @@ def points_of(
             raise table.ask(table.header_line, doubt, ({"format": "points"}, "if each row is a point"))
     roles = point_roles(table, reading, numeric)
     coordinates = _coordinates(table, roles)
-    if (
-        titled_coordinates(table, replace(reading, distance=None))
-        if table.units and not reading.columns
-        else False
-    ):
+    if table.units and not reading.columns and titled_coordinates(table, replace(reading, distance=None)):
         table.check_one_unit(roles.coordinates)
     _refuse_other_tables(table, coordinates, roles, reading)
     chosen = roles.name, roles.opening, None if reading.problem == "tsp" else roles.weight
@@ -185,7 +180,7 @@ def points_of(
         {"named by": named, **places, "weighted by": weight, "opening cost": opening},
     )
     notes["columns"] = table.titles(roles.coordinates)
-    names = Names(range(1, len(table) + 1), from_file=True)
+    names = Names.numbered(len(table))
     if named:
         names = Names(list(map(unguarded, table.texts(named[0]))), from_file=True)
         notes["names_from"] = table.titles(named)[0]
@@ -244,9 +239,7 @@ def read_points(source: Source, reading: Reading) -> PointData:
         raise source.error(None, "points must be a non-empty array with a row for each")
     array, notes = array.reshape(len(array), -1), {}
     if isinstance(reading.weights, str) and reading.weights != "none":
-        numbered = value_table(
-            [""] * array.shape[1], list(array.T), len(array), lambda _, cause: source.error(None, cause)
-        )
+        numbered = value_table([""] * array.shape[1], list(array.T), len(array), source.fault)
         points = points_of(replace(numbered, header=None), replace(reading, names="none"))[0]
         return replace(points, names=Names(range(len(array)), from_file=source.is_file))
     if reading.columns:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from prsolve.core.numbers import Array
 from prsolve.formats.text.cells import Grid, split
 from prsolve.formats.text.layout import FILLER
 from prsolve.formats.text.numerals import is_amount, is_infinite, is_missing
-from prsolve.formats.text.table import Table, trimmed
+from prsolve.formats.text.rows import trimmed
+from prsolve.formats.text.table import Table
 
 _ROUNDING = 1e-6
 """A few units in the last place of single precision, or of seven printed digits."""
@@ -67,16 +69,7 @@ def triangle_in(grid: Grid) -> Table | None:
         numbered = bool(above) and not above[0] and grid.separator is not None
         if table := _triangle(grid, rows[start:], above, numbered):
             skipped = dict.fromkeys((number for number, _ in rows[: start - bool(table.header)]), "a title")
-            return Table(
-                table.lines,
-                table.line_numbers,
-                grid.error,
-                table.separator,
-                table.columns,
-                table.header,
-                skipped=skipped,
-                decimal_commas=grid.decimal_commas,
-            )
+            return replace(table, skipped=skipped, decimal_commas=grid.decimal_commas)
     return None
 
 

@@ -157,7 +157,7 @@ def _points(source: Source, entries: dict[str, Entry], weight_type: str, reading
         row = rows[repeated[0] + 1]
         raise table.fault(row, f"city {numbers[row] + 1} is listed twice")
     return PointData(
-        names=Names(range(1, size + 1), from_file=True),
+        names=Names.numbered(size),
         coordinates=table.floats(range(1, table.width), "coordinate")[rows],
         distance=known[weight_type].name if weight_type in known else None,
         fault=lambda city, cause: table.fault(rows[city], cause),
@@ -189,7 +189,7 @@ def _matrix(source: Source, entries: dict[str, Entry]) -> MatrixData:
     np.fill_diagonal(units, 0)
     firsts = np.minimum(np.searchsorted(rows, np.arange(size)), count - 1)
     return MatrixData(
-        names=Names(range(1, size + 1), from_file=True),
+        names=Names.numbered(size),
         entries=Rationals.reduced(units, values.unit),
         fault=lambda row, cause: table.fault(firsts[row], cause),
     )

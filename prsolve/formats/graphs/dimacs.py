@@ -1,21 +1,11 @@
 """DIMACS graphs (`p edge`) and flow networks (`p max`), and the 0-based `DIMACS2` with its terminals."""
 
-import re
-
 from prsolve.core.data import GraphData, Reading
 from prsolve.core.graph import simplify
 from prsolve.formats.graphs.numbered import check_count, declared, numbered_graph, split_tagged
-from prsolve.formats.source import CERTAIN, NO, Format, Source
+from prsolve.formats.source import Format, Source, by_keyword
 from prsolve.formats.text.cells import question
 from prsolve.formats.text.table import fixed_table
-
-
-def _sniff(source: Source, reading: Reading) -> int:
-    return (
-        CERTAIN
-        if re.search(r"^\s*p\s+(edges?|col|sp|cut|mc|max)\s+\d+\s+\d+\s*$", source.head, re.MULTILINE)
-        else NO
-    )
 
 
 def _read(source: Source, reading: Reading) -> GraphData:
@@ -74,4 +64,4 @@ def _direction_is_idle(graph: GraphData, source: int, sink: int) -> bool:
     return len({flow.flow_value for flow in flows}) == 1
 
 
-DIMACS = Format(("graph",), _sniff, _read)
+DIMACS = Format(("graph",), by_keyword(r"^\s*p\s+(edges?|col|sp|cut|mc|max)\s+\d+\s+\d+\s*$"), _read)

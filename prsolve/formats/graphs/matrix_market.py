@@ -2,12 +2,8 @@
 
 from prsolve.core.data import GraphData, Reading
 from prsolve.formats.graphs.numbered import check_count, declared, numbered_graph
-from prsolve.formats.source import CERTAIN, NO, Format, Source
+from prsolve.formats.source import Format, Source, by_keyword
 from prsolve.formats.text.table import fixed_table
-
-
-def _sniff(source: Source, reading: Reading) -> int:
-    return CERTAIN if source.head.lstrip().startswith(("%%matrixmarket", "%matrixmarket")) else NO
 
 
 def _read(source: Source, reading: Reading) -> GraphData:
@@ -29,4 +25,4 @@ def _read(source: Source, reading: Reading) -> GraphData:
     return graph
 
 
-MTX = Format(("graph",), _sniff, _read)
+MTX = Format(("graph",), by_keyword(r"\A\s*%%?matrixmarket"), _read)

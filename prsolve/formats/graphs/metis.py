@@ -4,7 +4,8 @@ import numpy as np
 
 from prsolve.core.data import GraphData, Reading
 from prsolve.core.names import Names
-from prsolve.formats.graphs.numbered import check_count, declared, unit_weights
+from prsolve.core.numbers import Rationals
+from prsolve.formats.graphs.numbered import check_count, declared
 from prsolve.formats.source import CERTAIN, LIKELY, NO, Format, Source
 from prsolve.formats.text.numerals import is_count
 from prsolve.formats.text.table import fixed_table
@@ -50,7 +51,7 @@ def _read(source: Source, reading: Reading) -> GraphData:
     lines = np.repeat([number for number, _ in rows], degrees).tolist()
     table = fixed_table(cells[::stride], lines, source.error, (1,))
     tails, heads = np.repeat(np.arange(size), degrees), table.indices([0], 1, size)[:, 0]
-    weights = unit_weights(len(heads))
+    weights = Rationals.ones(len(heads))
     if stride == 2:
         weights = fixed_table(cells[1::2], lines, source.error, (1,)).exact([0], "weight")[:, 0]
     there, back = np.lexsort((heads, tails)), np.lexsort((tails, heads))
@@ -60,7 +61,7 @@ def _read(source: Source, reading: Reading) -> GraphData:
     once = np.flatnonzero(tails <= heads)
     check_count(source, line, words[1], len(once), "edges")
     return GraphData(
-        names=Names(range(1, size + 1), from_file=True),
+        names=Names.numbered(size),
         tails=tails[once],
         heads=heads[once],
         weights=weights[once],

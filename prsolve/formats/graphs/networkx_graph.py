@@ -11,7 +11,7 @@ from prsolve.core.data import GraphData, Reading
 from prsolve.core.errors import InputError
 from prsolve.core.names import Names
 from prsolve.formats.roles.edges import edge_roles, graph_of
-from prsolve.formats.source import CERTAIN, NO, Format, Source
+from prsolve.formats.source import CERTAIN, NO, Format, Source, by_keyword
 from prsolve.formats.text.values import value_table
 
 _EDGE_WITH_ATTRIBUTES = re.compile(r"\s*\S+ \S+ \{.*\}\s*$", re.MULTILINE)
@@ -78,4 +78,4 @@ def _sniff(source: Source, reading: Reading) -> int:
 
 
 NETWORKX = Format(("graph",), _sniff, _parsed, holds="a NetworkX graph")
-GRAPHML = Format(("graph",), lambda source, _: CERTAIN if "<graphml" in source.head else NO, _parsed)
+GRAPHML = Format(("graph",), by_keyword("<graphml"), _parsed)

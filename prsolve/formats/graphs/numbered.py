@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from prsolve.core.data import MAX_ITEMS, GraphData
 from prsolve.core.names import Names
 from prsolve.core.numbers import Rationals
@@ -26,10 +24,6 @@ def check_count(source: Source, line: int | None, promised: str | int, found: in
         raise source.error(line, f"the header promises {promised} {what}, but the file has {found}")
 
 
-def unit_weights(count: int) -> Rationals:
-    return Rationals(np.ones(count, np.int64))
-
-
 def numbered_graph(table: Table, size: int, first: int = 1) -> GraphData:
     """Rows of `u v` or `u v w`, with vertices numbered from `first`."""
     ends = table.indices([0, 1], first, size)
@@ -37,7 +31,7 @@ def numbered_graph(table: Table, size: int, first: int = 1) -> GraphData:
         names=Names(range(first, first + size), from_file=True),
         tails=ends[:, 0],
         heads=ends[:, 1],
-        weights=table.exact([2], "weight")[:, 0] if table.width > 2 else unit_weights(len(table)),
+        weights=table.exact([2], "weight")[:, 0] if table.width > 2 else Rationals.ones(len(table)),
         fault=table.fault,
     )
 

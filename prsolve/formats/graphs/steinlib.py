@@ -1,16 +1,10 @@
 """SteinLib and PACE files: a graph section and a terminals section."""
 
-import re
-
 from prsolve.core.data import GraphData, Reading
 from prsolve.core.numbers import Array, Rationals
 from prsolve.formats.graphs.numbered import check_count, declared, numbered_graph, split_tagged
-from prsolve.formats.source import CERTAIN, NO, Format, Source
+from prsolve.formats.source import Format, Source, by_keyword
 from prsolve.formats.text.table import fixed_table
-
-
-def _sniff(source: Source, reading: Reading) -> int:
-    return CERTAIN if re.search(r"^\s*section\s+graph\b|^33d32945", source.head, re.MULTILINE) else NO
 
 
 def _read(source: Source, reading: Reading) -> GraphData:
@@ -52,4 +46,4 @@ def steinlib_text(size: int, tails: Array, heads: Array, weights: Rationals, ter
     )
 
 
-STEINLIB = Format(("graph",), _sniff, _read)
+STEINLIB = Format(("graph",), by_keyword(r"^\s*section\s+graph\b|^33d32945"), _read)

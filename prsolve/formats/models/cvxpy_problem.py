@@ -10,7 +10,7 @@ from prsolve.core.data import Reading
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.formats.models.data import ModelData, exact, limit, unsupported
-from prsolve.formats.source import CERTAIN, NO, Format, Source
+from prsolve.formats.source import Format, Source, by_package
 
 _LINEAR_ATTRIBUTES = ("nonneg", "nonpos", "pos", "neg", "boolean", "integer", "bounds")
 _SIDES = {"Inequality": (-math.inf, 0), "NonPos": (-math.inf, 0), "NonNeg": (0, math.inf)}
@@ -108,8 +108,4 @@ def load_values(problem: Any, values: Mapping[str, float]) -> set[str]:
     return found if found <= values.keys() else set()
 
 
-def _sniff(source: Source, reading: Reading) -> int:
-    return CERTAIN if source.is_from("cvxpy") else NO
-
-
-CVXPY = Format(("model",), _sniff, _read, holds="a linear model")
+CVXPY = Format(("model",), by_package("cvxpy"), _read, holds="a linear model")

@@ -3,7 +3,7 @@
 from prsolve.core.data import Reading
 from prsolve.core.errors import InputError
 from prsolve.formats.models.data import ModelData, exact, limit, unsupported
-from prsolve.formats.source import CERTAIN, NO, Format, Source
+from prsolve.formats.source import Format, Source, by_package
 
 
 def _read(source: Source, reading: Reading) -> ModelData:
@@ -36,8 +36,4 @@ def _read(source: Source, reading: Reading) -> ModelData:
     return model
 
 
-def _sniff(source: Source, reading: Reading) -> int:
-    return CERTAIN if source.is_from("highspy") else NO
-
-
-HIGHSPY = Format(("model",), _sniff, _read, holds="a linear model")
+HIGHSPY = Format(("model",), by_package("highspy"), _read, holds="a linear model")

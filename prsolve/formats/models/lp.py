@@ -7,7 +7,7 @@ from typing import NamedTuple
 from prsolve.core.data import Reading
 from prsolve.core.errors import InputError
 from prsolve.formats.models.data import Exact, Limit, ModelData, exact, limit, unsupported
-from prsolve.formats.source import CERTAIN, NO, Format, Source
+from prsolve.formats.source import Format, Source, by_keyword
 
 _SECTIONS = {
     "minimize": r"minimi[sz]e|minimum|min",
@@ -206,9 +206,4 @@ def _read(source: Source, reading: Reading) -> ModelData:
         raise source.error(parser.next.line, str(error)) from None
 
 
-def _sniff(source: Source, reading: Reading) -> int:
-    titled = source.is_file and re.search(r"(?m)^\s{0,9}subject to *$", source.head)
-    return CERTAIN if source.suffix == ".lp" or titled else NO
-
-
-LP = Format(("model",), _sniff, _read, holds="a linear model")
+LP = Format(("model",), by_keyword(r"^\s{0,9}subject to *$", ".lp"), _read, holds="a linear model")

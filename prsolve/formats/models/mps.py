@@ -1,13 +1,12 @@
 """MPS files, free and fixed."""
 
 import math
-import re
 from collections.abc import Callable
 
 from prsolve.core.data import Reading
 from prsolve.core.errors import InputError
 from prsolve.formats.models.data import Exact, ModelData, exact, limit, unsupported
-from prsolve.formats.source import CERTAIN, NO, Format, Source
+from prsolve.formats.source import Format, Source, by_keyword
 
 _UNSUPPORTED = {
     **dict.fromkeys(("QUADOBJ", "QMATRIX", "QSECTION", "QCMATRIX"), "quadratic terms"),
@@ -186,9 +185,4 @@ def _read(source: Source, reading: Reading) -> ModelData:
     raise source.error(*max(failures, key=lambda failure: failure[0]))
 
 
-def _sniff(source: Source, reading: Reading) -> int:
-    titled = source.is_file and re.search(r"(?m)^rows *\n\s*[nelg] +\S", source.head)
-    return CERTAIN if source.suffix == ".mps" or titled else NO
-
-
-MPS = Format(("model",), _sniff, _read, holds="a linear model")
+MPS = Format(("model",), by_keyword(r"^rows *\n\s*[nelg] +\S", ".mps"), _read, holds="a linear model")

@@ -7,7 +7,7 @@ from typing import Any
 from prsolve.core.data import Reading
 from prsolve.core.errors import InputError
 from prsolve.formats.models.data import Exact, Limit, ModelData, exact, limit, unsupported
-from prsolve.formats.source import CERTAIN, NO, Format, Source
+from prsolve.formats.source import Format, Source, by_package
 
 _UNSUPPORTED = {
     "SOSConstraint": "the SOS constraint",
@@ -83,8 +83,4 @@ def load_values(given: Any, values: Mapping[str, float]) -> set[str]:
     return set(variables)
 
 
-def _sniff(source: Source, reading: Reading) -> int:
-    return CERTAIN if source.is_from("pyomo") else NO
-
-
-PYOMO = Format(("model",), _sniff, _read, holds="a linear model")
+PYOMO = Format(("model",), by_package("pyomo"), _read, holds="a linear model")

@@ -48,7 +48,11 @@ def titled_ends(table: Table) -> list[tuple[int, int]]:
             found = [] if paired(titles, second, third) else paired(titles, first, second)
             nouns = known.ENTITY | known.IDENTIFIER | known.NAME | {"v"}
             pairs += plain(
-                [pair for pair in found if has_word(titles[pair[0]], nouns) or _has_text(table, pair)]
+                [
+                    pair
+                    for pair in found
+                    if has_word(titles[pair[0]], nouns) or not any(map(table.is_numeric, pair))
+                ]
             )
     if not pairs:
         clients, sites = (
@@ -61,10 +65,6 @@ def titled_ends(table: Table) -> list[tuple[int, int]]:
     return sorted(
         pairs, key=lambda pair: (len(words_of(titles[pair[0]])), not is_identifier_title(titles[pair[0]]))
     )
-
-
-def _has_text(table: Table, columns: Sequence[int]) -> bool:
-    return not any(map(table.is_numeric, columns))
 
 
 def with_header(table: Table, header: str | None = None) -> Table:
@@ -97,9 +97,8 @@ def _shape(name: str) -> str:
 
 def edge_roles(table: Table, reading: Reading, *, has_ends: bool = True) -> EdgeRoles:
     """Attributes have no ends. Of theirs, only the titles that say so make a weight."""
-    titles = table.header or [""] * table.width
-    held = next((at for at, title in enumerate(titles) if _is_held_title(title)), None)
-    bounds = _bounds(table, titles)
+    held = next((at for at, title in enumerate(table.heads) if _is_held_title(title)), None)
+    bounds = _bounds(table, table.heads)
     if reading.columns:
         *ends, weight = wanted = [*reading.columns, UNWEIGHTED][: 3 if has_ends else len(reading.columns)]
         if has_ends and len(reading.columns) not in (2, 3):
@@ -259,7 +258,7 @@ def graph_of(table: Table, roles: EdgeRoles, names: Names, ends: Array) -> Graph
     """Without a weight, a range's lower end is the weight, and without that too, 1."""
     intervals = [table.exact([column], "bound")[:, 0] for column in roles.bounds]
     weight = [] if roles.weight is None else [roles.weight]
-    weights = intervals[0] if intervals else Rationals(np.ones(len(table), np.int64))
+    weights = intervals[0] if intervals else Rationals.ones(len(table))
     if weight:
         weights = table.exact(weight, "weight")[:, 0]
     table.check_one_unit([*weight, *roles.bounds])

@@ -7,7 +7,6 @@ import numpy as np
 
 from prsolve.core.data import Reading
 from prsolve.core.distances import distance_named
-from prsolve.core.errors import InputError
 from prsolve.formats.roles import titles as known
 from prsolve.formats.roles.edges import UNWEIGHTED
 from prsolve.formats.roles.titles import has_word, is_identifier_title, is_opening_title, paired, words_of
@@ -30,10 +29,9 @@ class PointRoles:
 
 def point_roles(table: Table, reading: Reading, numeric: list[int]) -> PointRoles:
     """`numeric` are the columns that hold numbers."""
-    titles = table.header or [""] * table.width
-    costs = [at for at, title in enumerate(titles) if is_opening_title(title)]
+    costs = [at for at, title in enumerate(table.heads) if is_opening_title(title)]
     if reading.problem == "facility" and not costs and reading.opening_costs is None:
-        costs = [at for at, title in enumerate(titles) if words_of(title) == ("cost",)]
+        costs = [at for at, title in enumerate(table.heads) if words_of(title) == ("cost",)]
     free = [column for column in range(table.width) if column not in costs]
     given = (
         table.select([reading.weights])
@@ -57,7 +55,7 @@ def point_roles(table: Table, reading: Reading, numeric: list[int]) -> PointRole
 
 def weight_among(table: Table, reading: Reading, spare: list[int]) -> int | None:
     """The column whose title says that it weighs the points. A radius is seldom meant to be weighted."""
-    found = [column for column in spare if _is_weight((table.header or [""] * table.width)[column])]
+    found = [column for column in spare if _is_weight(table.heads[column])]
     if reading.weights is not None or reading.problem == "tsp" or not found:
         return None
     if len(found) > 1 or reading.problem == "kcenter":
@@ -197,20 +195,16 @@ def _features(table: Table, reading: Reading, numeric: list[int]) -> PointRoles:
                     ({"columns": table.listed(used)}, "to measure along it"),
                 )
     if len(used) == 2 and not reading.distance and _hints_at_degrees(table, used):
-        raise degrees_question(table, used)
-    return PointRoles(used, weight=weight)
-
-
-def degrees_question(table: Table, columns: list[int]) -> InputError:
-    choices = (
-        (
-            {"distance": "great-circle", "columns": table.listed(each)},
-            f"if {table.titles(each)[0]} is the latitude",
+        choices = (
+            (
+                {"distance": "great-circle", "columns": table.listed(each)},
+                f"if {table.titles(each)[0]} is the latitude",
+            )
+            for each in (used, used[::-1])
         )
-        for each in (columns, columns[::-1])
-    )
-    doubt = "are the coordinates degrees on the globe, or positions in a plane?"
-    return table.ask(table.header_line, doubt, *choices, ({"distance": "euclidean"}, "for a plane"))
+        doubt = "are the coordinates degrees on the globe, or positions in a plane?"
+        raise table.ask(table.header_line, doubt, *choices, ({"distance": "euclidean"}, "for a plane"))
+    return PointRoles(used, weight=weight)
 
 
 def _hints_at_degrees(table: Table, used: list[int]) -> bool:
@@ -290,10 +284,9 @@ def _name(table: Table, reading: Reading, spare: list[int], numeric: list[int]) 
                 None, f"the column {reading.names!r} cannot name the points: it repeats or has gaps"
             )
         return column
-    titles = table.header or [""] * table.width
 
     def rank(column: int) -> int | None:
-        title = titles[column]
+        title = table.heads[column]
         if has_word(title, known.NOTE | known.TIME) or (
             words_of(title)[-1:] and words_of(title)[-1] in known.CLASS - {"label"}
         ):

@@ -17,11 +17,7 @@ def read_sides(given: object, names: Names, item_word: str, spins: bool | None) 
     source = Source(stored_solution(given))
     if source.array is not None or (source.is_file and source.table.width == 1):
         listed = source.table.floats([0]) if source.array is None else source.array
-        if listed.size != len(names):
-            raise source.error(None, f"it holds {listed.size} values, and {len(names)} are needed")
-        pairs = Pairs(
-            list(range(len(names))), listed.ravel().tolist(), lambda _, cause: source.error(None, cause)
-        )
+        pairs = Pairs.in_order(source, listed, names)
     else:
         pairs = read_pairs(given, names, item_word)
     numbers = {text: _number(text) for text in set(map(str, pairs.labels))}

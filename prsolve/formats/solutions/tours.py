@@ -1,12 +1,11 @@
 """Tours: TSPLIB's `.tour` files, and plain lists of names."""
 
 import json
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from prsolve.core.errors import InputError
+from prsolve.core.data import Fault
 from prsolve.core.files import PathLike, suffix_of, write_array, write_text
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array
@@ -16,8 +15,6 @@ from prsolve.formats.pairs import stored_solution
 from prsolve.formats.source import Source
 from prsolve.formats.text.cells import quoted_cells
 from prsolve.formats.text.writing import csv_text, unguarded
-
-Fault = Callable[[int, str], InputError]
 
 
 def read_tour(given: Any, names: Names) -> Array:
@@ -52,7 +49,7 @@ def _listed_in_object(source: Source) -> tuple[list[Any], Fault]:
     listed = source.array.tolist() if source.is_file and source.array is not None else source.value
     if isinstance(listed, dict | set) or not np.iterable(listed):
         raise source.error(None, "a tour is a list of cities")
-    return list(listed), lambda _, cause: source.error(None, cause)
+    return list(listed), source.fault
 
 
 def _listed_in_text(source: Source, names: Names) -> tuple[list[Any], Fault]:

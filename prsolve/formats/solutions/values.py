@@ -16,11 +16,7 @@ def read_values(given: object, names: Names) -> dict[int, Exact]:
     """By position, for the variables that are listed."""
     source = Source(stored_solution(given))
     if source.array is not None:
-        if source.array.shape != (len(names),):
-            raise source.error(None, f"it holds {source.array.size} values, and {len(names)} are needed")
-        pairs = Pairs(
-            list(range(len(names))), source.array.tolist(), lambda _, cause: source.error(None, cause)
-        )
+        pairs = Pairs.in_order(source, source.array, names)
     elif source.is_file and _SOLVER_HEADER.match(source.head):
         lines = (line.split() for line in source.lines if not _SOLVER_HEADER.match(line.lower()))
         pairs = read_pairs({words[0]: words[1] for words in lines if len(words) > 1}, names, "variable")

@@ -8,7 +8,8 @@ from itertools import compress, count, repeat
 from prsolve.formats.roles.titles import is_known_title
 from prsolve.formats.text.cells import JOINER, Grid, question, split
 from prsolve.formats.text.numerals import is_amount, is_count, is_missing, is_unit
-from prsolve.formats.text.table import Table, trimmed
+from prsolve.formats.text.rows import trimmed
+from prsolve.formats.text.table import Table
 
 _SAMPLE = 200
 _LONGEST_PREAMBLE = 30

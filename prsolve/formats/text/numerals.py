@@ -1,12 +1,11 @@
 """Numbers as people write them."""
 
 import re
-from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
 
-from prsolve.core.errors import InputError
+from prsolve.core.data import Fault
 from prsolve.core.numbers import Rationals
 
 LONGEST_NUMERAL = 1000
@@ -35,8 +34,6 @@ _DEGREES = re.compile(
     r"""(?:(\d+(?:[.,]\d+)?)\s*['′’]\s*(?:(\d+(?:[.,]\d+)?)\s*(?:["″”]|'')\s*)?)?)?([NSEW]?)"""
 )
 TRUTH = {"true": "1", "false": "0"}
-
-Fault = Callable[[int, str], InputError]
 
 
 def is_number(cell: str) -> bool:

@@ -1,18 +1,17 @@
-"""The rows and columns of a table, and the numbers and names in them."""
+"""The numbers and names in a table's cells."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, repeat
-from typing import Literal, Self
+from itertools import chain
 
 import numpy as np
 
-from prsolve.core.errors import Choice, InputError, Question, one_of
+from prsolve.core.errors import InputError, one_of
 from prsolve.core.names import Names
 from prsolve.core.numbers import LARGEST_EXPONENT, Array, Rationals, in_range, magnitude
-from prsolve.formats.text.cells import JOINER, Error, question, split
+from prsolve.formats.text.cells import Error
 from prsolve.formats.text.numerals import (
     LONGEST_NUMERAL,
     TRUTH,
@@ -20,118 +19,28 @@ from prsolve.formats.text.numerals import (
     exact_numbers,
     is_amount,
     is_count,
-    is_missing,
     unit_of,
     with_points,
     without_unit,
 )
+from prsolve.formats.text.rows import WIDE, TextRows
 from prsolve.formats.text.spelling import EXACT_NAMES, look_alikes, spelled_alike
 
-_SAMPLE = 50
 _DIGIT_CLASSES = bytes(
     ord("1") if byte in b"123456789" else byte if byte in b"0.+" else 32 for byte in range(256)
 )
 _NUMERALS = _DIGIT_CLASSES.translate(bytes.maketrans(b"0.", b"11"))
 _TINY = re.compile(r"[eE]-\d{3}")
-_WIDE = 50
 
 
 @dataclass(frozen=True)
-class Table:
-    """The body of a table. Columns are parsed on demand, at NumPy's speed when the text is clean."""
+class Table(TextRows):
+    """Columns are parsed on demand, at NumPy's speed when the text is clean."""
 
-    lines: list[str]
-    line_numbers: Sequence[int]
-    error: Error
-    separator: str | None = None
-    columns: Sequence[int] = ()
-    """Where each column stands in a line; a spreadsheet's empty columns are left out."""
-    header: list[str] | None = None
-    header_line: int | None = None
-    counts: list[int] | None = None
-    """A row of whole numbers above the body, narrower than it."""
-    counts_line: int | None = None
-    skipped: Mapping[int, str] = field(default_factory=dict)
-    """What each line that is no row of the table was taken for."""
     decimal_commas: bool = False
     exact_names: bool = True
     units: dict[int, str] = field(default_factory=dict)
     """The unit or currency of each column that has been parsed and has one."""
-
-    def __len__(self) -> int:
-        return len(self.line_numbers)
-
-    @property
-    def width(self) -> int:
-        return len(self.columns)
-
-    def fault(self, row: int, cause: str) -> InputError:
-        return self.error(self.line_numbers[row], cause)
-
-    def ask(self, line: int | None, doubt: str, *choices: Choice) -> Question:
-        return question(self.error, line, doubt, *choices)
-
-    def rows(self, rows: Sequence[int]) -> Self:
-        lines, numbers = [self.lines[row] for row in rows], [self.line_numbers[row] for row in rows]
-        return replace(self, lines=lines, line_numbers=numbers)
-
-    def without(self, skipped: Mapping[int, str]) -> Self:
-        """Without some lines, given with what each was taken for."""
-        if not skipped:
-            return self
-        kept = self.rows([row for row, line in enumerate(self.line_numbers) if line not in skipped])
-        return replace(kept, skipped={**self.skipped, **skipped})
-
-    def with_cells(self, rows: Iterable[Iterable[str]], header: list[str] | None) -> "Table":
-        """The same lines with other cells."""
-        lines = list(map(JOINER.join, rows))
-        columns = range(lines[0].count(JOINER) + 1)
-        return replace(self, lines=lines, separator=JOINER, columns=columns, header=header)
-
-    def row(self, row: int) -> list[str]:
-        cells = split(self.lines[row], self.separator)
-        return [cells[column] if column < len(cells) else "" for column in self.columns]
-
-    def with_first_row_as(self, role: Literal["header", "counts"]) -> "Table":
-        """For a row that only its format can recognise."""
-        rest, line = (
-            replace(self, lines=self.lines[1:], line_numbers=self.line_numbers[1:]),
-            self.line_numbers[0],
-        )
-        if role == "header":
-            return replace(rest, header=self.row(0), header_line=line)
-        return replace(rest, counts=[int(cell) for cell in self.row(0)], counts_line=line)
-
-    def find(self, *titles: str) -> int | None:
-        """The column with the first of these titles that the header has, in any letter case."""
-        header = [title.casefold() for title in self.header or ()]
-        return next((header.index(title.casefold()) for title in titles if title.casefold() in header), None)
-
-    def select(self, wanted: Iterable[str]) -> list[int]:
-        """The columns that an option names, by title or by number from 1."""
-        chosen = []
-        for title in map(str, wanted):
-            column = self.header.index(title) if self.header and title in self.header else self.find(title)
-            if column is None:
-                if not (is_count(title) and 1 <= int(title) <= self.width):
-                    raise self.error(None, f"no column {title!r}: choose {one_of(self.titles())}")
-                column = int(title) - 1
-            chosen.append(column)
-        return chosen
-
-    def titles(self, columns: Iterable[int] | None = None) -> list[str]:
-        header = self.header or [""] * self.width
-        return [header[each] or str(each + 1) for each in (range(self.width) if columns is None else columns)]
-
-    def listed(self, columns: Iterable[int]) -> str:
-        """The value of an option that selects these columns."""
-        titles = self.titles()
-        plain = [titles.count(title) == 1 and "," not in title for title in titles]
-        return ",".join(titles[column] if plain[column] else str(column + 1) for column in columns)
-
-    def sample(self, column: int) -> list[str]:
-        """Cells from all over the column, without the missing ones."""
-        return [cells[column] for cells in self._sample if not is_missing(cells[column])]
 
     def is_numeric(self, column: int) -> bool:
         """Whether it is meant to hold numbers: most cells do, or all share a unit, or say TRUE or FALSE."""
@@ -143,11 +52,6 @@ class Table:
     @property
     def is_all_numbers(self) -> bool:
         return self._matrix is not None
-
-    def texts(self, column: int) -> list[str]:
-        if column == 0 and self._is_wide_grid:
-            return [line.partition(self.separator or "")[0].strip() for line in self.lines]
-        return list(self._cells[self.columns[column]]) if self.lines else []
 
     def floats(self, columns: Sequence[int], what: str = "value") -> Array:
         """Finite numbers, a row per row."""
@@ -161,7 +65,7 @@ class Table:
             return None
         if self._matrix is not None:
             return self._matrix if places == list(range(self.width)) else self._matrix[:, places]
-        return self._loaded(np.float64, places) if self._is_wide_grid and len(places) > _WIDE else None
+        return self._loaded(np.float64, places) if self._is_wide_grid and len(places) > WIDE else None
 
     def _checked(self, values: Array, columns: Sequence[int], what: str) -> Array:
         if not (usable := in_range(values)).all():
@@ -223,14 +127,6 @@ class Table:
         position[list(firsts.values())] = np.arange(len(ordered))
         return Names(ordered, from_file=True), position[found].reshape(-1, len(columns))
 
-    def mentions(self, *words: str) -> bool:
-        """Whether the body holds one of these words in any letter case."""
-        return any(word in part for part in map(str.lower, self._parts()) for word in words)
-
-    def _parts(self) -> Iterator[str]:
-        step = max(1, 10**5 // (self.width or 1))
-        return (" ".join(self.lines[start : start + step]) for start in range(0, len(self.lines), step))
-
     def _short(self, columns: Sequence[int], plain: bool) -> bool:
         """Whether no numeral has more than 16 characters."""
         if plain and not any(b"1" * 17 in part.encode().translate(_NUMERALS) for part in self._parts()):
@@ -253,60 +149,13 @@ class Table:
             return None
 
     @cached_property
-    def _sample(self) -> list[list[str]]:
-        rows = max(5, _SAMPLE // (1 + self.width // 100))
-        return [self.row(row) for row in range(0, len(self), max(1, len(self) // rows))]
-
-    @cached_property
     def _matrix(self) -> Array | None:
         matrix = self._loaded(np.float64) if self.lines else None
         return matrix if matrix is not None and matrix.shape == (len(self), self.width) else None
 
     @cached_property
-    def _is_wide_grid(self) -> bool:
-        """Whether there are many columns, and every line has exactly these."""
-        if self.width <= _WIDE or self.separator is None or list(self.columns) != list(range(self.width)):
-            return False
-        return set(map(str.count, self.lines, repeat(self.separator))) == {self.width - 1}
-
-    @cached_property
     def _digits(self) -> bytes:
         return " ".join(["", *self.lines]).encode().translate(_DIGIT_CLASSES)
-
-    @cached_property
-    def _cells(self) -> list[Sequence[str]]:
-        span = max(self.columns) + 1
-        flat = self._split_at_once(span) or self._split_by_rows(span)
-        columns: list[Sequence[str]] = [flat[column::span] for column in range(span)]
-        for column in set(range(span)) - set(self.columns):
-            if stray := next(filter(None, columns[column]), None):
-                raise self.fault(
-                    columns[column].index(stray), f"{stray!r} stands in an otherwise empty column"
-                )
-        return columns
-
-    def _split_at_once(self, span: int) -> list[str] | None:
-        text = (self.separator or " ").join(self.lines)
-        if self.separator is None:
-            return text.split() if set(map(len, map(str.split, self.lines))) == {span} else None
-        if set(map(str.count, self.lines, repeat(self.separator))) != {span - 1}:
-            return None
-        return list(map(str.strip, text.split(self.separator)))
-
-    def _split_by_rows(self, span: int) -> list[str]:
-        flat: list[str] = []
-        for row, line in enumerate(self.lines):
-            cells = split(line, self.separator)
-            if self.separator == "\t" and len(cells) != span == len(line.split()):
-                cells = line.split()
-            if len(cells) != span:
-                if any(cells[span:]) or (len(cells) < span and self.separator is None):
-                    raise self.fault(
-                        row, f"this row has {len(trimmed(cells))} values, but others have {span}"
-                    )
-                cells = (cells + [""] * span)[:span]
-            flat += cells
-        return flat
 
     def _numerals(self, column: int) -> list[str]:
         cells = self.texts(column)
@@ -352,10 +201,6 @@ def _is_float(cell: str) -> bool:
     except ValueError:
         return False
     return "_" not in cell
-
-
-def trimmed(cells: list[str]) -> list[str]:
-    return cells[: max((position + 1 for position, cell in enumerate(cells) if cell), default=0)]
 
 
 def fixed_table(lines: list[str], line_numbers: Sequence[int], error: Error, widths: Sequence[int]) -> Table:

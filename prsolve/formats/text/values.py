@@ -1,6 +1,6 @@
 """Columns of Python values, as data frames and NetworkX hold them, behind the interface of a table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,7 +42,7 @@ class ValueTable(Table):
             return self.with_cells(zip(self.texts(column)), None).exact([0], what)
         return exact_values(values, self.fault, what)[:, None]
 
-    def with_cells(self, rows: Any, header: list[str] | None) -> Table:
+    def with_cells(self, rows: Iterable[Iterable[str]], header: list[str] | None) -> Table:  # type: ignore[override]
         return Table([], self.line_numbers, self.error).with_cells(rows, header)
 
 

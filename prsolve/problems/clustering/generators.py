@@ -19,10 +19,6 @@ _HEADROOM = 1.05
 """The stray point's ratio exceeds γ by this, which the spread of the clusters does not use up."""
 
 
-def _numbered(count: int) -> Names:
-    return Names(range(1, count + 1), from_file=True)
-
-
 def _mixture_of(problem: str) -> Callable[..., Clustering]:
     def mixture(
         n: int,
@@ -54,7 +50,7 @@ def _mixture_of(problem: str) -> Callable[..., Clustering]:
         points = centres[np.arange(n) % k] + rng.normal(size=(n, dimensions)).clip(-3, 3)
         if gamma is not None:
             points[-1] = centres[1] / (1 + float(gamma) * _HEADROOM)
-        data = PointData(names=_numbered(n), coordinates=np.rint(points * _DEVIATION) + 0.0)
+        data = PointData(names=Names.numbered(n), coordinates=np.rint(points * _DEVIATION) + 0.0)
         return (build_means if problem == "kmeans" else build_sited)(data, Reading(problem=problem, k=k))
 
     return mixture
@@ -81,7 +77,7 @@ def facility(n: int, gamma: Fraction | None, k: int | None, rng: np.random.Gener
     costs[np.arange(n), np.arange(n) % k] = own * bottom
     costs[0, 1] = own[0] * top
     data = MatrixData(
-        names=_numbered(n),
+        names=Names.numbered(n),
         column_names=Names([f"f{site + 1}" for site in range(2 * k)], from_file=True),
         entries=Rationals.reduced(costs),
         opening_costs=Rationals.reduced(opening * bottom),

@@ -16,6 +16,7 @@ from prsolve.check.clustering.public import (
 )
 from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, suffix_of, write_array, write_text
+from prsolve.core.graph import grouped
 from prsolve.core.instance import Instance, Solution
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals
@@ -24,10 +25,6 @@ from prsolve.formats.solutions.clusters import cluster_numbers, nearest_labels, 
 from prsolve.formats.text.writing import csv_text
 
 SITED = ("kmeans-discrete", "kmedian", "kcenter", "facility")
-
-
-def members_of(labels: Array, count: int) -> list[Array]:
-    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels, minlength=count))[:-1])
 
 
 def _write_points(
@@ -148,7 +145,7 @@ class Sited(SitedView, Clustering):
     def centred(self, labels: Array) -> Solution:
         """The clusters, each with the member that serves it best."""
         solution, costs = np.empty(self.size, np.int64), self.costs.precise
-        for members in members_of(labels, int(labels.max()) + 1):
+        for members in grouped(labels, int(labels.max()) + 1):
             solution[members] = costs.best_centre(
                 members, costs.member_totals(members, self.by_radius), self.by_radius
             )

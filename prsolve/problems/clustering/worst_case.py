@@ -41,7 +41,7 @@ def lloyd_trap(
     groups = np.r_[0, np.arange(n - 1) % k]
     points = rng.random((n, 2))
     points[:, 0] += separation * (3 * groups - 2 * (groups == k - 1))
-    names = Names(range(1, n + 1), from_file=True)
+    names = Names.numbered(n)
     instance = build_means(PointData(names=names, coordinates=points.round(_PLACES)), Reading(k=k))
     instance.input["hint"] = "run lloyd with --option init=first"
     return instance
@@ -67,7 +67,7 @@ def lloyd_exponential(n: int, gamma: Fraction | None, k: int | None, rng: np.ran
     points, weights = np.vstack(gadgets) @ _TURN, np.r_[asleep, np.tile(_WEIGHTS, count)]
     is_centre = np.r_[True, np.tile(np.isin(np.arange(7), (_A, _E)), count)]
     order = np.argsort(~is_centre, kind="stable")
-    names = Names(range(1, len(points) + 1), from_file=True)
+    names = Names.numbered(len(points))
     data = PointData(names=names, coordinates=points[order], weights=Rationals(weights[order]))
     instance = build_means(data, Reading(k=2 * count + 1))
     instance.input.update(gadgets=count, hint="run lloyd with --option init=first")

@@ -24,7 +24,7 @@ class Coarse:
     def of(cls, exact: Graph, around: Array | None = None) -> "Coarse":
         """Any rounding is against the cut `around`, so that it can still be proven optimal exactly."""
         around = np.zeros(exact.size, np.int8) if around is None else around
-        bits = exact.total.bit_length() - ROUNDED_BITS if needs_rounding(exact) else 0
+        bits = exact.total.bit_length() - ROUNDED_BITS if exact.total.bit_length() > _EXACT_BITS else 0
         weights = rounded(exact, bits, around).weights if bits else exact.weights
         graph = (
             exact
@@ -43,7 +43,3 @@ class Coarse:
     def tree(self, nodes: list[Evidence]) -> Evidence:
         """A proof about the coarse graph as one about the exact graph."""
         return {"nodes": nodes, **({"bits": self.bits, "around": self.around} if self.bits else {})}
-
-
-def needs_rounding(graph: Graph) -> bool:
-    return graph.total.bit_length() > _EXACT_BITS

@@ -17,6 +17,6 @@ def build(graph: GraphData, reading: Reading) -> MaxCut:
 def from_edges(size: int, tails: ArrayLike, heads: ArrayLike, weights: ArrayLike | Rationals) -> MaxCut:
     """An instance from arrays of ends (counted from 0) and weights. Its vertices are named 1 to `size`."""
     exact = weights if isinstance(weights, Rationals) else Rationals.of(weights)
-    names = Names(range(1, size + 1), from_file=True)
+    names = Names.numbered(size)
     graph = GraphData(names=names, tails=np.asarray(tails), heads=np.asarray(heads), weights=exact)
     return build(graph, Reading())

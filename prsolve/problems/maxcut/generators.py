@@ -80,7 +80,7 @@ def planted_ising(
     """The last vertex becomes the root. Negating random spins gives both signs, and keeps the threshold."""
     cut = planted(n + 1, gamma, k, rng, degree=degree, frustrated=frustrated)
     signs = 1 - 2 * cut.graph.cut(rng.integers(0, 2, cut.size))
-    names, weights = Names(range(1, n + 1), from_file=True), Rationals(cut.weights.units * signs, Fraction(2))
+    names, weights = Names.numbered(n), Rationals(cut.weights.units * signs, Fraction(2))
     model = replace(cut, names=names, weights=weights, problem="ising", maximize=False)
     tails, heads, terms, _ = model.terms()
     return build(GraphData(names=names, tails=tails, heads=heads, weights=terms), Reading("ising"))

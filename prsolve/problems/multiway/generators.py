@@ -14,7 +14,7 @@ from prsolve.problems.multiway.instance import FREE, MultiwayCut
 
 
 def _instance(size: int, k: int, tails: Array, heads: Array, weights: Array) -> MultiwayCut:
-    names = Names(range(1, size + 1), from_file=True)
+    names = Names.numbered(size)
     graph = GraphData(names=names, tails=tails, heads=heads, weights=Rationals.reduced(weights))
     return assemble(graph, names.at(np.arange(k)), np.r_[np.arange(k), np.full(size - k, FREE)])
 

@@ -98,7 +98,7 @@ class MultiwayCut(MultiwayView, Instance):
 
     def write(self, path: PathLike) -> None:
         terminals = np.flatnonzero(self.pinned != FREE)
-        plain = not (self.held.any() or self.has_intervals) and self.leaders is None
+        plain = not (self.held.any() or self.has_ranges) and self.leaders is None
         if len(terminals) != self.k or not plain or len(self.pinned) > self.size:
             raise InputError(
                 "SteinLib files cannot hold seeds, held or infinite weights, intervals or Potts models"

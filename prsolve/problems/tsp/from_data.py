@@ -1,9 +1,10 @@
 """TSP instances, made from the checker's view."""
 
 from prsolve.check.tsp import public
-from prsolve.core.data import Data, Reading
+from prsolve.core.data import Data, MatrixData, PointData, Reading
 from prsolve.core.names import Names
 from prsolve.core.numbers import Array, Rationals
+from prsolve.formats.geometry.matrix import values_of
 from prsolve.problems.tsp.instance import Tsp
 
 
@@ -14,8 +15,12 @@ def build(data: Data, reading: Reading) -> Tsp:
 def from_points(
     coordinates: Array, distance: str = "euclidean", names: Names | None = None, fixed: Array | None = None
 ) -> Tsp:
-    return Tsp.from_view(public.from_points(coordinates, distance, names, fixed))
+    names = names or Names.numbered(len(coordinates))
+    return build(
+        PointData(names=names, coordinates=coordinates, distance=distance, fixed_edges=fixed), Reading()
+    )
 
 
 def from_matrix(entries: Rationals, names: Names | None = None, fixed: Array | None = None) -> Tsp:
-    return Tsp.from_view(public.from_matrix(entries, names, fixed))
+    names = names or Names.numbered(len(values_of(entries)))
+    return build(MatrixData(names=names, entries=entries, fixed_edges=fixed), Reading())

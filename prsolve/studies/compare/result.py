@@ -1,16 +1,16 @@
 """What `compare` returns."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from prsolve.core.files import PathLike
 from prsolve.core.instance import Instance
-from prsolve.core.result import Keyed, Record
-from prsolve.report.tables import Listing, write_records
+from prsolve.core.result import Record
+from prsolve.report.tables import Listing
 from prsolve.studies.compare.findings import findings
 from prsolve.studies.compare.scoring import COLUMNS, Entry, Scoreboard
 from prsolve.studies.compare.tables import summary_table, verdict_table
-from prsolve.studies.runner.journal import Fields, Journal
+from prsolve.studies.runner.journal import Fields, Journal, Study
 
 _RANKS = {"relaxation": 0, "exact": 1, "samples": 3}
 
@@ -37,7 +37,7 @@ def _boards(journal: Journal, keys: Collection[tuple] | None, target_gap: float)
     ]
 
 
-class Comparison(Keyed):
+class Comparison(Study):
     """What `compare` returns. Its lists of records load with `pandas.DataFrame`.
 
     Attributes
@@ -60,13 +60,13 @@ class Comparison(Keyed):
         keys: Collection[tuple] | None = None,
         instances: Mapping[str, Instance] | None = None,
         target_gap: float = 0.0,
+        skipped: Sequence[str] = (),
     ) -> None:
         self.settings = Record(journal.settings, target_gap=target_gap)
         self.boards = _boards(journal, keys, target_gap)
         self.instances = instances or {}
         self.rows = [row for board in self.boards for row in board.rows]
-        self.skipped: list[str] = []
-        self.interrupted = False
+        self.columns, self.skipped = COLUMNS, list(skipped)
 
     @cached_property
     def resilience(self) -> list[Record]:
@@ -90,10 +90,6 @@ class Comparison(Keyed):
         """A title and a table for each instance, then one for the verdicts."""
         verdicts = [("Resilience", verdict_table(self.boards))] * bool(self.resilience)
         return [(board.title, summary_table(board)) for board in self.boards] + verdicts
-
-    def write_csv(self, path: PathLike) -> None:
-        """Write the rows."""
-        write_records(path, COLUMNS, self.rows)
 
     def write_html(self, path: PathLike) -> None:
         """Write a page with the tables and charts."""

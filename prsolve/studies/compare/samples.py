@@ -11,6 +11,7 @@ import numpy as np
 from prsolve.core.errors import InputError
 from prsolve.core.instance import Instance
 from prsolve.core.numbers import fraction, plain
+from prsolve.formats.pairs import listed_solutions
 from prsolve.formats.source import Source
 from prsolve.formats.text.writing import unguarded
 from prsolve.studies.compare.cases import closeness
@@ -68,8 +69,9 @@ class _Reader:
         source = Source(given)
         case = self.case_of_file(Path(given)) if is_path(given) else None
         case = case or (next(iter(self.cases)) if len(self.cases) == 1 else None)
-        holds_several = source.suffix in (".json", ".jsonl") or source.is_from("dimod")
-        if case and not holds_several and self._fault(case, given) is None:
+        if not source.is_file:
+            source.value = given = listed_solutions(given)
+        if case and source.suffix not in (".json", ".jsonl") and self._fault(case, given) is None:
             yield _Sample(source.name, given, case)
             return
         found = list(self._several(source, case))
@@ -96,9 +98,7 @@ class _Reader:
 
     def _records(self, source: Source, case: str | None) -> Iterator[tuple[str, Fields]]:
         items: Any = source.value
-        if source.is_from("dimod"):
-            items = [{"solution": dict(each.sample), "count": each.num_occurrences} for each in items.data()]
-        elif source.is_from("pandas"):
+        if source.is_from("pandas"):
             header = list(map(str, items.columns))
             items = [_record(header, list(row)) for row in items.itertuples(index=False)]
         elif source.suffix in (".json", ".jsonl"):
@@ -134,7 +134,7 @@ def _holds_several(items: Any) -> bool:
     return np.iterable(items[0])
 
 
-def _json_items(source: Source) -> Any:
+def _json_items(source: Source) -> object:
     try:
         if source.suffix == ".jsonl":
             return [json.loads(line) for line in source.lines if line.strip()]

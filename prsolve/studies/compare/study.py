@@ -21,7 +21,7 @@ from prsolve.studies.compare.result import Comparison
 from prsolve.studies.compare.samples import scored_samples
 from prsolve.studies.compare.trials import run_once, stored
 from prsolve.studies.runner.files import check_outputs
-from prsolve.studies.runner.journal import Fields, Journal, Key, complete, saving
+from prsolve.studies.runner.journal import Fields, Journal, Key, Runner
 from prsolve.studies.runner.solvers import (
     Configuration,
     Names,
@@ -128,9 +128,9 @@ def compare(
     if not named:
         if known is not None or samples is not None or gammas:
             raise InputError("--known, --samples and --gamma need the instances too")
-        return _written(_reopened(store, target_gap), csv, html)
+        return _reopened(store, target_gap).written(csv, html)
 
-    placement = Placement(jobs, scheduler, threads)
+    runner = Runner(Placement(jobs, scheduler, threads), store, csv, html, progress)
     cases, skipped = read_cases(named, reading, (*inputs, store, csv, html))
     for reason in skipped:
         logging.getLogger("prsolve").warning("Skipped %s", reason)
@@ -150,27 +150,11 @@ def compare(
     journal = Journal("compare", {**limits, "backend": backend, "options": shared})
     keeper = _Keeper({key: each.solver.kind for key, (_, each) in trials.items()}, cases)
 
-    def so_far() -> Comparison:
-        return Comparison(journal, {*given, *trials, *(trial.key for trial in certifying)}, cases, target_gap)
-
-    with saving(journal, store, csv, html) as saved:
-        for key, record in given.items():
-            journal.add(key, record)
-        finished = complete(
-            journal,
-            [*certifying, *(trial for trial, _ in trials.values())],
-            placement,
-            progress,
-            lambda path: so_far().write_csv(path),
-            csv,
-            keeper,
-        )
-        comparison = so_far()
-        comparison.skipped, comparison.interrupted = skipped, not finished
-        _written(comparison, csv, html)
-        if finished:
-            saved()
-    return comparison
+    everything = [*certifying, *(trial for trial, _ in trials.values())]
+    keys = {*given, *(trial.key for trial in everything)}
+    return runner.run(
+        journal, everything, partial(Comparison, journal, keys, cases, target_gap, skipped), given, keeper
+    )
 
 
 def _reopened(store: PathLike | None, target_gap: float) -> Comparison:
@@ -183,14 +167,6 @@ def _reopened(store: PathLike | None, target_gap: float) -> Comparison:
         raise
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise InputError(f"{store}: a record is damaged ({error!r})") from None
-    return comparison
-
-
-def _written(comparison: Comparison, csv: PathLike | None, html: PathLike | None) -> Comparison:
-    if csv is not None:
-        comparison.write_csv(csv)
-    if html is not None:
-        comparison.write_html(html)
     return comparison
 
 

@@ -15,32 +15,21 @@ _OUTCOME = (
     Column("seconds_to_best", "to best", short),
     Column("steps", "steps", short),
 )
+_PROOF, _NOTE = Column("proof", "proof", str), Column("note", "note", str)
 _SUMMARY = (
-    *(
-        _SOLVER,
-        _STATUS,
-        Column("best", "best"),
-        _OUTCOME[0],
-        Column("gap", "mean gap", percent),
-        *_OUTCOME[2:],
-    ),
-    *(Column("success_rate", "success", percent), Column("seconds_to_99", "to 99%", short)),
+    *(_SOLVER, _STATUS, Column("best", "best"), _OUTCOME[0], Column("gap", "mean gap", percent)),
+    *(*_OUTCOME[2:], Column("success_rate", "success", percent), Column("seconds_to_99", "to 99%", short)),
 )
 _RUNS = (
     *(Column("instance", "instance", str), _SOLVER, Column("seed", "seed"), _STATUS),
-    *(
-        Column("objective", "objective"),
-        *_OUTCOME,
-        Column("proof", "proof", str),
-        Column("note", "note", str),
-    ),
+    *(Column("objective", "objective"), *_OUTCOME, _PROOF, _NOTE),
 )
 _VERDICTS = (
     *(Column("instance", "instance", str), Column("gamma", "γ"), Column("verdict", "verdict", str)),
-    *(Column("proof", "proof", str), Column("regret_lower", "regret from"), Column("regret_upper", "to")),
+    *(_PROOF, Column("regret_lower", "regret from"), Column("regret_upper", "to")),
     Column("regret_share", "of the optimum", percent),
     *(Column(key, key, percent) for key in ("stable", "fragile", "undecided")),
-    Column("note", "note", str),
+    _NOTE,
 )
 
 

@@ -4,16 +4,19 @@ import json
 import logging
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Self, TypeVar
 
 from prsolve.core.errors import InputError
 from prsolve.core.files import PathLike, read_bytes
-from prsolve.core.result import jsonable
+from prsolve.core.result import Keyed, Record, jsonable
 from prsolve.parallel.processes import Failure
 from prsolve.parallel.scheduling import Placement, Progress, Trial, run_trials
+from prsolve.report.tables import write_records
 
 VERSION = 1
 _REFRESH_SECONDS = 0.5
@@ -111,50 +114,93 @@ def _is_regular(path: PathLike) -> bool:
     return not os.path.lexists(path) or (os.path.isfile(path) and not os.fspath(path).startswith("/dev/"))
 
 
-@contextmanager
-def saving(
-    journal: Journal, store: PathLike | None, *outputs: PathLike | None
-) -> Iterator[Callable[[], None]]:
-    """Without a store, save beside the first output. The block calls what it is given once all is written."""
-    beside = [Path(each) for each in outputs if each and _is_regular(each)]
-    if store is None and not beside:
-        yield lambda: None
-        return
-    path = Path(store) if store is not None else beside[0].with_name(beside[0].name + ".partial")
-    finished: list[bool] = []
-    with journal.saved_in(path, disposable=store is None):
-        yield lambda: finished.append(True)
-    if finished and store is None:
-        path.unlink(missing_ok=True)
+class Study(Keyed, ABC):
+    """What the results of `compare` and `smooth` share."""
+
+    rows: list[Record]
+    columns: Sequence[str]
+    interrupted = False
+
+    def write_csv(self, path: PathLike) -> None:
+        """Write the rows."""
+        write_records(path, self.columns, self.rows)
+
+    @abstractmethod
+    def write_html(self, path: PathLike) -> None: ...
+
+    def written(self, csv: PathLike | None, html: PathLike | None) -> Self:
+        if csv is not None:
+            self.write_csv(csv)
+        if html is not None:
+            self.write_html(html)
+        return self
 
 
-def complete(
-    journal: Journal,
-    trials: Sequence[Trial],
-    placement: Placement,
-    progress: Progress | None,
-    write_csv: Callable[[PathLike], None],
-    csv: PathLike | None,
-    amended: Callable[[Trial, Fields], Fields] = lambda _, record: record,
-) -> bool:
-    """Run the trials that the journal lacks, and keep the CSV file up to date where that costs little."""
-    missing = [trial for trial in trials if trial.key not in journal.records]
-    shown = before = len(journal.records)
-    due = 0.0
-    if len(missing) < len(trials):
-        logging.getLogger("prsolve").info("Resuming: %d of %d runs are left.", len(missing), len(trials))
+StudyType = TypeVar("StudyType", bound=Study)
 
-    def tick() -> None:
-        nonlocal shown, due
-        if progress:
-            progress(len(trials) - len(missing) + len(journal.records) - before, len(trials))
-        if csv and _is_regular(csv) and shown < len(journal.records) and (started := time.monotonic()) > due:
-            write_csv(csv)
-            shown = len(journal.records)
-            due = started + max(_REFRESH_SECONDS, 100 * (time.monotonic() - started))
 
-    def keep(trial: Trial, value: Fields | Failure) -> None:
-        record = failure(*value) if isinstance(value, Failure) else value
-        journal.add(trial.key, amended(trial, record))
+@dataclass(frozen=True)
+class Runner:
+    """Where a study runs, and where its records and reports go."""
 
-    return run_trials(missing, placement, keep, tick)
+    placement: Placement
+    store: PathLike | None
+    csv: PathLike | None
+    html: PathLike | None
+    progress: Progress | None
+
+    def run(
+        self,
+        journal: Journal,
+        trials: Sequence[Trial],
+        so_far: Callable[[], StudyType],
+        given: Mapping[Key, Fields] = {},
+        amended: Callable[[Trial, Fields], Fields] = lambda _, record: record,
+    ) -> StudyType:
+        """Run the trials that the journal lacks. Without a store, it is saved beside the first output meanwhile."""
+        beside = (Path(f"{each}.partial") for each in (self.csv, self.html) if each and _is_regular(each))
+        path = next(beside, None) if self.store is None else Path(self.store)
+        with journal.saved_in(path, disposable=self.store is None) if path else nullcontext():
+            for key, record in given.items():
+                journal.add(key, record)
+            finished = self._complete(journal, trials, so_far, amended)
+            study = so_far()
+            study.interrupted = not finished
+            study.written(self.csv, self.html)
+        if path and finished and self.store is None:
+            path.unlink(missing_ok=True)
+        return study
+
+    def _complete(
+        self,
+        journal: Journal,
+        trials: Sequence[Trial],
+        so_far: Callable[[], Study],
+        amended: Callable[[Trial, Fields], Fields],
+    ) -> bool:
+        """The CSV file is kept up to date where that costs little."""
+        missing, csv = [trial for trial in trials if trial.key not in journal.records], self.csv
+        shown = before = len(journal.records)
+        due = 0.0
+        if len(missing) < len(trials):
+            logging.getLogger("prsolve").info("Resuming: %d of %d runs are left.", len(missing), len(trials))
+
+        def tick() -> None:
+            nonlocal shown, due
+            if self.progress:
+                self.progress(len(trials) - len(missing) + len(journal.records) - before, len(trials))
+            if (
+                csv
+                and _is_regular(csv)
+                and shown < len(journal.records)
+                and (started := time.monotonic()) > due
+            ):
+                so_far().write_csv(csv)
+                shown = len(journal.records)
+                due = started + max(_REFRESH_SECONDS, 100 * (time.monotonic() - started))
+
+        def keep(trial: Trial, value: Fields | Failure) -> None:
+            record = failure(*value) if isinstance(value, Failure) else value
+            journal.add(trial.key, amended(trial, record))
+
+        return run_trials(missing, self.placement, keep, tick)

@@ -43,13 +43,9 @@ def configured(label: str, solver: Solver, shared: Mapping[str, object]) -> Conf
     own = label.split(":")[1:]
     if any("=" not in pair for pair in own):
         raise InputError(f"write {label!r} as SOLVER:KEY=VALUE")
-    given = {key: value for key, value in shared.items() if has_option(solver, key)}
+    given = {key: value for key, value in shared.items() if key.replace("-", "_") in solver.options}
     given.update(pair.partition("=")[::2] for pair in own)
     return Configuration(label, solver, typed_options(solver.function, given, f"the solver {solver.name}"))
-
-
-def has_option(solver: Solver, key: str) -> bool:
-    return key.replace("-", "_") in solver.options
 
 
 def check_options_apply(options: Mapping[str, object], chosen: Iterable[Configuration]) -> None:

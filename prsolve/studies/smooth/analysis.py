@@ -11,7 +11,7 @@ import numpy as np
 from prsolve.core.instance import Instance
 from prsolve.core.result import Record, present
 from prsolve.core.smoothing import Smoothing, TailBound, WorstCaseBound
-from prsolve.studies.runner.journal import Fields, Journal, Key
+from prsolve.studies.runner.journal import Fields, Journal, Key, Study
 from prsolve.studies.runner.solvers import Configuration
 from prsolve.studies.smooth.estimates import mean_of, power_law, survival
 
@@ -69,9 +69,9 @@ def _ratio(local: float, reference: float | None, maximize: bool) -> float | Non
     return max(1.0, reference / local if maximize else local / reference)
 
 
-class Analysis:
-    def __init__(self, plan: Plan, journal: Journal, interrupted: bool = False) -> None:
-        self.plan, self.interrupted = plan, interrupted
+class Analysis(Study):
+    def __init__(self, plan: Plan, journal: Journal) -> None:
+        self.plan = plan
         self.settings = Record(journal.settings, repeats=plan.repeats)
         self.settings["start"] = self.settings.start and "given"
         self._cells = [

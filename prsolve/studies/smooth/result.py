@@ -3,13 +3,12 @@
 from functools import cached_property
 
 from prsolve.core.files import PathLike
-from prsolve.core.result import Keyed
-from prsolve.report.tables import Listing, write_records
+from prsolve.report.tables import Listing
 from prsolve.studies.smooth import report
 from prsolve.studies.smooth.analysis import Analysis
 
 
-class SmoothedAnalysis(Analysis, Keyed):
+class SmoothedAnalysis(Analysis):
     """What `smooth` returns. Its lists of records load with `pandas.DataFrame`.
 
     Attributes
@@ -37,10 +36,6 @@ class SmoothedAnalysis(Analysis, Keyed):
     def listings(self) -> list[tuple[str, Listing]]:
         """A title and a table for each search, then the exponents."""
         return report.listings(self)
-
-    def write_csv(self, path: PathLike) -> None:
-        """Write the rows."""
-        write_records(path, self.columns, self.rows)
 
     def write_html(self, path: PathLike) -> None:
         """Write a page with the tables and charts."""

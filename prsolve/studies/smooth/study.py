@@ -28,7 +28,7 @@ from prsolve.core.smoothing import Smoothing, smoothing_of
 from prsolve.core.solver import Solver
 from prsolve.parallel.scheduling import Placement, Progress, Trial
 from prsolve.studies.runner.files import check_outputs, is_path, text_of
-from prsolve.studies.runner.journal import Fields, Journal, complete, saving
+from prsolve.studies.runner.journal import Fields, Journal, Runner
 from prsolve.studies.runner.solvers import (
     Configuration,
     Names,
@@ -129,7 +129,7 @@ def smooth(
     check_repeats(repeats)
     if starts < 1 or not bound_time >= 0:
         raise InputError("starts must be at least 1, and the bound time at least 0")
-    placement = Placement(jobs, scheduler, threads)
+    runner = Runner(Placement(jobs, scheduler, threads), store, csv, html, progress)
     noise, amounts = _noise(sigma, phi)
     family = _family_named(source, noise)
     for_solvers = dict(options or {})
@@ -159,23 +159,7 @@ def smooth(
         "smooth", {**limits, "noise": noise, "seed": seed, "starts": starts, "bound_time": float(bound_time)}
     )
     trials = list(_trials(plan, seed, starts, bound_time, limits))
-    with saving(journal, store, csv, html) as saved:
-        finished = complete(
-            journal,
-            trials,
-            placement,
-            progress,
-            lambda path: SmoothedAnalysis(plan, journal).write_csv(path),
-            csv,
-        )
-        analysis = SmoothedAnalysis(plan, journal, interrupted=not finished)
-        if csv is not None:
-            analysis.write_csv(csv)
-        if html is not None:
-            analysis.write_html(html)
-        if finished:
-            saved()
-    return analysis
+    return runner.run(journal, trials, partial(SmoothedAnalysis, plan, journal))
 
 
 def _noise(sigma: object, phi: object) -> tuple[str, list[float]]:

@@ -47,8 +47,7 @@ def _unions(points: Array, parts: Array, seeds: Array, pairs: Array) -> tuple[Ar
     between = np.maximum(spacings - drifts[one] - drifts[other], 0) ** 2 / (1 / sizes[one] + 1 / sizes[other])
     costs = np.where(one == other, within[one], within[one] + within[other] + between)
     # The points farthest from each part's middle, and from those, span its diameter at least in part.
-    order, ends = np.argsort(groups.labels, kind="stable"), np.cumsum(sizes)
-    far = np.array([each[groups.squares[each].argmax()] for each in np.split(order, ends[:-1])])
+    far = np.array([each[groups.squares[each].argmax()] for each in groups.members])
     widths = np.zeros(len(seeded))
     np.maximum.at(
         widths,

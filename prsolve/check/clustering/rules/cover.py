@@ -30,7 +30,7 @@ def check(checker: CenterChecker, evidence: Fields) -> Facts:
         )
     # A rival's ratio is to S's radius, which speaks of S's partition only if no better centres exist.
     small = np.square(checker.partition.sizes).sum() <= _MAX_RECENTRED
-    if radius < checker.partition.paid.max() and not (small and checker.precise.is_centred):
+    if radius < checker.partition.paid.max() and not (small and checker.partition.precise.is_centred):
         return Facts(bound=bound)
     ratio = checker.over_radius(checker.partition, radius, False)
     return Facts(bound=bound, margin_at_least=min(ratio, Fraction(1)))

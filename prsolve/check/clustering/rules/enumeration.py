@@ -86,7 +86,10 @@ def close_partitions(clusters: Clusters, factor: float) -> Array | None:
 
 def check_kmedian(checker: MedianChecker, evidence: Fields) -> Facts:
     factor, size, k = factor_of(evidence), len(checker.assignment), checker.instance.k
-    require(factor >= 1 and checker.precise.is_centred, "the factor is below 1, or a centre is not the best")
+    require(
+        factor >= 1 and checker.partition.precise.is_centred,
+        "the factor is below 1, or a centre is not the best",
+    )
     if k in (1, size):
         return Facts(margin_at_least=math.inf)
     require(can_enumerate(size, k), "the instance is too large to enumerate")
@@ -142,8 +145,12 @@ def close_assignments(partition: Partition, factor: float) -> Array | None:
 
 def check_kcenter(checker: CenterChecker, evidence: Fields) -> Facts:
     require(is_small(checker.instance), "the instance is too large to enumerate")
-    require(checker.precise.is_centred, "a centre is not the best")
-    return Facts(margin_at_least=checker.over_radius(checker.precise, best_other(checker.precise)[0], False))
+    require(checker.partition.precise.is_centred, "a centre is not the best")
+    return Facts(
+        margin_at_least=checker.over_radius(
+            checker.partition.precise, best_other(checker.partition.precise)[0], False
+        )
+    )
 
 
 def best_other(partition: Partition) -> tuple[Any, Array]:

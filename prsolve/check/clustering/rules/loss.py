@@ -18,7 +18,7 @@ MAX_PAIRED_POINTS = 3000
 
 
 def check_kcenter(checker: SitedChecker, evidence: Fields) -> Facts:
-    scenarios, clients, own = checker.site_scenarios(), checker.costs.clients, checker.assignment
+    scenarios, clients, own = checker.asked_scenarios(), checker.costs.clients, checker.assignment
     rival, (low, high, *_) = checker.assignment_in(evidence), scenarios.tables(inward=True)
     shared = (rival == own) | (checker.instance.is_mirrored and rival[own] == clients)
     loss = int(high[own, clients][~shared].max(initial=0) - low[rival, clients].max())

@@ -5,8 +5,6 @@ For k-center, any of the `solutions` is a possible optimum if its least radius i
 at the top of all ranges.
 """
 
-from functools import reduce
-
 import numpy as np
 
 from prsolve.check.checker import Fields, require
@@ -19,12 +17,12 @@ def check(checker: SitedChecker, evidence: Fields) -> Facts:
     favoured = np.array_equal(
         checker.assignment_in(evidence), checker.assignment_in(evidence.part("favours"))
     )
-    require(favoured or checker.site_scenarios().is_exact, "the scenario favours another solution")
+    require(favoured or checker.asked_scenarios().is_exact, "the scenario favours another solution")
     return shared.check(checker, evidence)
 
 
 def check_kcenter(checker: SitedChecker, evidence: Fields) -> Facts:
-    scenarios, clients = checker.site_scenarios(), checker.costs.clients
+    scenarios, clients = checker.asked_scenarios(), checker.costs.clients
     top = scenarios.raising(np.array(True), inward=True)
     bound = checker.about(top, evidence.content.get("solution"), evidence.parts("proofs")).bound or 0
     low, optima = (
@@ -33,6 +31,4 @@ def check_kcenter(checker: SitedChecker, evidence: Fields) -> Facts:
     )
     radius = max((low[each, clients].max() for each in optima), default=0)
     require(int(radius) * scenarios.unit(inward=True) <= bound, "a radius may be above every optimum")
-    return reduce(
-        lambda facts, each: facts.joined(Facts.of_optimum(checker.items, each), False), optima, Facts()
-    )
+    return Facts().with_all(Facts.of_optimum(checker.items, each) for each in optima)

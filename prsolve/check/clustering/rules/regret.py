@@ -17,7 +17,7 @@ MAX_RAISED = 200
 
 
 def check_kcenter(checker: SitedChecker, evidence: Fields) -> Facts:
-    scenarios, own = checker.site_scenarios(), checker.assignment
+    scenarios, own = checker.asked_scenarios(), checker.assignment
 
     def bound(raised: Array, proof: Fields) -> Fraction:
         scenario = scenarios.raising(raised, inward=False)

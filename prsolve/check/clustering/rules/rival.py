@@ -44,7 +44,7 @@ def loss_and_gain(instance: MeansView, labels: Array, rival: Array) -> tuple[Fra
     """What the rival pays on the pairs that weigh more in it, and the reverse. Exact."""
     changed, (points, worth) = touched(labels, rival), geometry(instance)
     whole, unit = _integers(points[changed], are_decimals(points))
-    given = instance.weights or Rationals(np.ones(len(points), np.int64))
+    given = instance.weights or Rationals.ones(len(points))
     weights = given.units[changed].astype(object)
     mine, theirs = (np.unique(each[changed], return_inverse=True)[1] for each in (labels, rival))
     (sums, sizes), (rival_sums, rival_sizes) = (pair_sums(whole, each, weights) for each in (mine, theirs))
@@ -68,8 +68,8 @@ def check_kmedian(checker: MedianChecker, evidence: Fields) -> Facts:
 
 
 def median_factor(checker: MedianChecker, rival: Array, up: bool) -> Ratio:
-    ratio = median_ratio(checker.precise, rival, up)
-    return as_factor(ratio, checker.instance.power, up, not checker.precise.costs.error)
+    ratio = median_ratio(checker.partition.precise, rival, up)
+    return as_factor(ratio, checker.instance.power, up, not checker.partition.precise.costs.error)
 
 
 def shared_costs(partition: Partition, rivals: Array, paid: Array) -> Array:
@@ -115,7 +115,7 @@ def median_ratio(partition: Partition, rival: Array, up: bool) -> Ratio:
 
 
 def check_kcenter(checker: CenterChecker, evidence: Fields) -> Facts:
-    rival, partition = checker.assignment_in(evidence), checker.precise
+    rival, partition = checker.assignment_in(evidence), checker.partition.precise
     left = partition.is_left_by(rival) if checker.instance.self_served else rival != checker.assignment
     require(left.any(), "the rival is the same partition")
     radius = max(partition.costs.pairs(checker.costs.clients, rival).max(), partition.paid.max())

@@ -14,7 +14,7 @@ from prsolve.core.numbers import Array
 
 
 def check(checker: CenterChecker, evidence: Fields) -> Facts:
-    require(checker.precise.is_centred, "a centre is not the best")
+    require(checker.partition.precise.is_centred, "a centre is not the best")
     if checker.instance.k in (1, len(checker.assignment)):
         return Facts(margin_at_least=math.inf)
     radius = uncovered_radius(checker, evidence, crossings(checker.partition)[0])

@@ -59,7 +59,10 @@ def confinement_in(evidence: Fields, clusters: Clusters, gamma: float) -> Confin
 
 def check_kmedian(checker: MedianChecker, evidence: Fields) -> Facts:
     factor, size = factor_of(evidence), len(checker.assignment)
-    require(factor >= 1 and checker.precise.is_centred, "the factor is below 1, or a centre is not the best")
+    require(
+        factor >= 1 and checker.partition.precise.is_centred,
+        "the factor is below 1, or a centre is not the best",
+    )
     prices = evidence.floats("prices", (size,)) if "prices" in evidence else None
     bounds = checker.separation.costs_without_centre(prices)
     if "trees" in evidence:
@@ -86,7 +89,10 @@ def _raise_by_trees(checker: MedianChecker, bounds: Array, evidence: Fields) -> 
 
 def check_kcenter(checker: CenterChecker, evidence: Fields) -> Facts:
     factor, partition = factor_of(evidence), checker.partition
-    require(factor >= 1 and checker.precise.is_centred, "the factor is below 1, or a centre is not the best")
+    require(
+        factor >= 1 and checker.partition.precise.is_centred,
+        "the factor is below 1, or a centre is not the best",
+    )
     reach = reach_of(partition, factor**checker.instance.power)
     return unmoved(
         anchored_points(partition, crossings(partition)[1], reach), factor, checker.covering_factor

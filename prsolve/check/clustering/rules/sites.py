@@ -48,7 +48,7 @@ class Budgeted:
 
 
 def budgeted(checker: SitedChecker, evidence: Fields) -> Budgeted:
-    scenarios, instance = checker.site_scenarios(), checker.instance
+    scenarios, instance = checker.asked_scenarios(), checker.instance
     if instance.by_radius:
         low, high, *_ = scenarios.tables()
         reach = float(high[checker.assignment_in(evidence), instance.costs.clients].max())
@@ -77,7 +77,7 @@ def check(checker: SitedChecker, evidence: Fields) -> Facts:
         status[site] = CLOSED if opened else OPEN
         require(least_cost(grid, probe, target, status) == target, "a site's state is not ruled out")
         status[site] = OPEN if opened else CLOSED
-    sets = SiteSets(checker.site_scenarios(), budget.reach)
+    sets = SiteSets(checker.asked_scenarios(), budget.reach)
     if "listed" not in evidence:
         return Facts(stable=by_status(sets, status, items))
     try:

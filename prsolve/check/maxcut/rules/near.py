@@ -8,10 +8,11 @@ from prsolve.check.checker import Fields, require
 from prsolve.check.facts import Facts
 from prsolve.check.maxcut.bound_proof import cut_bound
 from prsolve.check.maxcut.checker import MAX_WEIGHT_BITS, MaxCutChecker
-from prsolve.check.maxcut.graph import Graph, grouped, merged
+from prsolve.check.maxcut.contraction import with_bonus
+from prsolve.check.maxcut.graph import Graph
 from prsolve.check.maxcut.leaf import Meter, enumerated
-from prsolve.core.graph import components
-from prsolve.core.numbers import Array, narrowed, times
+from prsolve.core.graph import components, grouped
+from prsolve.core.numbers import Array, times
 
 LARGEST_COMPLETE = 2500
 """The most vertices of a component whose distance from S is bounded through a complete graph."""
@@ -54,8 +55,7 @@ def with_spread(gains: Graph, rooted: bool, price: Fraction) -> Graph:
     others = np.arange(gains.size - 1)
     tails, heads = (others, np.full(len(others), len(others))) if rooted else np.triu_indices(gains.size, 1)
     spread = times(np.ones(len(tails), np.int64), price.numerator)
-    weights = narrowed(np.r_[times(gains.weights, price.denominator), spread])
-    return merged(gains.size, np.r_[gains.tails, tails], np.r_[gains.heads, heads], weights)
+    return with_bonus(gains.with_weights(times(gains.weights, price.denominator)), tails, heads, spread)
 
 
 def moves_within(spread: int, size: int, rooted: bool) -> int:

@@ -1,14 +1,12 @@
 """`rival`: the margin of S is at most the loss of any other solution over its gain."""
 
-import math
-from fractions import Fraction
-
 import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.facts import Facts
 from prsolve.check.maxcut.checker import MaxCutChecker
 from prsolve.check.maxcut.terms import Terms
+from prsolve.check.rounding import tying_ratio
 from prsolve.core.numbers import Array, Ratio
 
 
@@ -24,7 +22,4 @@ def rival_ratio(terms: Terms, sides: Array, other: Array) -> Ratio:
     mine, theirs, sizes = terms.frustrated(sides), terms.frustrated(other), np.abs(terms.weights.units)
     gained = mine & ~theirs
     loss = int(sizes[theirs & ~mine].sum()) - int(sizes[gained & terms.held].sum())
-    gain = int(sizes[gained & ~terms.held].sum())
-    if gain == 0:
-        return math.inf if loss > 0 else Fraction(loss == 0)
-    return max(Fraction(loss, gain), Fraction(0))
+    return tying_ratio(loss, int(sizes[gained & ~terms.held].sum()))

@@ -8,7 +8,7 @@ from prsolve.check.milp.checker import MilpChecker
 
 
 def check(checker: MilpChecker, evidence: Fields) -> Facts:
-    rival, ends = checker.solution_in(evidence), checker.ends()
+    rival, ends = checker.solution_in(evidence), checker.asked_scenarios().ends
     loss = -ends.difference(rival, checker.point) * abs(ends.unit)
     differs = bool(checker.items.changed(rival).any())
     return Facts(regret_at_least=max(loss, Fraction(0)), rivalled=differs and loss >= 0)

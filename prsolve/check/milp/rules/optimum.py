@@ -25,7 +25,7 @@ def check(checker: MilpChecker, evidence: Fields) -> Facts:
         return replace(facts, margin_at_most=Fraction(1)) if checker.items.changed(tie).any() else facts
     view, own = checker.instance, "factor" in evidence
     factor = checker.factor_in(evidence) if own else checker.gamma or math.inf
-    ends = ends_at(view, factor) if own else checker.ends()
+    ends = ends_at(view, factor) if own else checker.asked_scenarios().ends
     optimum, shares = checker.solution_in(evidence), point_in(evidence, "shares", view.program.width)
     require(((shares >= 0) & (shares <= 1)).all(), "a cost lies outside its range")
     program = replace(

@@ -9,7 +9,7 @@ from prsolve.check.milp.tree import proven_cost
 
 
 def check(checker: MilpChecker, evidence: Fields) -> Facts:
-    ends = checker.ends()
+    ends = checker.asked_scenarios().ends
     program, level, factor = against(checker.keeping_stable(evidence), checker.point, ends)
     bound, _ = proven_cost(program, evidence.part("proof"))
     return regret_facts(checker.instance, ends, checker.point, max(level - bound, 0) * factor)

@@ -7,7 +7,7 @@ from prsolve.check.milp.narrowing import Narrowing
 
 
 def check(checker: MilpChecker, evidence: Fields) -> Facts:
-    fixed = Narrowing(checker.keeping_stable(evidence), checker.point, checker.ends()).fixed(
+    fixed = Narrowing(checker.keeping_stable(evidence), checker.point, checker.asked_scenarios().ends).fixed(
         evidence, "steps"
     )
     return Facts(stable=fixed[checker.instance.watched])

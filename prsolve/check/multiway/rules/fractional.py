@@ -16,7 +16,7 @@ from prsolve.core.numbers import INT64_ROOM, magnitude
 
 def check(checker: MultiwayChecker, evidence: Fields) -> Facts:
     instance = checker.instance
-    require(not instance.held.any() and not instance.has_intervals, "the theorem needs every weight free")
+    require(not instance.held.any() and not instance.has_ranges, "the theorem needs every weight free")
     shares = evidence.integers("shares", (len(checker.labels), instance.k))
     require(shares.min() >= 0 and magnitude(shares) * instance.k < INT64_ROOM, "a share is out of range")
     whole = int(shares[0].sum())

@@ -7,7 +7,7 @@ vertices costs more than one of them under all weights.
 
 from dataclasses import replace
 from fractions import Fraction
-from typing import TypeVar, cast
+from typing import TypeVar
 
 import numpy as np
 
@@ -25,7 +25,7 @@ Kind = TypeVar("Kind", bound=MultiwayView)
 
 
 def check(checker: MultiwayChecker, evidence: Fields) -> Facts:
-    scenarios, labels = cast(CutScenarios, checker.asked_scenarios()), checker.labels
+    scenarios, labels = checker.asked_scenarios(), checker.labels
     if "proofs" not in evidence:
         return core_facts(checker, evidence, checker.pinned | padded(checker.stable, len(labels)))
     chosen, bonus = listed(evidence, checker.instance.size), evidence.fraction("bonus")
@@ -59,5 +59,4 @@ def with_bonus(instance: Kind, labels: Array, vertices: Array, bonus: Fraction) 
     old, new = joined(instance.weights, Rationals(np.ones(len(rows), np.int64), bonus))
     weights = Rationals(np.r_[old.units, new.units], old.unit)
     tails, heads = np.r_[instance.tails, ends[0]], np.r_[instance.heads, ends[1]]
-    free = np.zeros(len(tails), bool)
-    return replace(instance, tails=tails, heads=heads, weights=weights, low=weights, high=weights, held=free)
+    return replace(instance, tails=tails, heads=heads, **instance.plain(weights))

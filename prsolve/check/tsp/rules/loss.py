@@ -9,7 +9,7 @@ from prsolve.check.tsp.lengths import edges_outside
 
 def check(checker: TspChecker, evidence: Fields) -> Facts:
     rival, tour = checker.tour_in(evidence), checker.tour
-    ranges = checker.tour_scenarios().ranges(tour, 50, 50)
+    ranges = checker.asked_scenarios().ranges(tour, 50, 50)
     loss = integer_sum(ranges.high(*edges_outside(tour, rival), inward=True))
     loss -= integer_sum(ranges.low(*edges_outside(rival, tour), inward=True))
     regret = max(loss, 0) * checker.instance.unit / ranges.scale

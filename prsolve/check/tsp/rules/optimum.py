@@ -12,7 +12,7 @@ from prsolve.check.tsp.scenarios import CEILING
 
 
 def check(checker: TspChecker, evidence: Fields) -> Facts:
-    scenarios, tour = checker.tour_scenarios(), checker.tour_in(evidence)
+    scenarios, tour = checker.asked_scenarios(), checker.tour_in(evidence)
     favoured = checker.tour_in(evidence.part("favours"))
     low, high, unit = scenarios.listed
     require(

@@ -16,7 +16,7 @@ from prsolve.core.numbers import Array
 
 
 def check(checker: TspChecker, evidence: Fields) -> Facts:
-    view, tour, uncertainty = checker.instance, checker.tour, checker.tour_scenarios().uncertainty
+    view, tour, uncertainty = checker.instance, checker.tour, checker.asked_scenarios().uncertainty
     if has_one_tour(view):
         return Facts(regret_at_most=Fraction(0))
     ranges = Ranges(view, uncertainty, evidence.fraction("scale"))

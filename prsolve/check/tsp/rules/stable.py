@@ -26,7 +26,7 @@ MAX_OPTIMA = 3000
 
 
 def check(checker: TspChecker, evidence: Fields) -> Facts:
-    scenarios, legs, size = checker.tour_scenarios(), checker.legs, checker.instance.nodes
+    scenarios, legs, size = checker.asked_scenarios(), checker.legs, checker.instance.nodes
     if has_one_tour(checker.instance):
         return Facts(stable=np.ones(legs.count, bool))
     proof = evidence.part("reduction")
@@ -50,26 +50,24 @@ def check(checker: TspChecker, evidence: Fields) -> Facts:
     optima = list(map(checker.feasible, listed))
     require(all(possible_tours.possible_in(found, diagram, optima)), "a listed tour is not shown optimal")
     facts = Facts(stable=stable).joined(_optima_in(checker, found.ranges, diagram), False)
-    for optimum in optima:
-        facts = facts.joined(Facts.of_optimum(legs, optimum), False)
-    return facts
+    return facts.with_all(Facts.of_optimum(legs, each) for each in optima)
 
 
 def _optima_in(checker: TspChecker, ranges: Ranges, diagram: Diagram) -> Facts:
     """The diagram holds the optimum of the distances as given, and that of the worst scenario of S."""
     view, pairs = checker.instance, (diagram.tails, diagram.heads)
     given = Ranges(view, Uncertainty(), ranges.scale).low(*pairs)
-    least = Fraction(diagram.shortest(np.r_[np.minimum(given, CEILING), 0])) / ranges.scale
+    least = Fraction(diagram.shortest(possible_tours.as_costs(given))) / ranges.scale
     bound = (math.ceil(least) if view.exact else least) * view.unit
     if ranges.high(checker.tour, np.roll(checker.tour, -1)).max() >= CEILING:
         return Facts(bound=bound)
     worst = WorstWeights(ranges, checker.tour)
-    regret = regret_facts(worst, diagram.shortest(np.r_[np.minimum(worst.between(*pairs), CEILING), 0]))
+    regret = regret_facts(worst, diagram.shortest(possible_tours.as_costs(worst.between(*pairs))))
     return regret.joined(Facts(bound=bound), False)
 
 
 def _diagram(checker: TspChecker, found: Reduced, proof: Fields, evidence: Fields) -> Diagram:
-    scenarios, size = checker.tour_scenarios(), checker.instance.nodes
+    scenarios, size = checker.asked_scenarios(), checker.instance.nodes
     rounds = evidence.fraction("rounds")
     require(rounds in range(MAX_ROUNDS + 1), "the number of rounds is out of range")
     if scenarios.swept is None or scenarios.swept[0] is not proof.content:

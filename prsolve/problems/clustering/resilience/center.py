@@ -9,7 +9,6 @@ import numpy as np
 
 from prsolve.check.clustering.public import (
     MAX_PAIRS,
-    Partition,
     anchored_points,
     as_factor,
     best_other,
@@ -24,34 +23,21 @@ from prsolve.core.numbers import Array, Ratio
 from prsolve.core.solver import Evidence, Run
 from prsolve.problems.clustering.exact.covering import Covering
 from prsolve.problems.clustering.exact.engine import pass_seconds
-from prsolve.problems.clustering.instance import Sited
 from prsolve.problems.clustering.resilience import rivals
-from prsolve.problems.clustering.resilience.margins import ClusteringMargins, finite
+from prsolve.problems.clustering.resilience.margins import AssignmentMargins, finite
 from prsolve.resilience.margins import Finding
 from prsolve.resilience.witness import Witness
 
 
-class CenterMargins(ClusteringMargins[Sited]):
+class CenterMargins(AssignmentMargins):
     _rival_radius = math.inf
-
-    @cached_property
-    def partition(self) -> Partition:
-        return Partition(self.instance.costs, self.solution, True)
-
-    @cached_property
-    def precise(self) -> Partition:
-        costs = self.instance.costs
-        return self.partition if costs.precise is costs else Partition(costs.precise, self.solution, True)
 
     @cached_property
     def crossings(self) -> tuple[Array, Array]:
         return crossings(self.partition)
 
-    def details(self) -> dict[str, object]:
-        return rivals.proximity_details(self.instance, rivals.proximity_of(self.instance, self.solution))
-
     def ratio_of(self, rival: Solution) -> Ratio:
-        costs, radius = self.instance.costs, Fraction(self.precise.paid.max())
+        costs, radius = self.instance.costs, Fraction(self.partition.precise.paid.max())
         self._rival_radius = min(self._rival_radius, costs.pairs(costs.clients, rival).max())
         return outward_factor(
             costs.precise.pairs(costs.clients, rival).max(), radius, self.instance.power, True
@@ -62,7 +48,7 @@ class CenterMargins(ClusteringMargins[Sited]):
 
     def _affords_all_pairs(self, run: Run) -> bool:
         quick = "crossings" in vars(self) or pass_seconds(self.instance) < run.budget.remaining + 0.2
-        return quick and self.instance.size**2 <= MAX_PAIRS and self.precise.is_centred
+        return quick and self.instance.size**2 <= MAX_PAIRS and self.partition.precise.is_centred
 
     def _other_partition(self, centres: Array) -> Iterator[Finding]:
         """The nearest assignment to these centres, with one point sent across if that is S."""
@@ -83,7 +69,7 @@ class CenterMargins(ClusteringMargins[Sited]):
             return
         centres = self.partition.centres.copy()
         yield from self._other_partition(centres)
-        if pass_seconds(self.instance) < run.budget.remaining and not self.precise.is_centred:
+        if pass_seconds(self.instance) < run.budget.remaining and not self.partition.precise.is_centred:
             yield Finding(rival=self.instance.centred(self.partition.labels))
         if self.best_ratio > 1 and self._affords_all_pairs(run):
             site = self.crossings[0].argmin()
@@ -132,7 +118,7 @@ class CenterMargins(ClusteringMargins[Sited]):
         if factor < 1:
             yield from self._by_cover(Fraction(factor), strict, run, math.inf)
         elif self.instance.k in (1, self.instance.size):
-            if self.precise.is_centred:
+            if self.partition.precise.is_centred:
                 yield Finding({"kind": "second-cover"})
         elif self._affords_all_pairs(run):
             yield from self._by_cover(finite(factor), strict, run, 50)
@@ -141,7 +127,7 @@ class CenterMargins(ClusteringMargins[Sited]):
         if self.instance.k in (1, self.instance.size) or not self._affords_all_pairs(run):
             return
         if is_small(self.instance):
-            yield from self._other_partition(best_other(self.precise)[1])
+            yield from self._other_partition(best_other(self.partition.precise)[1])
             yield Finding({"kind": "enumeration"})
         else:
             yield from self._by_cover(finite(ratio), False, run, math.inf)

@@ -31,7 +31,7 @@ from prsolve.core.solver import Evidence, Run
 from prsolve.problems.clustering import schedule
 from prsolve.problems.clustering.exact.branching import Tree
 from prsolve.problems.clustering.instance import Sited
-from prsolve.problems.clustering.resilience.margins import Kind
+from prsolve.problems.clustering.resilience.margins import ClusteringMargins, Kind
 from prsolve.resilience.cores import Cores
 from prsolve.resilience.margins import Finding
 
@@ -47,6 +47,9 @@ class ClusteringCores(Cores[Kind], Generic[Kind]):
     def envelope(self) -> Iterator[Finding]:
         if math.inf not in self.instance.range_factors:
             yield Finding({"kind": "envelope", "proofs": list(self.ledger.outcome.evidence)}, tentative=True)
+
+    def first(self, run: Run) -> Iterator[Finding]:
+        return iter(()) if self.margins.gamma is None else cast(ClusteringMargins, self.margins).core(run)
 
     def stable(self, effort: int, run: Run) -> Iterator[Finding]:
         """An uncertainty that is no single factor is covered by a larger one."""
@@ -177,7 +180,7 @@ class SiteCores(ClusteringCores[Sited], ABC):
             for client in np.flatnonzero(bold != nearest):
                 yield np.where(np.arange(len(bold)) == client, bold, nearest)
 
-    def _neighbours(self, run: Run) -> Iterator[Array]:
+    def _neighbours(self) -> Iterator[Array]:
         """For each undecided site, the cheapest exchange that opens or closes it; then exchanges back from there."""
         sets, own = self._sets, np.unique(self.solution)
         own = self.instance.filled_up(own) if self.instance.k else np.r_[own, sets.void]
@@ -226,7 +229,7 @@ class SiteCores(ClusteringCores[Sited], ABC):
         """Those that are likeliest to be optimal come first."""
         yield self.instance.filled_up(np.unique(self.solution))
         if self._listed is None:
-            yield from self._neighbours(run)
+            yield from self._neighbours()
             yield from self._met if self._status is not None else ()
             yield from self._wandering(run) if effort == self.efforts - 1 else ()
         else:

@@ -29,15 +29,12 @@ class FacilityMargins(SumMargins):
     def witness(self, rival: Solution, factor: Ratio) -> Witness:
         return rivals.facility_witness(self.instance, self.solution, rival, factor)
 
-    def details(self) -> dict[str, object]:
-        return rivals.proximity_details(self.instance, rivals.proximity_of(self.instance, self.solution))
-
     def challenge(self, ratio: Ratio, run: Run) -> Iterator[Finding]:
         if not self.first_time("challenge"):
             return
         if move := free_move(self.instance.costs, self.solution):
             yield from self.rival(np.where(self.instance.costs.clients == move[0], move[1], self.solution))
-        if near := rivals.proximity_of(self.instance, self.solution):
+        if near := self.proximity:
             yield from self.rival(near.applied_to(self.solution))
         costs, used = self.instance.costs, np.unique(self.solution)
         spare = np.setdiff1d(costs.sites, used)

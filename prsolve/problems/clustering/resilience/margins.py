@@ -4,16 +4,18 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
 
+from prsolve.check.clustering.public import Partition
 from prsolve.core.instance import Solution
-from prsolve.core.numbers import Array, Ratio
+from prsolve.core.numbers import Array, Ratio, plain
 from prsolve.core.solver import Evidence, Outcome, Run
 from prsolve.problems.clustering import schedule
 from prsolve.problems.clustering.instance import Clustering, Sited
+from prsolve.problems.clustering.resilience.rivals import Proximity, proximity_of
 from prsolve.resilience.margins import Finding, Margins
 from prsolve.resilience.witness import Witness
 
@@ -95,3 +97,23 @@ class ClusteringMargins(Margins[Kind]):
             margins[found[0]] = factor
             factor = round(factor * (1 + min(0.01 * 1.45**rung, 0.15 if rung < 2 * _LADDER else 1)), 2)
         return margins
+
+
+class AssignmentMargins(ClusteringMargins[Sited]):
+    """Of an assignment to sites."""
+
+    @cached_property
+    def partition(self) -> Partition:
+        return Partition(self.instance.costs, self.solution, self.instance.by_radius)
+
+    @cached_property
+    def proximity(self) -> Proximity | None:
+        return proximity_of(self.instance, self.solution)
+
+    def details(self) -> dict[str, object]:
+        if (near := self.proximity) is None:
+            return {"center_proximity": math.inf}
+        return {
+            "center_proximity": plain(near.factor),
+            "nearest_to_defecting": self.instance.names[near.point],
+        }

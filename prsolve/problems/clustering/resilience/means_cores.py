@@ -71,7 +71,7 @@ def _settled(instance: KMeans, squares: Array, labels: Solution) -> Solution:
     return labels
 
 
-@dataclass
+@dataclass(eq=False)
 class _PairSampler(Sampler):
     """Perturbed distances belong to no points, so a draw is a local search from S, and never proven."""
 

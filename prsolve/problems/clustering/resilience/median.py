@@ -11,7 +11,6 @@ from prsolve.check.clustering.public import (
     MAX_CELLS,
     MAX_CLOSE_RIVALS,
     MAX_PAIRS,
-    Partition,
     Separation,
     as_factor,
     can_enumerate,
@@ -36,28 +35,12 @@ _MAX_REGROUPED = 1500
 
 
 class MedianMargins(SumMargins):
-    @cached_property
-    def partition(self) -> Partition:
-        return Partition(self.instance.costs, self.solution)
-
-    @cached_property
-    def precise(self) -> Partition:
-        costs = self.instance.costs
-        return self.partition if costs.precise is costs else Partition(costs.precise, self.solution)
-
-    @cached_property
-    def proximity(self) -> rivals.Proximity | None:
-        return rivals.proximity_of(self.instance, self.solution)
-
-    def details(self) -> dict[str, object]:
-        return rivals.proximity_details(self.instance, self.proximity)
-
     def differs(self, other: Solution) -> bool:
         return bool(self.partition.is_left_by(other).any())
 
     def ratio_of(self, rival: Solution) -> Ratio:
-        ratio = median_ratio(self.precise, rival, True)
-        return as_factor(ratio, self.instance.power, True, not self.precise.costs.error)
+        ratio = median_ratio(self.partition.precise, rival, True)
+        return as_factor(ratio, self.instance.power, True, not self.partition.precise.costs.error)
 
     def witness(self, rival: Solution, factor: Ratio) -> Witness:
         return rivals.sited_witness(self.instance, self.partition, rival, factor, self.proximity)
@@ -79,7 +62,7 @@ class MedianMargins(SumMargins):
             facts = Facts(margin_at_most=max(near.factor, Fraction(1)))
             yield Finding(None, facts, defection, lambda factor: self.witness(defection, factor))
             return
-        if not self.precise.is_centred:
+        if not self.partition.precise.is_centred:
             yield Finding(rival=self.instance.centred(self.partition.labels))
         yield from self.rival(defection)
         yield from self._shifted_centres(run)
@@ -140,14 +123,14 @@ class MedianMargins(SumMargins):
 
     def separate(self, factor: Fraction, run: Run) -> tuple[Array, Evidence] | None:
         too_large = self.instance.size * self.instance.k > MAX_CELLS
-        if too_large or not self._affords(run, 1) or not self.precise.is_centred:
+        if too_large or not self._affords(run, 1) or not self.partition.precise.is_centred:
             return None
         sure = self._narrowed(factor, run)[0]
         return sure, {"kind": "separation", "factor": factor, **self._occupancy.evidence()}
 
     def _by_enumeration(self, factor: Fraction) -> list[Finding] | None:
         """A stronger rival, or else the proof that there is none; None if there are too many to go through."""
-        if not can_enumerate(self.instance.size, self.instance.k) or not self.precise.is_centred:
+        if not can_enumerate(self.instance.size, self.instance.k) or not self.partition.precise.is_centred:
             return None
         rivals = close_assignments(self.partition, float(factor**self.instance.power))
         if rivals is None:
@@ -155,14 +138,14 @@ class MedianMargins(SumMargins):
         found = [finding for rival in rivals[:30] for finding in self.rival(rival)]
         if found or len(rivals) > MAX_CLOSE_RIVALS:
             return found or None
-        if all(median_ratio(self.precise, rival, False) >= 1 for rival in rivals):
+        if all(median_ratio(self.partition.precise, rival, False) >= 1 for rival in rivals):
             self.is_optimal = True
             return [Finding({"kind": "enumeration", "factor": factor})]
         return []
 
     def defend(self, factor: Ratio, strict: bool, run: Run) -> Iterator[Finding]:
         if self.instance.k in (1, self.instance.size):
-            if self._affords(run, self._within_share) and self.precise.is_centred:
+            if self._affords(run, self._within_share) and self.partition.precise.is_centred:
                 yield Finding({"kind": "enumeration", "factor": 1})
         elif factor < 1:
             yield from self.by_tree(Fraction(factor), run)
@@ -182,7 +165,11 @@ class MedianMargins(SumMargins):
             return
         if (found := self._by_enumeration(finite(ratio))) is not None:
             yield from found
-        elif self.instance.size <= exact_test.MAX_POINTS and ratio < math.inf and self.precise.is_centred:
+        elif (
+            self.instance.size <= exact_test.MAX_POINTS
+            and ratio < math.inf
+            and self.partition.precise.is_centred
+        ):
             yield from self._by_milp(Fraction(ratio), run)
 
     def _by_milp(self, ratio: Fraction, run: Run) -> Iterator[Finding]:

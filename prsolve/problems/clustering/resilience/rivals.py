@@ -18,7 +18,7 @@ from prsolve.check.clustering.public import (
     touched,
 )
 from prsolve.core.instance import Solution
-from prsolve.core.numbers import Array, Ratio, plain
+from prsolve.core.numbers import Array, Ratio
 from prsolve.problems.clustering.instance import KMeans, Sited
 from prsolve.report.summary import some_of
 from prsolve.resilience.witness import Witness, factor_text, moves_text, witness_of
@@ -64,12 +64,6 @@ def proximity_of(instance: Sited, solution: Solution) -> Proximity | None:
     other, own = map(Fraction, costs.pairs(np.array([point]), np.array([centre, solution[point]])).tolist())
     ratio = other / own * (1 + 3 * Fraction(costs.error + costs.input_error)) if own else Fraction(1)
     return Proximity(as_factor(ratio, instance.power, True, not costs.error), point, centre)
-
-
-def proximity_details(instance: Sited, near: Proximity | None) -> dict[str, object]:
-    if near is None:
-        return {"center_proximity": math.inf}
-    return {"center_proximity": plain(near.factor), "nearest_to_defecting": instance.names[near.point]}
 
 
 def _closure(matrix: Array) -> Array:
@@ -187,21 +181,17 @@ def sited_witness(
 def facility_witness(instance: Sited, solution: Solution, rival: Solution, factor: Ratio) -> Witness:
     costs, moved = instance.costs.precise, np.flatnonzero(solution != rival)
     closed = instance.site_names.at(np.setdiff1d(solution, rival))
-    cost = (
-        instance.evaluate(solution)
-        + (Fraction(factor) ** instance.degree - 1)
-        * Fraction(only_paid_by(costs, solution, rival))
-        * costs.unit
-    )
     if instance.by_radius:
         cost = Fraction(factor) * instance.evaluate(solution)
-    change = f"scale by {factor_text(factor)} what the moved points pay now"
-    if instance.by_radius:
         change = (
             f"scale by {factor_text(factor)} every distance, but the rival's only up to the stretched radius"
         )
-    elif closed and instance.k is None:
-        change += f", and the opening of {some_of(closed, 'facility', 'facilities')}"
+    else:
+        stretched = Fraction(only_paid_by(costs, solution, rival)) * costs.unit
+        cost = instance.evaluate(solution) + (Fraction(factor) ** instance.degree - 1) * stretched
+        change = f"scale by {factor_text(factor)} what the moved points pay now"
+        if closed and instance.k is None:
+            change += f", and the opening of {some_of(closed, 'facility', 'facilities')}"
     moves = dict(zip(instance.names.at(moved), instance.site_names.at(rival[moved])))
     found = _witness(
         change, factor, moves, (cost, max(instance.evaluate(rival), cost * instance.by_radius)), None

@@ -45,13 +45,7 @@ class SumCores(SiteCores):
             if scenario.cost(found) >= scenario.cost(candidate):
                 outcome = prove(scenario, candidate, run.part(schedule.ONE_OPTIMUM).inner())
                 if scenario.cost(found := outcome.solution) == scenario.cost(candidate):
-                    evidence: Evidence = {
-                        "kind": "optimum",
-                        "favours": {"solution": candidate},
-                        "solution": candidate,
-                    }
-                    evidence["proofs"] = list(outcome.evidence)
-                    yield Finding(evidence, rival=candidate, optima=(candidate,), tentative=True)
+                    yield Finding.of_optimum(candidate, candidate, outcome)
                     return
             if self.instance.fault_in(candidate := np.asarray(found)):
                 return

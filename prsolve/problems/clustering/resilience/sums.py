@@ -13,15 +13,14 @@ from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
 from prsolve.problems.clustering import schedule
 from prsolve.problems.clustering.exact.engine import affords_a_tree, perturbed_tree
-from prsolve.problems.clustering.instance import Sited
-from prsolve.problems.clustering.resilience.margins import ClusteringMargins, finite
+from prsolve.problems.clustering.resilience.margins import AssignmentMargins, finite
 from prsolve.resilience.margins import Finding
 
 _NODES_PER_WITNESS = 300
 _MAX_POINTS_FOR_TWO_WITNESSES = 2000
 
 
-class SumMargins(ClusteringMargins[Sited]):
+class SumMargins(AssignmentMargins):
     def _reassigned(self, sites: Array, own: Solution, factor: Fraction) -> Solution:
         """Each point's cheapest of the sites, once the distances that `own` pays are multiplied by the factor."""
         costs, solution = self.instance.costs, np.empty(self.instance.size, np.int64)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prsolve.check.maxcut.public import Graph, Reducer, doubled, grouped
+from prsolve.check.maxcut.public import Graph, Reducer, doubled
 from prsolve.core.budget import Budget
+from prsolve.core.graph import grouped
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence
 from prsolve.kernels.adjacency import Adjacency, adjacency

@@ -70,7 +70,7 @@ class DominanceSearch:
                     return None, start
                 survivors.append((start, winner))
             else:
-                nodes.append({"branch": (pair := self._separating(literals, *survivors))})
+                nodes.append({"branch": (pair := self._separating(*survivors))})
                 if survivors[0][0][pair[0]] == survivors[0][0][pair[1]]:
                     survivors.reverse()
                 pending += [
@@ -95,7 +95,7 @@ class DominanceSearch:
         found = below(best, flips, best.value(flips) + 1, run)[1]
         return improved(best, found, run) if best.value(found) > best.value(flips) else flips
 
-    def _separating(self, literals: Array, *survivors: tuple[Array, Array]) -> list[int]:
+    def _separating(self, *survivors: tuple[Array, Array]) -> list[int]:
         """An edge on which two solutions differ, if possible a heavy one on which each agrees with its winner."""
         (one, one_winner), (other, other_winner) = survivors
         graph = self.contraction.corner(self.region, one)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from prsolve.check.maxcut.public import Graph, MaxCutChecker, merged
+from prsolve.check.maxcut.public import Graph, MaxCutChecker, merged, with_bonus
 from prsolve.core.graph import components
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
@@ -90,12 +90,7 @@ class Droplets:
             count = int(len(stakes) ** run.rng.random())
             chosen = run.rng.choice(len(stakes), count, replace=False)
             rewards = 1 + stakes[chosen] * run.rng.exponential(size=count) / count**0.75
-            lure = merged(
-                size,
-                np.r_[worst.tails, pairs.tails[chosen]],
-                np.r_[worst.heads, pairs.heads[chosen]],
-                np.r_[worst.weights, rewards.astype(np.int64)],
-            )
+            lure = with_bonus(worst, pairs.tails[chosen], pairs.heads[chosen], rewards.astype(np.int64))
             lured = annealed(lure, np.zeros(size, np.int8), sweeps, run)
             if pairs.cut(lured).any():
                 yield self.settled(self._solution(lured), run, sweeps)

@@ -11,8 +11,8 @@ from functools import cached_property
 
 import numpy as np
 
-from prsolve.check.maxcut.public import Contraction, Graph, MaxCutChecker, grouped, with_bonus
-from prsolve.core.graph import components
+from prsolve.check.maxcut.public import Contraction, Graph, MaxCutChecker, with_bonus
+from prsolve.core.graph import components, grouped
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
 from prsolve.problems.maxcut.arrays import Coarse

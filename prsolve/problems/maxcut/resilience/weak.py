@@ -108,10 +108,6 @@ class WeakSearch:
         self.components = [_Component(*each) for each in pieces_of(checker)]
 
     def near(self, allowed: int, run: Run) -> Finding:
-        self._bound_moves(allowed, run)
-        return Finding({"kind": "near", "components": [each.proof for each in self.components]})
-
-    def _bound_moves(self, allowed: int, run: Run) -> None:
         ordered = sorted(self.components, key=lambda each: each.gains.size)
         for position, component in enumerate(ordered):
             if run.budget.expired:
@@ -122,6 +118,7 @@ class WeakSearch:
                 is_last = position == len(ordered) - 1
                 left = allowed - sum(each.moves for each in ordered[:-1]) if is_last else 0
                 component.relax(left, run.part(1.0 if is_last else schedule.MOVE_BOUND_COMPONENT))
+        return Finding({"kind": "near", "components": [each.proof for each in self.components]})
 
     def far_cuts(self, run: Run) -> Iterator[Array]:
         """Cuts that gain on S in its worst case, the farthest first."""

@@ -21,7 +21,7 @@ from prsolve.problems.milp.resilience.probing import Probing
 from prsolve.problems.milp.resilience.rivals import Challenge, witness_for
 from prsolve.resilience.cores import Cores, Draw, Resolver, Sampler
 from prsolve.resilience.ledger import Ledger
-from prsolve.resilience.margins import Finding
+from prsolve.resilience.margins import Finding, Margins
 
 _GROWTH = 8
 """Each sweep's probes may have this many times more nodes than the last one's."""
@@ -44,8 +44,8 @@ class MilpCores(Cores[Milp]):
     shares = 0.4, 0.85
     without_draws = "the model is unbounded for some of them, so narrow their ranges"
 
-    def __init__(self, ledger: Ledger, solve: Resolver) -> None:
-        super().__init__(ledger, solve)
+    def __init__(self, ledger: Ledger, solve: Resolver, margins: Margins) -> None:
+        super().__init__(ledger, solve, margins)
         self._nodes, self._exhausted, self._unbounded = 1, False, False
         self._done, self._limited = np.zeros(self.instance.program.width, bool), False
         """The columns that the present sweep has dealt with, and whether more effort could have helped any."""

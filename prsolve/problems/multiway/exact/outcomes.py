@@ -59,7 +59,7 @@ def rounded_up(task: Task, bound: float) -> Fraction | None:
 
 def least_rejected(instance: MultiwayCut) -> Fraction | None:
     """What a fractional optimum of the LP rules out; nothing if some weights are constrained."""
-    return None if instance.held.any() or instance.has_intervals else 2 - Fraction(2, instance.k)
+    return None if instance.held.any() or instance.has_ranges else 2 - Fraction(2, instance.k)
 
 
 def relaxation_of(bounds: Bounds, point: Point | None) -> Relaxation | None:

@@ -12,7 +12,7 @@ import numpy as np
 from prsolve.core.budget import Budget
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array
-from prsolve.problems.multiway.arrays import Frame
+from prsolve.problems.multiway.arrays import Frame, Network
 from prsolve.problems.multiway.heuristics.flows import duals_for, expand, route
 from prsolve.problems.multiway.resilience.core import Box
 
@@ -25,6 +25,16 @@ class _Move(NamedTuple):
     gain: int
 
 
+def lured(network: Network, labels: Array, label: int, rewards: Array, budget: Budget) -> Array:
+    """After one label's expansion move, in which each vertex earns its reward by moving."""
+    network = network._replace(costs=network.costs.copy())
+    network.costs[label] -= rewards
+    duals = duals_for(network, labels)
+    if (movers := route(network, duals, label, False, budget)) is not None:
+        duals.labels[movers] = label
+    return duals.labels
+
+
 class FarCuts:
     def __init__(self, frame: Frame, solution: Solution, box: Box) -> None:
         self.frame, self.box, self.labels = frame, box, frame.labels(solution)
@@ -32,13 +42,8 @@ class FarCuts:
         self._cost = self.worst.cost(self.labels)
 
     def _move(self, label: int, wanted: Array, reward: int, budget: Budget) -> _Move:
-        network = self.worst._replace(costs=self.worst.costs.copy())
-        network.costs[label] -= reward * wanted
-        duals = duals_for(network, self.labels)
-        if (movers := route(network, duals, label, False, budget)) is not None:
-            duals.labels[movers] = label
-        count = int((wanted & (duals.labels == label)).sum())
-        return _Move(duals.labels, count, self._cost - self.worst.cost(duals.labels))
+        labels = lured(self.worst, self.labels, label, reward * wanted, budget)
+        return _Move(labels, int((wanted & (labels == label)).sum()), self._cost - self.worst.cost(labels))
 
     def gaining(self, label: int, open_: Array, least: int, budget: Budget) -> Iterator[Solution]:
         """Those that move at least so many open vertices, the largest first."""

@@ -6,7 +6,6 @@ gets its own kindest perturbation, which is then solved without the reward.
 
 import numpy as np
 
-from prsolve.core.budget import Budget
 from prsolve.core.graph import components
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Rationals
@@ -14,9 +13,10 @@ from prsolve.core.solver import Evidence, Run
 from prsolve.problems.multiway import schedule
 from prsolve.problems.multiway.arrays import Frame, Task
 from prsolve.problems.multiway.exact.engine import prove
-from prsolve.problems.multiway.heuristics.flows import duals_for, expand, route
+from prsolve.problems.multiway.heuristics.flows import duals_for, expand
 from prsolve.problems.multiway.relaxations.bounds import Bounds
 from prsolve.problems.multiway.resilience.core import Box, core_evidence
+from prsolve.problems.multiway.resilience.far_cuts import lured
 from prsolve.problems.multiway.resilience.persistency import Persistency, fresh_persistency, prune
 
 REWARDS = (0.0, 0.001, 0.03, 0.3, 0.0001, 0.1, 1.0, 0.01)
@@ -76,9 +76,9 @@ class Witnesses:
             chosen = run.rng.choice(vertices, int(len(vertices) ** run.rng.random()), replace=False)
             rewards = np.zeros(len(self.labels), np.int64)
             rewards[chosen] = 1 + self.leeway[chosen] * 10 ** run.rng.uniform(-1, 1)
-            lured = self._lure(label, rewards, run.budget)
-            if (lured != self.labels)[chosen].any():
-                self._attempt(~self.instance.cut(self.frame.solution(lured)), lured, False, run)
+            moved = lured(self.worst, self.labels, label, rewards, run.budget)
+            if (moved != self.labels)[chosen].any():
+                self._attempt(~self.instance.cut(self.frame.solution(moved)), moved, False, run)
             patience = _PATIENCE if self.fragile.sum() > before else patience - 1
 
     def move_more_than(self, allowed: int, run: Run) -> bool:
@@ -96,18 +96,10 @@ class Witnesses:
                     rewards = wanted * (
                         1 + reward * self.leeway * run.rng.exponential(size=len(wanted)).clip(0, 4)
                     )
-                    lured = self._lure(label, rewards.astype(np.int64), run.budget)
-                    if (wanted & (lured != self.labels)).any():
-                        self._attempt(~self.instance.cut(self.frame.solution(lured)), lured, for_count, run)
+                    moved = lured(self.worst, self.labels, label, rewards.astype(np.int64), run.budget)
+                    if (wanted & (moved != self.labels)).any():
+                        self._attempt(~self.instance.cut(self.frame.solution(moved)), moved, for_count, run)
         return True
-
-    def _lure(self, label: int, rewards: Array, budget: Budget) -> Array:
-        network = self.worst._replace(costs=self.worst.costs.copy())
-        network.costs[label] -= rewards
-        duals = duals_for(network, self.labels)
-        if (movers := route(network, duals, label, False, budget)) is not None:
-            duals.labels[movers] = label
-        return duals.labels
 
     def _attempt(self, raised: Array, start: Array, for_count: bool, run: Run) -> None:
         frame, box, budget = self.frame, self.box, run.budget

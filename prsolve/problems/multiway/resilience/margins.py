@@ -48,9 +48,6 @@ class MultiwayMargins(Margins[MultiwayCut]):
     def _task(self, weights: Rationals, bonus: bool = False) -> Task:
         return Task(self.frame, weights, self.cut, 2 * weights.total(self.cut), self.own if bonus else None)
 
-    def _out_of_reach(self, run: Run) -> bool:
-        return run.budget.expired or not can_afford_flows(self.instance, run.budget)
-
     def _rivals(self, rival: Solution | None) -> Iterator[Finding]:
         if rival is None or self.instance.is_barred(rival):
             return
@@ -69,7 +66,7 @@ class MultiwayMargins(Margins[MultiwayCut]):
                 yield from self._rivals(rival)
                 return
             ratio = ONE
-        if self._out_of_reach(run):
+        if run.budget.expired or not can_afford_flows(self.instance, run.budget):
             return
         task = self._task(worst_case(self.instance, self.cut, max(Fraction(ratio), ONE)))
         duals = duals_for(task.network, self.own)

@@ -57,7 +57,7 @@ def describe_witness(instance: MultiwayCut, solution: Solution, rival: Solution,
     """Raise the edges that only the solution cuts; with intervals, lower those that only the rival does."""
     mine, theirs = instance.cut(solution), instance.cut(rival)
     raised = np.flatnonzero(mine & ~theirs & ~instance.held)
-    lowered = np.flatnonzero(theirs & ~mine & ~instance.held & instance.has_intervals)
+    lowered = np.flatnonzero(theirs & ~mine & ~instance.held & instance.has_ranges)
     stretch = Fraction(factor) if len(raised) else Fraction(1)
     cost = (
         instance.evaluate(solution) + stretch * instance.high.total(raised) - instance.weights.total(raised)
@@ -72,12 +72,10 @@ def describe_witness(instance: MultiwayCut, solution: Solution, rival: Solution,
 
     scaled, changes = ends(raised), []
     if scaled:
-        how = (
-            f"to {factor_text(stretch)} times hi" if instance.has_intervals else f"by {factor_text(stretch)}"
-        )
+        how = f"to {factor_text(stretch)} times hi" if instance.has_ranges else f"by {factor_text(stretch)}"
         changes.append(f"scale {edges_text(scaled)} {how}")
     if len(lowered):
         changes.append(f"lower {edges_text(ends(lowered))} to lo")
     change, move = " and ".join(changes), moves_text(moves, "vertex", "vertices")
     found = witness_of(change, move, stretch, (cost, rival_cost), moves=moves, scaled_edges=scaled)
-    return found | {"lowered_edges": ends(lowered)} if instance.has_intervals else found
+    return found | {"lowered_edges": ends(lowered)} if instance.has_ranges else found

@@ -120,10 +120,7 @@ class TourCores(Cores[Tsp]):
         if outcome.bound is not None:
             yield Finding(facts=Facts.of_optimum(self.items, tour), rival=tour, optima=(tour,))
         else:
-            evidence = {"kind": "optimum", "favours": {"solution": favoured}, "solution": tour}
-            yield Finding(
-                evidence | {"proofs": list(outcome.evidence)}, rival=tour, optima=(tour,), tentative=True
-            )
+            yield Finding.of_optimum(tour, favoured, outcome)
 
     def sampler(self, sigma: float | None) -> Sampler | None:
         scenarios, listing = self.scenarios if sigma is None else None, self._listing

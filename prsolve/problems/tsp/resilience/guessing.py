@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from prsolve.check.tsp.public import Legs, TourScenarios, following_in, in_tour
+from prsolve.check.tsp.public import Legs, TourScenarios, edges_outside, following_in, in_tour
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
@@ -80,17 +80,12 @@ class Guesser:
         for _ in range(2):
             if in_tour(following_in(moved), *ends[:, None]) or self.space.instance.uses_missing(moved):
                 return None
-            touched = moved[~in_tour(following_in(tour), moved, np.roll(moved, -1))]
-            best = self._corner(moved, self.low, self.high)
-            settled = self._near(touched, best, moved, run)
-            if in_tour(following_in(moved), settled, np.roll(settled, -1)).all():
-                gained = ~in_tour(following_in(tour), moved, np.roll(moved, -1))
-                lost = ~in_tour(following_in(moved), tour, np.roll(tour, -1))
-                pays = (
-                    self.low[moved, np.roll(moved, -1)][gained].sum()
-                    <= self.high[tour, np.roll(tour, -1)][lost].sum()
+            gained = edges_outside(moved, tour)
+            settled = self._near(gained[0], self._corner(moved, self.low, self.high), moved, run)
+            if not len(edges_outside(settled, moved)[0]):
+                return (
+                    moved if self.low[gained].sum() <= self.high[edges_outside(tour, moved)].sum() else None
                 )
-                return moved if pays else None
             moved = settled
         return None
 

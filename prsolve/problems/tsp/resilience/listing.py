@@ -1,6 +1,5 @@
 """The whole core at once, from a diagram of the tours that may be optimal."""
 
-import logging
 from collections.abc import Iterator
 
 import numpy as np
@@ -31,7 +30,6 @@ from prsolve.resilience.margins import Finding
 
 MAX_SWEPT = 1200
 _PROBE_ROUNDS = 5
-_log = logging.getLogger("prsolve")
 
 
 class Listing:
@@ -57,12 +55,6 @@ class Listing:
             started = rounds.elapsed
             stages.append(after_round(stages[-1], stages[-1], len(stages) - 1))
             seconds = rounds.elapsed - started
-            _log.debug(
-                "round: %d arcs, %d edges in all tours, %.1f s",
-                stages[-1].arcs,
-                stages[-1].always().sum(),
-                seconds,
-            )
             if stages[-1].arcs > 0.9 * stages[-2].arcs and (len(stages) > 4 or stages[-1].arcs < 2000):
                 break
         diagram = stages[-1]
@@ -102,11 +94,6 @@ class Listing:
         priced = self.found.priced
         if priced.edges.size > MAX_SWEPT or run.budget.expired:
             return None
-        _log.debug(
-            "core: %d edges, gap %.2f",
-            len(priced.reduced),
-            priced.gap / self.found.target * priced.edges.size,
-        )
         return quick_sweep(priced, run) or thorough_sweep(priced, run)
 
     def _witness(self, stable: Array, tries: int, run: Run) -> None:
@@ -134,7 +121,4 @@ class Listing:
                     probed[leg] = number + 1
                 if not rest.arcs or run.budget.expired or (rest.arcs > 0.9 * before and number > 1):
                     break
-        _log.debug(
-            "probes: %d of %d, %.1f s", len(probed), (~stable & ~self._changed).sum(), run.budget.elapsed
-        )
         return probed

@@ -23,13 +23,8 @@ class Paths:
             for level, layer in enumerate(layers)
         )
         self._arcs, self._nodes = np.concatenate([each.astype(np.int32) for each in rows]), int(starts[-1])
-        self.tails, self.heads, self.low, self.high, self.size = (
-            diagram.tails,
-            diagram.heads,
-            low,
-            high,
-            len(layers),
-        )
+        self.tails, self.heads, self.size = diagram.tails, diagram.heads, len(layers)
+        self.low, self.high = low, high
 
     def shortest(self, costs: Array) -> Array:
         used = np.zeros(len(costs), bool)

@@ -73,9 +73,7 @@ def _rival(space: SpatialIndex, weights: WorstWeights, run: Run) -> Array:
     """Between points, all other edges shrink alike, so the tour's own can grow in their place."""
     tour, ranges, geometry = weights.tour, weights.ranges, space.plain
     if space.tree is None:
-        everyone = np.arange(space.size)
-        strips = np.array_split(everyone[:, None], 1 + space.size**2 // 2**18)
-        table = np.concatenate([ranges.low(rows, everyone) for rows in strips])
+        table = space.instance.tabulated(ranges.low)
         geometry, own = geometry._replace(table=space.penalised(table)), weights.own[tour].astype(np.float64)
     else:
         amount, shrink = ranges.uncertainty.error_abs / space.instance.unit, ranges.uncertainty.shrink

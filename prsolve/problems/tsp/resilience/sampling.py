@@ -20,7 +20,7 @@ _MIN_SECONDS = 0.5
 """An LP that is cut short loses its basis, and the first draws, which find its cuts, take longest."""
 
 
-@dataclass
+@dataclass(eq=False)
 class WarmSampler(Sampler):
     cuts: Sequence[Cut] = ()
 
@@ -30,7 +30,7 @@ class WarmSampler(Sampler):
         return Draw(bounds.tour, float(scenario.evaluate(self.solution) - bounds.objective), bounds.closed)
 
 
-@dataclass
+@dataclass(eq=False)
 class ReducedSampler(Sampler):
     """Only the edges that a reduction has left, and the tour's own, are drawn. A diagram or an LP solves them."""
 
