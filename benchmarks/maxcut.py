@@ -100,6 +100,25 @@ def best_known(setting: Setting) -> None:
     target("mean gap on the tori, in percent", statistics.mean(gaps), at_most=0.05)
 
 
+@benchmark
+def short_limit(setting: Setting) -> None:
+    """The verified gap on 200,000 vertices after 5 s, in percent of the bound."""
+    size, rng = 200_000, np.random.default_rng(0)
+    cells = np.arange(size).reshape(400, -1)
+    torus = np.tile(cells.ravel(), 2), np.r_[np.roll(cells, 1, 0).ravel(), np.roll(cells, 1, 1).ravel()]
+    graphs = [("torus, ±1", torus, (-1, 1))]
+    for name, weights, degrees in (("unit", (1,), (3, 6, 10)), ("±1", (-1, 1), (3, 4, 6))):
+        graphs += [
+            (f"degree {each}, {name}", rng.integers(0, size, (2, size * each // 2)), weights)
+            for each in degrees
+        ]
+    for name, ends, weights in graphs:
+        instance = from_edges(size, *np.sort(ends, 0), rng.choice(weights, len(ends[0])))
+        result = prsolve.solve(instance, time_limit=5, threads=1)
+        gap = 100 * (1 - result.objective / result.bound) if result.proof == "verified" else np.inf
+        target(f"{name} ({result.seconds:.1f} s)", gap, at_most=20)
+
+
 def program_seconds(command, folder):
     started = time.perf_counter()
     try:

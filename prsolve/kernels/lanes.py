@@ -10,38 +10,21 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, overload
+
+from prsolve.kernels.vectors import Vector, address, loader, repeated
 
 WIDTH = 8
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
-
-
-class _Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Lanes")
-
-
-_LANES = _Lanes()
-register_model(_Lanes)(lambda manager, own_type: models.PrimitiveModel(manager, own_type, _VECTOR))
-
-
-def _address(context: Any, builder: Any, array_type: Any, array: Any, position: Any) -> Any:
-    data = context.make_array(array_type)(context, builder, array).data
-    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [position])
-
-
-@intrinsic
-def load(_: Any, array: Any, position: Any) -> Any:
-    def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values), align=4)
-
-    return _LANES(array, types.intp), build
+_LANES = Vector(_VECTOR)
+load = loader(_LANES, WIDTH)
 
 
 @intrinsic
 def store(_: Any, array: Any, position: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        builder.store(values[2], _address(context, builder, array, *values[:2]), align=4)
+        offset = builder.mul(values[1], values[1].type(WIDTH))
+        builder.store(values[2], address(context, builder, array, values[0], offset, _VECTOR), align=4)
 
     return types.void(array, types.intp, lanes), build
 
@@ -52,11 +35,7 @@ def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
 
 @intrinsic
 def splat(_: Any, number: Any) -> Any:
-    def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        single = builder.insert_element(_VECTOR(None), values[0], ir.IntType(32)(0))
-        return _shuffled(builder, single, [0] * WIDTH)
-
-    return _LANES(types.float32), build
+    return _LANES(types.float32), lambda _, builder, __, values: repeated(builder, _VECTOR, values[0])
 
 
 def _lanewise(combine: Callable[..., Any]) -> Any:

@@ -5,21 +5,15 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, register_model
+from numba.extending import intrinsic
 
 from prsolve.core.numbers import Array
+from prsolve.kernels.vectors import Vector, address, loader, repeated
 
 REPLICAS = 32
 _NARROW, _WIDE = (ir.VectorType(ir.IntType(bits), REPLICAS) for bits in (16, 32))
-
-
-class _Row(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Replicas")
-
-
-_ROW = _Row()
-register_model(_Row)(lambda manager, own_type: models.PrimitiveModel(manager, own_type, _NARROW))
+_ROW = Vector(_NARROW)
+load = loader(_ROW, 1)
 
 
 def aligned_rows(count: int) -> Array:
@@ -28,35 +22,15 @@ def aligned_rows(count: int) -> Array:
     return room[-room.ctypes.data % 64 // 2 :][: count * REPLICAS].reshape(count, REPLICAS)
 
 
-def _address(
-    context: Any, builder: Any, array_type: Any, array: Any, offset: Any, vector: Any = _NARROW
-) -> Any:
-    data = context.make_array(array_type)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
-
-
 @intrinsic
 def zeros(_: Any) -> Any:
     return _ROW(), lambda *_: _NARROW(None)
 
 
 @intrinsic
-def load(_: Any, array: Any, offset: Any) -> Any:
-    """The lanes that start at this offset of the flattened array."""
-
-    def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values), align=2)
-
-    return _ROW(array, types.intp), build
-
-
-@intrinsic
 def add_multiple(_: Any, row: Any, factor: Any, other: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        single = builder.insert_element(_NARROW(None), values[1], ir.IntType(32)(0))
-        return builder.add(
-            values[0], builder.mul(builder.shuffle_vector(single, single, _WIDE(None)), values[2])
-        )
+        return builder.add(values[0], builder.mul(repeated(builder, _NARROW, values[1]), values[2]))
 
     return _ROW(_ROW, types.int16, _ROW), build
 
@@ -66,8 +40,8 @@ def metropolis(_: Any, spins: Any, offset: Any, fields: Any, draws: Any, heats: 
     """Flip the spins that lose at most draw · heat / 2¹⁶, and add what they gain to the 32-bit `gains`."""
 
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        place = _address(context, builder, spins, *values[:2])
-        totals = _address(context, builder, gains, values[5], ir.IntType(64)(0), _WIDE)
+        place = address(context, builder, spins, values[0], values[1], _NARROW)
+        totals = address(context, builder, gains, values[5], ir.IntType(64)(0), _WIDE)
         own = builder.load(place, align=2)
         gain = builder.mul(own, values[2])
         product = builder.mul(*(builder.zext(value, _WIDE) for value in values[3:5]))

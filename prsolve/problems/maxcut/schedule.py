@@ -9,6 +9,7 @@ MIN_BLOCK = 0.25  # otherwise a block's share is that of its edges
 FIRST_ROUTING = {"answer": 0.2, "optimum": 0.2, "confirm": 0.5}
 PEAK_TEST = 0.8
 REROUTING = {"answer": 0.1, "optimum": 0.1, "confirm": 0.7}
+PACKING = 0.7
 PLAIN_SDP = 0.6
 CYCLE_LP = {"answer": 0.5, "optimum": 0.9, "confirm": 0.9}
 CYCLE_LP_IF_SMALL = 0.3

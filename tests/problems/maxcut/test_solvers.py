@@ -15,6 +15,7 @@ from prsolve.problems.maxcut.from_data import from_edges
 from prsolve.problems.maxcut.heuristics.annealing import Incumbent
 from prsolve.problems.maxcut.heuristics.tempering import Tempering
 from prsolve.problems.maxcut.relaxations import leaves
+from prsolve.problems.maxcut.relaxations.short_cycles import by_short_cycles
 from tests.problems.maxcut.brute import WEIGHTS, Truth, claims_of, random_instance
 
 
@@ -45,6 +46,16 @@ def test_exact_against_brute_force(no_enumeration, kind, method):
         assert (result.status, result.proof) == ("optimal", "verified")
         assert optimum - instance.evaluate(result.raw_solution) <= instance.tolerance * optimum
         assert Fraction(claims_of(result).bound) >= optimum
+
+
+def test_short_cycles_prove_the_bound_that_they_claim():
+    rng = np.random.default_rng(0)
+    for heaviest in (1, 1, 9, 10**9) * 10:
+        ends, sizes = rng.integers(0, 12, (2, 40)), rng.integers(1, heaviest + 1, 40)
+        graph = from_edges(12, *np.sort(ends, 0), sizes * rng.choice((-1, 1), 40)).graph
+        leaf = by_short_cycles(graph, Budget())
+        assert graph.every_cut().max() <= leaf.bound < graph.positive_weight
+        assert leaves.confirmed(graph, leaf.node, Budget()).bound == leaf.bound
 
 
 @pytest.mark.parametrize("kind", WEIGHTS)

@@ -21,6 +21,7 @@ from prsolve.problems.maxcut.relaxations.clique_sdp import MAX_VERTICES, round_s
 from prsolve.problems.maxcut.relaxations.cycle_packing import by_paths
 from prsolve.problems.maxcut.relaxations.leaves import Leaf, by_signs
 from prsolve.problems.maxcut.relaxations.mixing_method import by_peak, hyperplane_cuts, solve_sdp
+from prsolve.problems.maxcut.relaxations.short_cycles import by_short_cycles
 
 _SMALL = 600
 """Up to this size, branching on the SDP has a chance to finish."""
@@ -102,6 +103,7 @@ class Block:
             self._route_once,
             self._peak,
             self._reroute,
+            self._pack,
             self._spectral,
             self._try_cycles,
             self._anneal,
@@ -140,8 +142,14 @@ class Block:
             budget = run.budget.part(schedule.REROUTING[self.plan.goal])
             self._take_leaf(by_paths(self.graph, self.best.sides, budget, self._enough))
 
+    def _pack(self, run: Run) -> None:
+        if self.graph.size > LARGEST_DENSE and self._routed < 0.75 and self.plan.goal != "confirm":
+            self._take_leaf(by_short_cycles(self.graph, self._spare(run, schedule.PACKING).budget))
+
     def _spectral(self, run: Run) -> None:
-        if self.plan.goal == "confirm" or not _SMALL // 2 < self.graph.size <= _MAX_PLAIN_SDP_VERTICES:
+        # Where paths take long to find, a sparse factorisation fills in beyond any limit.
+        largest = _MAX_PLAIN_SDP_VERTICES if self._routed > 0.3 else LARGEST_DENSE
+        if self.plan.goal == "confirm" or not _SMALL // 2 < self.graph.size <= largest:
             return
         solved = solve_sdp(
             self.best, self._spare(run, schedule.PLAIN_SDP).inner(), _SPECTRAL_ACCURACY, patience=0.3

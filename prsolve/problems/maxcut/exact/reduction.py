@@ -67,7 +67,8 @@ def reduce(graph: Graph, budget: Budget) -> Reduction:
         removed = _removals(reducer, candidates, budget)
         graph, gained = reducer.graph(), reducer.gained
     labels, count = block_labels(graph)
-    if count > min(_MAX_PARTS, 1 + 5000 * budget.remaining):
+    one_giant = np.bincount(labels, minlength=1).max() > 0.95 * len(labels)
+    if count > min(_MAX_PARTS, 1 + (500 if one_giant else 5000) * budget.remaining):
         labels, count = 0 * labels, 1
     if count == 1 and graph.at_vertices(np.ones(len(labels), bool)).all():
         parts = [(graph, np.arange(graph.size))]

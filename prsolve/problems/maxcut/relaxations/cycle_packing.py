@@ -23,6 +23,8 @@ _MAX_PASSES = 30
 _MAX_LITERALS = 2_000_000
 _HOPELESS = 0.03
 """Rerouting rarely recovers more than this share of the frustrated weight."""
+_TOO_SLOW = 0.2
+"""A single pass is given up if it would route less than this share of the frustrated edges in its time."""
 
 
 class _Routing(NamedTuple):
@@ -53,7 +55,12 @@ def by_paths(graph: Graph, sides: Array, budget: Budget, enough: int, passes: in
         routing = _empty_routing(graph, frustrated, history * (sizes + total / len(demands)))
         while routing.cursor[0] < len(demands) and not budget.expired:
             _route(lists, search, routing, demands)
-        leaf = _leaf_of(graph, routing)
+            if passes == 1 and routing.cursor[0] * budget.seconds < _TOO_SLOW * len(demands) * budget.elapsed:
+                break
+        _, count, used = routing.cursor.tolist()
+        leaf = packing_leaf(
+            graph, routing.cycle_lengths[:count], routing.literals[:used], routing.amounts[:count]
+        )
         stalled, best = 0 if leaf.bound < best.bound else stalled + 1, better(best, leaf)
         hopeless = best.bound - enough > _HOPELESS * total and (routing.left[demands] > 0).sum() > 3
         if best.bound <= enough or budget.expired or stalled > 4 or hopeless:
@@ -75,12 +82,12 @@ def _empty_routing(graph: Graph, frustrated: Array, toll: Array) -> _Routing:
     )
 
 
-def _leaf_of(graph: Graph, routing: _Routing) -> Leaf:
-    _, count, used = routing.cursor.tolist()
-    cycles = family(routing.cycle_lengths[:count], routing.literals[:used], routing.amounts[:count])
-    cost = Cost(2e-7 * (used + len(graph.tails)), 1500.0 * used, used + 2 * count)
-    bound = graph.positive_weight - int(routing.amounts[:count].sum())
-    return Leaf({"method": "signs", "cycles": cycles}, bound, cost)
+def packing_leaf(graph: Graph, lengths: Array, literals: Array, amounts: Array, shift: int = 0) -> Leaf:
+    used = len(literals)
+    cost = Cost(2e-7 * (used + len(graph.tails)), 1500.0 * used, used + 2 * len(lengths))
+    node = {"method": "signs", "cycles": family(lengths, literals, amounts)}
+    bound = graph.positive_weight + (-int(amounts.sum()) >> shift)
+    return Leaf({**node, "shift": shift} if shift else node, bound, cost)
 
 
 @kernel
