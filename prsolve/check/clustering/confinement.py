@@ -67,6 +67,25 @@ def room_for(clusters: Clusters, budget: float, prices: Array, ceiling: float) -
     return budget + clusters.k * ceiling - total + clusters.slack * (budget + clusters.k * ceiling + total)
 
 
+class _Fenced(Savings):
+    """A place outside the balls has the room as its surcharge."""
+
+    is_plain = False
+
+    def __init__(self, clusters: Clusters, proposed: Confinement) -> None:
+        super().__init__(clusters.points, clusters.weights, proposed.prices)
+        self.centres, self.room = clusters.centres.T[:, :, None], proposed.room
+        self.squares = (proposed.radii[:, None] * (1 - clusters.slack)) ** 2
+
+    def surcharges(self, low: Array, high: Array) -> tuple[Array, Array]:
+        ends = [np.maximum(at - start, end - at) for at, start, end in zip(self.centres, low, high)]
+        inside = (sum(each**2 for each in ends) <= self.squares).any(axis=0)
+        outside = (
+            sum(np.maximum(each - width, 0) ** 2 for each, width in zip(ends, high - low)) > self.squares
+        )
+        return self.room * outside.all(axis=0), self.room * ~inside
+
+
 def by_boxes(
     clusters: Clusters,
     budget: float,
@@ -76,12 +95,7 @@ def by_boxes(
     stop: Callable[[], bool] = lambda: False,
 ) -> Confinement | None:
     """In few dimensions: a search of boxes shows that outside the balls, ρ is the proposed room below the level."""
-    centres, squares = clusters.centres.T[:, :, None], (proposed.radii[:, None] * (1 - clusters.slack)) ** 2
-
-    def discount(low: Array, high: Array) -> Array:
-        farthest = sum(np.maximum(at - start, end - at) ** 2 for at, start, end in zip(centres, low, high))
-        return np.where((farthest <= squares).any(axis=0), 0.0, proposed.room)
-
-    savings = Savings(clusters.points, clusters.weights, proposed.prices)
-    room = room_for(clusters, budget, proposed.prices, savings.ceiling(level, tolerance, discount, stop))
+    savings = _Fenced(clusters, proposed)
+    savings.stop = stop
+    room = room_for(clusters, budget, proposed.prices, savings.ceiling(level, tolerance))
     return _one_in_each(clusters, proposed._replace(room=room)) if room < proposed.room else None

@@ -22,6 +22,7 @@ from prsolve.check.clustering.partition import (
     sharing,
     square_distances,
 )
+from prsolve.check.clustering.quotas import Quotas, Tolled
 from prsolve.check.clustering.rules.chains import MAX_SEEDS, chains_reject
 from prsolve.check.clustering.rules.cover import COVER_STEP, MAX_COVER_CELLS, cover_grid, coverage
 from prsolve.check.clustering.rules.enumeration import (
@@ -34,7 +35,6 @@ from prsolve.check.clustering.rules.enumeration import (
 )
 from prsolve.check.clustering.rules.exhaustion import can_exhaust, exhaust, is_small
 from prsolve.check.clustering.rules.infeasible import allowed_grid
-from prsolve.check.clustering.rules.lagrangian import lagrangian_bound
 from prsolve.check.clustering.rules.loss import MAX_PAIRED_POINTS, distance_ends
 from prsolve.check.clustering.rules.margin import free_move
 from prsolve.check.clustering.rules.overlap import overlap_problem
@@ -58,7 +58,7 @@ from prsolve.check.clustering.rules.separation import (
 )
 from prsolve.check.clustering.rules.sites import Budgeted, budgeted, possible_sets
 from prsolve.check.clustering.rules.spectral import scatter_of, spectral_bound
-from prsolve.check.clustering.savings import Savings
+from prsolve.check.clustering.savings import MAX_BOX_WORK, Savings
 from prsolve.check.clustering.scenarios import MAX_SCENARIO_PAIRS, SiteScenarios, assignments
 from prsolve.check.clustering.semidefinite import cut_matrix, least_value
 from prsolve.check.clustering.site_sets import SiteSets, TooMany

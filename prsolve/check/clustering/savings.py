@@ -5,12 +5,14 @@ a concave quadratic. One that saves only in a part is bounded by the chord of it
 error is of second order.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from prsolve.check.checker import require
 from prsolve.check.clustering.corners import CUTS, corner_ceiling
+from prsolve.core.errors import Refused
 from prsolve.core.numbers import Array
 
 MAX_BOX_WORK = 3 * 10**9
@@ -19,9 +21,6 @@ _MANY_POINTS = 8000
 _BATCH = 2**15
 _WORK_PER_BATCH = 4000
 _ROUNDING = 1e-9
-
-Discount = Callable[[Array, Array], Array]
-"""By how much the ceiling is lower in some part of each box, given its corners."""
 
 
 class _Boxes(NamedTuple):
@@ -45,10 +44,15 @@ class _Boxes(NamedTuple):
             [*(each[..., kept] for each in self[:-1]), self.points[np.repeat(kept, self.counts)]]
         )
 
-    def halves(self) -> "_Boxes":
-        widest = (self.high - self.low).argmax(axis=0) == np.arange(len(self.low))[:, None]
-        low = np.hstack([self.low, np.where(widest, self.middle, self.low)])
-        high = np.hstack([np.where(widest, self.middle, self.high), self.high])
+    def halves(self, borders: Array) -> "_Boxes":
+        """The cut goes through the widest axis, along a border if there is one."""
+        widest, cut = (self.high - self.low).argmax(axis=0) == np.arange(len(self.low))[:, None], self.middle
+        if len(borders):
+            nearest = np.abs(borders[:, :, None] - cut).argmin(axis=0)
+            border = np.take_along_axis(borders.T, nearest, axis=1)
+            cut = np.where((self.low < border) & (border < self.high), border, cut)
+        low = np.hstack([self.low, np.where(widest, cut, self.low)])
+        high = np.hstack([np.where(widest, cut, self.high), self.high])
         mass, pull, value, counts, points = (np.concatenate([each, each], axis=-1) for each in self[2:])
         shift = (low + high) / 2 - np.tile(self.middle, 2)
         value += ((2 * pull - mass * shift) * shift).sum(axis=0)
@@ -56,14 +60,33 @@ class _Boxes(NamedTuple):
 
 
 class Savings:
-    def __init__(self, points: Array, weights: Array | None, prices: Array) -> None:
+    """A box lacks its upper faces. A subclass adds a surcharge to ρ that depends on the place."""
+
+    is_plain = True
+
+    def __init__(self, points: Array, weights: Array, prices: Array) -> None:
         self.axes, self.weights, self.prices = np.ascontiguousarray(points.T), weights, prices
-        self.total = float(prices.sum() if weights is None else prices @ weights)
-        self.rounding = _ROUNDING * self.total
-        self.work = 0
+        self.total, self.borders, self.peak = float(prices @ weights), points[:0], points[0]
+        self.work, self.limit = 0, MAX_BOX_WORK
+        self.stop: Callable[[], bool] = lambda: False
+
+    @property
+    def rounding(self) -> float:
+        return _ROUNDING * self.total
+
+    def surcharges(self, low: Array, high: Array) -> tuple[Array, Array]:
+        """The least and the most in each box, given its corners."""
+        return np.zeros(low.shape[1]), np.zeros(low.shape[1])
+
+    def bound(self, k: int, ceiling: float) -> float:
+        return float(np.nan_to_num(self.total - k * ceiling - self.rounding, nan=-np.inf, neginf=-np.inf))
+
+    def spend(self, work: int) -> None:
+        self.work += work
+        require(self.work <= self.limit and not self.stop(), "the search of boxes takes too long")
 
     def _bounded(self, boxes: _Boxes) -> tuple[_Boxes, Array, Array]:
-        """The boxes with their sure points moved into the quadratic, their bounds, and ρ at their middles."""
+        """The boxes with their sure points moved into the quadratic, their bounds, and a value of ρ in each."""
         middle, counts, points = boxes.middle, boxes.counts, boxes.points
         half = np.maximum(boxes.high - middle, middle - boxes.low)
         offsets = self.axes.take(points, axis=1) - np.repeat(middle, counts, axis=1)
@@ -73,7 +96,7 @@ class Savings:
             prices - np.einsum("ij,ij->j", each, each)
             for each in (offsets, sizes + reach, np.maximum(sizes - reach, 0))
         )
-        sure, weights = least >= 0, 1.0 if self.weights is None else self.weights.take(points)
+        sure, weights = least >= 0, self.weights.take(points)
         unsure = ~sure & (most > 0)
         filled = counts > 0
         starts = (np.cumsum(counts) - counts)[filled]
@@ -97,23 +120,12 @@ class Savings:
         mass, pull, value = with_points(slopes, central - least, rest)
         best = np.clip(pull / np.maximum(mass, 1e-300), -half, half)
         bounds = value + ((2 * pull - mass * best) * best).sum(axis=0)
-        return rest, bounds + self.rounding, boxes.value + sums(np.maximum(central, 0) * weights)
+        values = np.where(rest.counts, boxes.value + sums(np.maximum(central, 0) * weights), bounds)
+        return rest, bounds + self.rounding, values
 
-    def ceiling(
-        self,
-        level: float,
-        tolerance: float,
-        discount: Discount | None = None,
-        stop: Callable[[], bool] = lambda: False,
-    ) -> float:
-        """A level that ρ(c) plus the discount stays below, wherever a mean can lie; infinity if none is found.
-
-        It is the given level, raised to `tolerance` above any greater value that the search meets.
-        """
-        if discount is None and len(self.axes) in CUTS and len(self.prices) >= _MANY_POINTS:
-            weights = np.ones(len(self.prices)) if self.weights is None else self.weights
-            return corner_ceiling(self.axes, self.prices, weights, level, tolerance, self.rounding, stop)
-        low, high = self.axes.min(axis=1)[:, None], self.axes.max(axis=1)[:, None]
+    def searched(self) -> Iterator[tuple[_Boxes, Array, Array, tuple[Array, Array], Array]]:
+        """Some boxes at a time, their bounds, values and surcharges, and a mask to mark those that must be split."""
+        low, high = self.axes.min(axis=1)[:, None], np.nextafter(self.axes.max(axis=1)[:, None], np.inf)
         everyone, nothing = np.arange(len(self.prices)), np.zeros(1)
         waiting = [_Boxes(low, high, nothing, 0 * low, nothing, np.array([len(everyone)]), everyone)]
         while waiting:
@@ -122,14 +134,35 @@ class Savings:
                 first = np.arange(len(boxes.counts)) < len(boxes.counts) // 2
                 waiting += [boxes.only(first), boxes.only(~first)]
                 continue
-            self.work += (len(boxes.points) + 8 * len(boxes.counts) + _WORK_PER_BATCH) * len(low)
-            if self.work > MAX_BOX_WORK or stop():
-                return np.inf
-            boxes, bounds, values = self._bounded(boxes)
-            if discount:
-                lowered = discount(boxes.low, boxes.high)
-                bounds, values = bounds + lowered, values + lowered * (bounds - values < tolerance / 2)
-            level = max(level, values.max() + tolerance + 2 * self.rounding)
-            if (open_boxes := ~(bounds < level)).any():
-                waiting.append(boxes.only(open_boxes).halves())
+            self.spend((len(boxes.points) + 8 * len(boxes.counts) + _WORK_PER_BATCH) * len(low))
+            (boxes, bounds, values), (least, most) = (
+                self._bounded(boxes),
+                self.surcharges(boxes.low, boxes.high),
+            )
+            yield (
+                boxes,
+                bounds + most,
+                values + least,
+                (least, most),
+                (unfinished := np.ones(len(bounds), bool)),
+            )
+            if unfinished.any():
+                waiting.append(boxes.only(unfinished).halves(self.borders))
+
+    def ceiling(self, level: float, tolerance: float) -> float:
+        """A level that ρ(c) plus the surcharge stays below, wherever a mean can lie; infinity if none is found.
+
+        It is the given level, raised to `tolerance` above any greater value that the search meets near `peak`.
+        """
+        if len(self.axes) in CUTS and len(self.prices) >= _MANY_POINTS and self.is_plain:
+            return corner_ceiling(
+                self.axes, self.prices, self.weights, level, tolerance, self.rounding, self.stop
+            )
+        try:
+            for boxes, bounds, values, _, unfinished in self.searched():
+                if (raised := values.max() + tolerance + 2 * self.rounding) > level:
+                    level, self.peak = raised, boxes.middle[:, values.argmax()]
+                unfinished[:] = ~(bounds < level)
+        except Refused:
+            return np.inf
         return level

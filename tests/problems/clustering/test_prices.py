@@ -8,7 +8,15 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import prsolve
-from prsolve.check.clustering.public import Clusters, Moments, Savings, priced_bound, sure_points
+from prsolve.check.clustering.public import (
+    Clusters,
+    Moments,
+    Quotas,
+    Savings,
+    Tolled,
+    priced_bound,
+    sure_points,
+)
 from prsolve.core.solver import Run
 from prsolve.problems.clustering.relaxations import site_prices
 from prsolve.problems.clustering.relaxations.confining import Separator
@@ -60,11 +68,33 @@ def test_confined_points_stay_in_every_partition_that_can_tie():
     assert min(used.values()) >= 8
 
 
-def test_overlapping_clusters_get_a_tight_bound():
-    points = np.random.default_rng(0).random((400, 2))
-    result = prsolve.solve(points, problem="kmeans", k=4)
-    assert result.proof == "verified" and 0.99 * result.objective < result.bound <= result.objective
-    assert prsolve.verify(points, result)
+@pytest.mark.parametrize("seed", range(11))
+def test_any_prices_and_tolls_list_every_cheap_partition_that_meets_the_quotas(seed):
+    rng, k = np.random.default_rng(seed), 2 + seed % 2
+    points, weights = rng.integers(5, size=(7, 1 + seed % 3)) * 1.0, 2.0 ** rng.integers(2, size=7)
+    quotas = Quotas.none(points.shape[1])
+    for side in rng.integers(2, size=seed % 4):
+        quotas = quotas.child(rng.integers(3, size=(2, points.shape[1])) + [[0], [3]], 1 - side, k, side)
+    savings = Tolled(points, weights, rng.uniform(1, 4, 7), quotas, rng.uniform(0, 3, seed % 4))
+    ceiling, costs = savings.ceiling(0, 1e-3), {}
+    for labels in np.array([(0, *row) for row in product(range(k), repeat=6) if len({0, *row}) == k]):
+        clusters = Clusters(points, labels, k, weights)
+        means = clusters.centres.round(9)[:, None]
+        within = ((quotas.boxes[:, 0] <= means) & (means < quotas.boxes[:, 1])).all(axis=2)
+        if ((within == quotas.inside).sum(axis=0) >= quotas.counts).all():
+            costs[(labels[:, None] == labels).tobytes()] = clusters.scatter
+    bound, budget = savings.bound(k, ceiling), np.quantile(list(costs.values()), 0.05)
+    listed = {
+        (labels[:, None] == labels).tobytes() for labels in savings.partitions(k, ceiling, budget - bound)
+    }
+    assert bound <= min(costs.values()) and listed >= {each for each in costs if costs[each] <= budget}
+
+
+def test_overlapping_clusters_get_a_proof_by_branching():
+    points = np.random.default_rng(1).random((200, 2))
+    result = prsolve.solve(points, problem="kmeans", k=7)
+    assert (result.status, result.proof) == ("optimal", "verified") and prsolve.verify(points, result)
+    assert len(result.certificate["evidence"][0]["nodes"]) > 1
 
 
 def test_separated_clusters_in_many_dimensions_are_resilient():

@@ -1,5 +1,6 @@
-"""The default path for free k-means: search, bound, and search again while the gap and the time allow."""
+"""The default path for free k-means: search, bound, and then search again and branch while the time allows."""
 
+import math
 from fractions import Fraction
 
 from prsolve.check.clustering.public import (
@@ -12,19 +13,20 @@ from prsolve.check.clustering.public import (
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run
 from prsolve.problems.clustering import schedule
+from prsolve.problems.clustering.exact.means_tree import MeansTree
 from prsolve.problems.clustering.heuristics.relocation import best_labels, improved
 from prsolve.problems.clustering.instance import KMeans
 from prsolve.problems.clustering.relaxations.confining import Separator, lagrangian_evidence, suits_boxes
 from prsolve.problems.clustering.relaxations.means_bounds import spectral_evidence
-from prsolve.problems.clustering.relaxations.price_ascent import PriceAscent
+from prsolve.problems.clustering.relaxations.price_newton import NewtonAscent
 from prsolve.problems.clustering.solvers.peng_wei import bounded
 
 _MAX_QUICK_SEPARATION = 30_000_000
 """Points times clusters times dimensions, up to which a proof by separation costs little beside the search."""
 _MAX_QUICK_SPECTRAL = 2_000_000
-_MAX_PROVEN_POINTS = 6000
-_CLOSED_GAP = 5e-5
+_MAX_PROVEN_POINTS, _MAX_PROVEN_CLUSTERS = 7999, 200
 _PATIENCE = 6
+_FIRST_NODES = 15
 
 
 def _enumerated(instance: KMeans, labels: Array) -> Outcome | None:
@@ -41,46 +43,48 @@ def _enumerated(instance: KMeans, labels: Array) -> Outcome | None:
     return Outcome(labels, ({"kind": "enumeration", "factor": 1},))
 
 
-def _separated(instance: KMeans, labels: Array, run: Run, gap: float | None = None) -> Outcome | None:
-    """With the gap of a Lagrangian bound, prices are tried too."""
-    found = Separator(instance.clusters(labels), gap or 0).at(Fraction(1), run, gap is not None)
+def _separated(instance: KMeans, labels: Array, run: Run) -> Outcome | None:
+    found = Separator(instance.clusters(labels)).at(Fraction(1), run, by_prices=False)
     return Outcome(labels, (found[1],)) if found and found[0].all() else None
 
 
 def _searched(
-    instance: KMeans, labels: Array, run: Run, effort: float, ascent: PriceAscent | None = None
+    instance: KMeans, labels: Array, run: Run, effort: float, ascent: NewtonAscent | None = None
 ) -> Array:
-    """Until several rounds in a row bring nothing, or the bound leaves nothing to gain."""
-    cost, idle, (points, unit) = instance.evaluate(labels), 0, geometry(instance)
+    """Until several rounds in a row bring nothing."""
+    cost, idle = instance.evaluate(labels), 0
     patience = 0 if run.max_steps is not None or not effort else _PATIENCE
-    while idle < patience and not run.budget.expired and not (ascent and ascent.gap < _CLOSED_GAP):
-        hints = (
-            None
-            if ascent is None
-            else (ascent.hints(run.rng) - points[0]) * float(unit) + instance.coordinates[0]
-        )
+    while idle < patience and not run.budget.expired:
+        hints = ascent.hints(run.rng) if ascent else None
         labels, before = improved(instance, labels, run.inner(), effort, hints), cost
         cost = instance.evaluate(labels)
         idle = 0 if cost < before * Fraction(99999, 100000) else idle + 1
         run.report(objective=cost)
         if ascent and cost < before:
-            ascent.improve_to(instance.clusters(labels).centres, float(cost / unit**2))
+            ascent.improve_to(instance.clusters(labels).centres, float(cost / geometry(instance)[1] ** 2))
     return labels
 
 
 def _by_prices(instance: KMeans, labels: Array, run: Run, effort: float) -> Outcome:
     clusters = instance.clusters(labels)
-    ascent = PriceAscent(clusters.points, clusters.weights, clusters.centres, labels)
-    small = instance.size <= _MAX_PROVEN_POINTS
-    ascent.solve(run.part(schedule.ASCENT), 1e-6 if small else 1e-3, finest=3e-6 if small else 1e-4)
+    small = instance.size <= _MAX_PROVEN_POINTS and instance.k <= _MAX_PROVEN_CLUSTERS
+    ascent = NewtonAscent(clusters.points, clusters.weights, clusters.centres, labels)
+    ascent.solve(run.part(schedule.ASCENT), 1e-4 if small else 1e-3, finest=3e-4 if small else 1e-4)
     before = run.budget.remaining
     bound = lagrangian_evidence(clusters, ascent, run)
-    run = run.part(at_most=max(2 * run.budget.remaining - before, 0))  # the checker needs as long again
-    if small or ascent.gap > 2e-3:
-        labels = _searched(instance, labels, run.part(schedule.FURTHER_SEARCH), effort, ascent)
-    if small and ascent.gap < 4 * _CLOSED_GAP and (proven := _separated(instance, labels, run, ascent.gap)):
-        return proven
-    return Outcome(labels, (bound,) if bound else ())
+    checking = before - run.budget.remaining
+    run = run.part(at_most=max(run.budget.remaining - checking, 0))
+    if not (small and 10 * checking < run.budget.remaining):
+        if instance.size <= _MAX_PROVEN_POINTS or ascent.gap > 2e-3:
+            labels = _searched(instance, labels, run.part(schedule.FURTHER_SEARCH), effort, ascent)
+        return Outcome(labels, (bound,) if bound else ())
+    tree = MeansTree(instance, labels, ascent, bound, run)
+    first = run.budget.part(schedule.FIRST_NODES)
+    tree.search(run.budget, _FIRST_NODES, until=lambda: first.expired)
+    if not tree.complete:
+        tree.offer(_searched(instance, tree.labels, run.part(schedule.FURTHER_SEARCH), effort, ascent))
+        tree.search(run.budget, math.inf if run.max_steps is None else run.max_steps)
+    return Outcome(tree.labels, (tree.evidence(),))
 
 
 def free_centres(instance: KMeans, run: Run, effort: float, bound: str) -> Outcome:

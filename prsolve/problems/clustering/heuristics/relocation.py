@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from prsolve.check.clustering.public import geometry
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.problems.clustering import schedule
@@ -97,12 +98,11 @@ def _numbered(labels: Array) -> Array:
 
 
 def improved(instance: KMeans, labels: Array, run: Run, effort: float, hints: Array | None = None) -> Array:
-    """A further search, from the labels and from centres that a relaxation hints at."""
-    points, k, found = instance.coordinates, instance.k, [labels]
-    for centres in (instance.means(labels), *([] if hints is None else [hints])):
+    """A further search, from the labels and from centres that a relaxation hints at, in the checker's geometry."""
+    points, k, found, (whole, unit) = instance.coordinates, instance.k, [labels], geometry(instance)
+    hinted = [] if hints is None else [(hints - whole[0]) * float(unit) + points[0]]
+    for centres in (instance.means(labels), *hinted):
         descent = _roughly(Descent(points, centres, run, weights=instance.masses))
-        if len(centres) > k:
-            descent = _with_fewer(descent, len(centres) - k)
         if len(descent.state.centres) == k:
             descent = _breathe(descent, run.part(schedule.BREATHING_AGAIN), effort)
             descent.converge(300)

@@ -16,7 +16,6 @@ from prsolve.check.clustering.public import (
     budget_of,
     by_averaging,
     by_boxes,
-    lagrangian_bound,
     moment_work,
     sure_points,
 )
@@ -28,11 +27,11 @@ from prsolve.problems.clustering.relaxations.price_ascent import PriceAscent
 
 _SEPARATED_PER_SECOND = 1e8
 _MAX_SPREAD_DIMENSIONS = 5.5
-_SAFE = 1 + 1e-7
+SAFE = 1 + 1e-7
 """Evidence is made for a budget this much larger, so that other machines confirm it too."""
 
 
-def _short(values: Array) -> Array:
+def short(values: Array) -> Array:
     """Seven digits keep a certificate small."""
     scales = 10.0 ** (6 - np.floor(np.log10(np.maximum(values, 1e-200))))
     return np.rint(values * scales) / scales
@@ -48,21 +47,17 @@ def suits_boxes(clusters: Clusters) -> bool:
 def lagrangian_evidence(clusters: Clusters, ascent: PriceAscent, run: Run) -> Evidence | None:
     """The finest tolerance at which there is time for the search of boxes, and for the checker's."""
     prices, level = ascent.stated()
-    savings, found = Savings(clusters.points, clusters.weights, _short(prices)), None
+    savings, found = Savings(clusters.points, clusters.weights, short(prices)), None
     finest = max(ascent.gap / 8, 1e-7)
     shares = [share for share in (0.02, 0.008, 0.003) if share > 2 * finest and len(prices) > 1000]
     for share in (*shares, finest):
         budget, tolerance = run.budget.part(schedule.BOXES), share * clusters.scatter / clusters.k
-        savings.work = 0
-        ceiling = savings.ceiling(level, tolerance, stop=lambda: budget.expired)  # noqa: B023
-        if (value := lagrangian_bound(savings, clusters.k, ceiling) / _SAFE) <= 0:
+        savings.work, savings.stop = 0, lambda: budget.expired  # noqa: B023
+        ceiling = savings.ceiling(level, tolerance)
+        if (value := savings.bound(clusters.k, ceiling) / SAFE) <= 0:
             break
-        found = {
-            "kind": "lagrangian",
-            "value": [value],
-            "prices": savings.prices,
-            "ceiling": np.array([ceiling, tolerance]),
-        }
+        leaf = {"prices": savings.prices, "tolls": np.zeros(0), "ceiling": np.array([ceiling, tolerance])}
+        found = {"kind": "lagrangian", "value": [value], "nodes": [leaf]}
         if run.budget.remaining < 7 * budget.elapsed:
             break
     return found
@@ -84,7 +79,7 @@ class _Confining(PriceAscent):
     def surcharge(self, candidates: Array) -> Array | float:
         return self.room * (self._nearest(candidates)[1] > 0.999)
 
-    def admitted(self, moved: Array) -> Array:
+    def admitted(self, moved: Array, before: Array) -> Array:
         """Three in four candidates stay outside the balls."""
         balls, shares = self._nearest(moved)
         pushed = (shares < 1) & (shares > 1e-3) & (np.arange(len(moved)) % 4 > 0)
@@ -105,9 +100,8 @@ class _Confining(PriceAscent):
 class Separator:
     """The sure points of one partition at any factor, by the cheapest confinement that works."""
 
-    def __init__(self, clusters: Clusters, gap: float = 0.0) -> None:
-        """`gap` is that of the Lagrangian bound, if it is known."""
-        self.clusters, self.gap = clusters, gap
+    def __init__(self, clusters: Clusters) -> None:
+        self.clusters = clusters
         self._unconfined: Fraction | None = None
 
     def at(self, factor: Fraction, run: Run, by_prices: bool = True) -> tuple[Array, Evidence] | None:
@@ -129,7 +123,7 @@ class Separator:
                 if (
                     best[0].mean() < 0.999
                     and not run.budget.expired
-                    and (found := way(factor, budget * _SAFE, run))
+                    and (found := way(factor, budget * SAFE, run))
                 ):
                     best = max(best, tried(*found), key=lambda each: each[0].sum())
         return best
@@ -148,7 +142,7 @@ class Separator:
                 worth > 2 * (budget - clusters.scatter) / clusters.k
                 and merging * clusters.k > 2 * clusters.scatter
             )
-            if promising and (found := self._moments.confinement(float(factor) * _SAFE, worth)):
+            if promising and (found := self._moments.confinement(float(factor) * SAFE, worth)):
                 return found, {"worth": [worth]}
             if run.budget.expired:
                 break
@@ -168,7 +162,7 @@ class Separator:
             return None
         ascent = _Confining(clusters.points, clusters.weights, clusters.centres, clusters.labels)
         excess = budget / clusters.scatter - 1
-        allowance = max(excess / 4, 2.5 * self.gap, 2e-5)
+        allowance = max(excess / 4, 2e-5)
         ascent.room = (excess + allowance) * ascent.cost
         ascent.radii = (
             np.sqrt(1.3 * (excess + allowance) * clusters.scatter / clusters.masses) / ascent.length
@@ -184,8 +178,8 @@ class Separator:
             if ascent.gap < 0.7 * allowance:
                 prices, level = ascent.stated()
                 proposed = Confinement(
-                    _short(ascent.radii * ascent.length),
-                    _short(prices),
+                    short(ascent.radii * ascent.length),
+                    short(prices),
                     (excess + allowance) * clusters.scatter,
                 )
                 tolerance = 0.1 * allowance * clusters.scatter / clusters.k

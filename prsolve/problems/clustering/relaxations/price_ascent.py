@@ -6,6 +6,7 @@ Between its rounds, new candidates join the pool, as in column generation (du Me
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import softmax
 
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
@@ -66,11 +67,12 @@ class PriceAscent:
     def gap(self) -> float:
         return 1 - self.bound / self.cost
 
-    def stated(self) -> tuple[Array, float]:
-        """The best prices and the greatest savings found at them, in the points' own order and unit."""
-        prices = np.empty(len(self.order))
-        prices[self.order] = np.maximum(self.best_prices[: len(prices)], 0) * self.unit
-        return prices, self.best_level * self.unit * self.mean_weight
+    def stated(self, prices: Array | None = None) -> tuple[Array, float]:
+        """These prices or the best, and the greatest savings found at them, in the points' own order and unit."""
+        level = self.best_level if prices is None else self.values(self.pool).max()
+        ordered = np.empty(len(self.order))
+        ordered[self.order] = np.maximum((self.best_prices if prices is None else prices)[: len(ordered)], 0)
+        return ordered * self.unit, level * self.unit * self.mean_weight
 
     def _state(self, prices: Array) -> tuple[Blocks, Array, Array]:
         blocked = prices.reshape(-1, BLOCK).astype(np.float32)
@@ -80,8 +82,8 @@ class PriceAscent:
         """What is added to each candidate's savings."""
         return 0.0
 
-    def admitted(self, moved: Array) -> Array:
-        """The candidates that may stand for these, which mean shift has just moved."""
+    def admitted(self, moved: Array, before: Array) -> Array:
+        """The candidates that may stand for these, which mean shift has just moved from `before`."""
         return moved
 
     def values(self, candidates: Array) -> Array:
@@ -91,25 +93,26 @@ class PriceAscent:
     def _temperature(self) -> float:
         return self.softness * self.cost / self.k
 
-    def hints(self, rng: np.random.Generator) -> Array:
-        """A rounding of the relaxation: k of the candidates that save most, no two of them close."""
-        chances = self.values(self.pool) / self._temperature() + rng.gumbel(size=len(self.pool))
-        chances[: self.k] = -np.inf
-        left = self.pool[np.argsort(-chances)]
-        chosen: list[Array] = []
-        while len(left) and len(chosen) < self.k:
-            chosen.append(left[0])
-            squares = np.square(self.centres - left[0]).sum(axis=1)
-            spacing = np.partition(np.square(self.centres - self.centres[squares.argmin()]).sum(axis=1), 1)[1]
-            left = left[np.square(left - left[0]).sum(axis=1) > 0.4 * spacing]
-        return np.vstack([*chosen, self.centres[len(chosen) :]]) * self.length + self.origin
+    def hints(self, rng: np.random.Generator, shares: Array | None = None) -> Array:
+        """A rounding of the relaxation: the candidate that is most open takes in those nearest to it, k times."""
+        if shares is None:
+            shares = self.k * softmax(
+                self.values(self.pool) / self._temperature() + rng.gumbel(size=len(self.pool))
+            )
+        left, chosen = shares.copy(), []
+        for _ in range(self.k):
+            chosen.append(self.pool[left.argmax()])
+            order = np.square(self.pool - chosen[-1]).sum(axis=1).argsort()
+            left[order] = (left[order].cumsum() - 1).clip(0, left[order])
+        return np.array(chosen) * self.length + self.origin
 
     def improve_to(self, centres: Array, cost: float) -> None:
         """Take note of a better solution."""
         self.centres, self.cost = self.scaled(centres), cost / self.unit / self.mean_weight
 
-    def _renew_pool(self, run: Run, size: int) -> None:
+    def renew_pool(self, run: Run) -> None:
         """Climb from the pool, from points and from between them. Keep the highest of what is passed."""
+        size = _POOL_PER_CENTRE * self.k + 200
         rng, state, count = run.rng, self._state(self.prices), size // 4
         kept = self.pool[rng.integers(len(self.pool), size=count)]
         ends = self.points[rng.integers(len(self.order), size=count)]
@@ -117,9 +120,9 @@ class PriceAscent:
             np.float32
         )
         climbers = np.vstack([kept + 0.7 * jolts, ends, self.centres])
-        found = [climbers := self.admitted(climbers)]
+        found = [climbers := self.admitted(climbers, climbers)]
         for step in range(_CLIMBS):
-            climbers = self.admitted(kernels.shifted(*state, climbers))
+            climbers = self.admitted(kernels.shifted(*state, climbers), climbers)
             found += [climbers] if step in (0, _CLIMBS - 1) else []
         pool = np.vstack([self.pool, *found])
         values = self.values(pool)
@@ -132,7 +135,7 @@ class PriceAscent:
         old, new = order[order < len(self.pool)], order[order >= len(self.pool)]
         self.pool = np.vstack([self.centres, pool[old[: size * 2 // 3]], pool[new[: size // 3]]])
 
-    def _ascend(self, budget: Budget, steps: int) -> float:
+    def ascend(self, budget: Budget) -> float:
         """Returns the bound over the pool alone."""
         temperature, width = self._temperature(), np.float32(np.sqrt(self.softness))
         pool, surcharge, start = self.pool, self.surcharge(self.pool), self.prices
@@ -152,19 +155,18 @@ class PriceAscent:
             if budget.expired:
                 raise StopIteration
 
-        options = {"maxiter": steps, "maxfun": 2 * steps, "maxcor": 6, "ftol": 0, "gtol": 0}
+        options = {"maxiter": _STEPS, "maxfun": 2 * _STEPS, "maxcor": 6, "ftol": 0, "gtol": 0}
         found = minimize(loss, 0 * start, jac=True, method="L-BFGS-B", callback=watch, options=options)
         self.prices = start + scales * found.x
         return float(self.weights @ self.prices - self.k * self.values(pool).max())
 
     def solve(self, run: Run, goal: float, finest: float = 1e-4) -> "PriceAscent":
         """Until the gap is below the goal, or the softness has fallen to `finest`."""
-        size = _POOL_PER_CENTRE * self.k + 200
         with blas_threads(1):
-            self._renew_pool(run, size)
+            self.renew_pool(run)
             while self.gap > goal and self.softness > finest and not run.budget.expired:
-                promised = self._ascend(run.budget, _STEPS)
-                self._renew_pool(run, size)
+                promised = self.ascend(run.budget)
+                self.renew_pool(run)
                 reached = self.weights @ self.prices - self.k * self.values(self.pool).max()
                 self.softness *= 0.85 if promised - reached < self.softness * self.cost else 0.97
         return self

@@ -29,7 +29,7 @@ def suits_prices(instance: Sited) -> bool:
 class _SiteAscent(PriceAscent):
     sites: Array
 
-    def admitted(self, moved: Array) -> Array:
+    def admitted(self, moved: Array, before: Array) -> Array:
         if "_tree" not in vars(self):
             self._tree = KDTree(self.sites)
         return self.sites[self._tree.query(moved)[1]]
