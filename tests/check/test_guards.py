@@ -78,8 +78,7 @@ GUARDS = [
     ("needs an uncertainty$", "line-kmeans", {"kind": "envelope", "proofs": []}, UNASKED),
     ("favours another solution", "twin-kmedian", TIED, {"favours": {"solution": [1, 1, 1, 3, 3]}}),
     ("an infinite cost", "barred-multiway", {"kind": "rival", "solution": [2, 0, 0, 1, 2]}, {}),
-    ("a price is out of range", "line-kmeans", PRICES | {"value": [0]}, {"nodes/1/prices/0": -1}),
-    ("a toll is out of range", "line-kmeans", PRICES | {"value": [0]}, {"nodes/1/tolls/0": -1}),
+    ("prices is out of range", "line-kmeans", PRICES | {"value": [0]}, {"nodes/1/prices/0": -1}),
     (
         "a leaf has no bound",
         "line-kmeans",

@@ -5,13 +5,12 @@ For any prices λ, a partition with means c costs at least Σ w·λ - Σ ρ(c) +
 the budget less the Lagrangian bound, Σ w·λ - k·ceiling.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from prsolve.check.clustering.partition import Clusters
-from prsolve.check.clustering.savings import Savings
 from prsolve.core.distances import DISTANCES
 from prsolve.core.numbers import Array
 
@@ -50,7 +49,7 @@ def by_averaging(clusters: Clusters, budget: float) -> Confinement | None:
     )
 
 
-def _one_in_each(clusters: Clusters, found: Confinement) -> Confinement | None:
+def one_in_each(clusters: Clusters, found: Confinement) -> Confinement | None:
     """Given that every mean lies in some ball: without a mean of its own, a cluster would overspend the room."""
     if not _are_disjoint(clusters, found.radii):
         return None
@@ -65,37 +64,3 @@ def _one_in_each(clusters: Clusters, found: Confinement) -> Confinement | None:
 def room_for(clusters: Clusters, budget: float, prices: Array, ceiling: float) -> float:
     total = float(prices @ clusters.weights)
     return budget + clusters.k * ceiling - total + clusters.slack * (budget + clusters.k * ceiling + total)
-
-
-class _Fenced(Savings):
-    """A place outside the balls has the room as its surcharge."""
-
-    is_plain = False
-
-    def __init__(self, clusters: Clusters, proposed: Confinement) -> None:
-        super().__init__(clusters.points, clusters.weights, proposed.prices)
-        self.centres, self.room = clusters.centres.T[:, :, None], proposed.room
-        self.squares = (proposed.radii[:, None] * (1 - clusters.slack)) ** 2
-
-    def surcharges(self, low: Array, high: Array) -> tuple[Array, Array]:
-        ends = [np.maximum(at - start, end - at) for at, start, end in zip(self.centres, low, high)]
-        inside = (sum(each**2 for each in ends) <= self.squares).any(axis=0)
-        outside = (
-            sum(np.maximum(each - width, 0) ** 2 for each, width in zip(ends, high - low)) > self.squares
-        )
-        return self.room * outside.all(axis=0), self.room * ~inside
-
-
-def by_boxes(
-    clusters: Clusters,
-    budget: float,
-    proposed: Confinement,
-    level: float,
-    tolerance: float,
-    stop: Callable[[], bool] = lambda: False,
-) -> Confinement | None:
-    """In few dimensions: a search of boxes shows that outside the balls, ρ is the proposed room below the level."""
-    savings = _Fenced(clusters, proposed)
-    savings.stop = stop
-    room = room_for(clusters, budget, proposed.prices, savings.ceiling(level, tolerance))
-    return _one_in_each(clusters, proposed._replace(room=room)) if room < proposed.room else None

@@ -1,10 +1,11 @@
 """All that solvers may import from this package."""
 
+from prsolve.check.clustering.balls import Balls
 from prsolve.check.clustering.checker import ClusteringChecker, SitedChecker
 from prsolve.check.clustering.confinement import (
     Confinement,
     by_averaging,
-    by_boxes,
+    spacings_of,
 )
 from prsolve.check.clustering.costs import EXACT_ROOM, Costs, MatrixCosts, PointCosts
 from prsolve.check.clustering.from_data import build_means, build_sited

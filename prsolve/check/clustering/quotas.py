@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prsolve.check.checker import require
-from prsolve.check.clustering.savings import Savings
+from prsolve.check.clustering.savings import Boxes, Savings
 from prsolve.core.numbers import Array
 
 _MAX_SUBSETS = 4096
@@ -53,15 +53,15 @@ class Tolled(Savings):
         self.quotas, self.tolls, self.borders = quotas, tolls, np.vstack([*quotas.boxes, points[:0]])
         self.total, self.is_plain = self.total + float(tolls @ quotas.counts), not len(tolls)
 
-    def surcharges(self, low: Array, high: Array) -> tuple[Array, Array]:
-        surely, possibly = self.quotas.met(low, high)
+    def surcharges(self, boxes: Boxes, tops: Array, bends: Array) -> tuple[Array, Array]:
+        surely, possibly = self.quotas.met(boxes.low, boxes.high)
         return self.tolls @ surely, self.tolls @ possibly
 
     def _clusters(self, floor: float, room: float) -> dict[int, float]:
         """Every cluster whose value may reach the floor, as a set of bits, and a bound on that value."""
         found: dict[int, float] = {}
         peaks: list[tuple[Array, Array, float, float]] = []
-        for boxes, bounds, values, tolls, unfinished in self.searched():
+        for boxes, bounds, values, tolls, _, _, unfinished in self.searched():
             final = (bounds - values <= room) | (
                 (boxes.counts <= 3) & (bounds <= floor + room) & np.equal(*tolls)
             )

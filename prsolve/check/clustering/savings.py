@@ -23,7 +23,7 @@ _WORK_PER_BATCH = 4000
 _ROUNDING = 1e-9
 
 
-class _Boxes(NamedTuple):
+class Boxes(NamedTuple):
     """Vectors are columns. The quadratic is `value + 2·pull·u - mass·|u|²`, at an offset u from the middle."""
 
     low: Array
@@ -39,12 +39,12 @@ class _Boxes(NamedTuple):
     def middle(self) -> Array:
         return (self.low + self.high) / 2
 
-    def only(self, kept: Array) -> "_Boxes":
-        return _Boxes._make(
+    def only(self, kept: Array) -> "Boxes":
+        return Boxes._make(
             [*(each[..., kept] for each in self[:-1]), self.points[np.repeat(kept, self.counts)]]
         )
 
-    def halves(self, borders: Array) -> "_Boxes":
+    def halves(self, borders: Array) -> "Boxes":
         """The cut goes through the widest axis, along a border if there is one."""
         widest, cut = (self.high - self.low).argmax(axis=0) == np.arange(len(self.low))[:, None], self.middle
         if len(borders):
@@ -56,7 +56,20 @@ class _Boxes(NamedTuple):
         mass, pull, value, counts, points = (np.concatenate([each, each], axis=-1) for each in self[2:])
         shift = (low + high) / 2 - np.tile(self.middle, 2)
         value += ((2 * pull - mass * shift) * shift).sum(axis=0)
-        return _Boxes(low, high, mass, pull - mass * shift, value, counts, points)
+        return Boxes(low, high, mass, pull - mass * shift, value, counts, points)
+
+
+class Batch(NamedTuple):
+    boxes: Boxes
+    bounds: Array
+    values: Array
+    """Those that ρ takes somewhere in each box. Both include the surcharges."""
+    surcharges: tuple[Array, Array]
+    tops: Array
+    bends: Array
+    """In each box, ρ is below its bound by the bend times the squared distance from the top."""
+    unfinished: Array
+    """Whoever searches clears this for the boxes that need not be split."""
 
 
 class Savings:
@@ -67,6 +80,7 @@ class Savings:
     def __init__(self, points: Array, weights: Array, prices: Array) -> None:
         self.axes, self.weights, self.prices = np.ascontiguousarray(points.T), weights, prices
         self.total, self.borders, self.peak = float(prices @ weights), points[:0], points[0]
+        self.low, self.high = self.axes.min(axis=1), self.axes.max(axis=1)
         self.work, self.limit = 0, MAX_BOX_WORK
         self.stop: Callable[[], bool] = lambda: False
 
@@ -74,9 +88,9 @@ class Savings:
     def rounding(self) -> float:
         return _ROUNDING * self.total
 
-    def surcharges(self, low: Array, high: Array) -> tuple[Array, Array]:
-        """The least and the most in each box, given its corners."""
-        return np.zeros(low.shape[1]), np.zeros(low.shape[1])
+    def surcharges(self, boxes: Boxes, tops: Array, bends: Array) -> tuple[Array, Array]:
+        """What is added to each box's value, and to its bound."""
+        return 0 * bends, 0 * bends
 
     def bound(self, k: int, ceiling: float) -> float:
         return float(np.nan_to_num(self.total - k * ceiling - self.rounding, nan=-np.inf, neginf=-np.inf))
@@ -85,8 +99,8 @@ class Savings:
         self.work += work
         require(self.work <= self.limit and not self.stop(), "the search of boxes takes too long")
 
-    def _bounded(self, boxes: _Boxes) -> tuple[_Boxes, Array, Array]:
-        """The boxes with their sure points moved into the quadratic, their bounds, and a value of ρ in each."""
+    def _bounded(self, boxes: Boxes) -> Batch:
+        """The boxes get their sure points moved into the quadratic."""
         middle, counts, points = boxes.middle, boxes.counts, boxes.points
         half = np.maximum(boxes.high - middle, middle - boxes.low)
         offsets = self.axes.take(points, axis=1) - np.repeat(middle, counts, axis=1)
@@ -107,7 +121,7 @@ class Savings:
                 totals[..., filled] = np.add.reduceat(values, starts, axis=-1, dtype=float)
             return totals
 
-        def with_points(shares: Array, values: Array, base: _Boxes) -> tuple[Array, Array, Array]:
+        def with_points(shares: Array, values: Array, base: Boxes) -> tuple[Array, Array, Array]:
             return (
                 base.mass + sums(shares),
                 base.pull + sums(offsets * shares),
@@ -115,19 +129,20 @@ class Savings:
             )
 
         quadratic = with_points(sure * weights, central, boxes)
-        rest = _Boxes(boxes.low, boxes.high, *quadratic, sums(unsure).astype(np.int64), points[unsure])
+        rest = Boxes(boxes.low, boxes.high, *quadratic, sums(unsure).astype(np.int64), points[unsure])
         slopes = np.divide(most, most - least, out=np.zeros(len(most)), where=unsure) * weights
         mass, pull, value = with_points(slopes, central - least, rest)
         best = np.clip(pull / np.maximum(mass, 1e-300), -half, half)
         bounds = value + ((2 * pull - mass * best) * best).sum(axis=0)
         values = np.where(rest.counts, boxes.value + sums(np.maximum(central, 0) * weights), bounds)
-        return rest, bounds + self.rounding, values
+        least, most = surcharges = self.surcharges(rest, middle + best, mass)
+        bounds += most + self.rounding
+        return Batch(rest, bounds, values + least, surcharges, middle + best, mass, np.ones(len(mass), bool))
 
-    def searched(self) -> Iterator[tuple[_Boxes, Array, Array, tuple[Array, Array], Array]]:
-        """Some boxes at a time, their bounds, values and surcharges, and a mask to mark those that must be split."""
-        low, high = self.axes.min(axis=1)[:, None], np.nextafter(self.axes.max(axis=1)[:, None], np.inf)
+    def searched(self) -> Iterator[Batch]:
+        low, high = self.low[:, None], np.nextafter(self.high[:, None], np.inf)
         everyone, nothing = np.arange(len(self.prices)), np.zeros(1)
-        waiting = [_Boxes(low, high, nothing, 0 * low, nothing, np.array([len(everyone)]), everyone)]
+        waiting = [Boxes(low, high, nothing, 0 * low, nothing, np.array([len(everyone)]), everyone)]
         while waiting:
             boxes = waiting.pop()
             if (len(boxes.points) + 8 * len(boxes.counts)) * len(low) > 2 * _BATCH and len(boxes.counts) > 1:
@@ -135,19 +150,9 @@ class Savings:
                 waiting += [boxes.only(first), boxes.only(~first)]
                 continue
             self.spend((len(boxes.points) + 8 * len(boxes.counts) + _WORK_PER_BATCH) * len(low))
-            (boxes, bounds, values), (least, most) = (
-                self._bounded(boxes),
-                self.surcharges(boxes.low, boxes.high),
-            )
-            yield (
-                boxes,
-                bounds + most,
-                values + least,
-                (least, most),
-                (unfinished := np.ones(len(bounds), bool)),
-            )
-            if unfinished.any():
-                waiting.append(boxes.only(unfinished).halves(self.borders))
+            yield (batch := self._bounded(boxes))
+            if batch.unfinished.any():
+                waiting.append(batch.boxes.only(batch.unfinished).halves(self.borders))
 
     def ceiling(self, level: float, tolerance: float) -> float:
         """A level that ρ(c) plus the surcharge stays below, wherever a mean can lie; infinity if none is found.
@@ -159,9 +164,9 @@ class Savings:
                 self.axes, self.prices, self.weights, level, tolerance, self.rounding, self.stop
             )
         try:
-            for boxes, bounds, values, _, unfinished in self.searched():
+            for _, bounds, values, _, tops, _, unfinished in self.searched():
                 if (raised := values.max() + tolerance + 2 * self.rounding) > level:
-                    level, self.peak = raised, boxes.middle[:, values.argmax()]
+                    level, self.peak = raised, tops[:, values.argmax()]
                 unfinished[:] = ~(bounds < level)
         except Refused:
             return np.inf

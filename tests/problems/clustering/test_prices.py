@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 
 import prsolve
 from prsolve.check.clustering.public import (
+    Balls,
     Clusters,
     Moments,
     Quotas,
@@ -35,6 +36,7 @@ def test_the_ceiling_is_the_greatest_saving_of_any_subset(seed, monkeypatch):
     assert greatest <= Savings(points, weights, prices).ceiling(0, 1e-3) <= greatest + 2e-3
 
 
+@np.errstate(all="ignore")
 def test_confined_points_stay_in_every_partition_that_can_tie():
     used = {"prices": 0, "worth": 0}
     rows = np.array([(0, *row) for row in product(range(2), repeat=10) if any(row)])
@@ -51,8 +53,13 @@ def test_confined_points_stay_in_every_partition_that_can_tie():
             Fraction(gamma), gamma**2 * clusters.scatter * 1.0001, Run()
         )
         by_moments = [Moments(clusters).confinement(gamma, worth * clusters.scatter) for worth in (3, 10, 30)]
+        prices = clusters.squares + clusters.scatter * 2
+        by_any = [
+            Balls(clusters, gamma, prices, np.full(2, radius)).confinement()
+            for radius in (0.0, 0.3, 1.0, 3.0)
+        ]
         for kind, found in [
-            ("prices", by_prices and by_prices[0]),
+            *(("prices", each) for each in (by_prices and by_prices[0], *by_any)),
             *(("worth", each) for each in by_moments),
         ]:
             for labels in close if found else ():

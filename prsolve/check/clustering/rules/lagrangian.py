@@ -15,6 +15,7 @@ from prsolve.check.clustering.means_separation import budget_of
 from prsolve.check.clustering.quotas import Quotas, Tolled
 from prsolve.check.clustering.rules.rival import touched
 from prsolve.check.facts import Facts
+from prsolve.check.rounding import spread_of
 from prsolve.check.tree import TreeRule
 from prsolve.core.numbers import Array
 
@@ -34,20 +35,20 @@ class _QuotaTree(TreeRule[Quotas]):
 
     def bound(self, case: Quotas, leaf: Fields) -> None:
         checker, clusters, instance = self.checker, self.checker.clusters, self.checker.instance
-        prices, level, tolerance = priced(leaf, instance.size)
-        tolls = leaf.floats("tolls", case.counts.shape)
-        require(((tolls >= 0) & (tolls < 1e250)).all(), "a toll is out of range")
+        prices, tolls = unsigned(leaf, "prices", instance.size), unsigned(leaf, "tolls", len(case.counts))
         savings = Tolled(clusters.points, clusters.weights, prices, case, tolls)
         savings.work = self.work
-        ceiling = savings.ceiling(level, tolerance)
+        ceiling = savings.ceiling(*unsigned(leaf, "ceiling", 2))
         bound = savings.bound(instance.k, ceiling)
         room = budget_of(clusters, instance.widened(Fraction(1))) - bound
         require(not self.is_complete or room < math.inf, "a leaf has no bound")
         for rival in savings.partitions(instance.k, ceiling, room) if self.is_complete and room >= 0 else ():
             if touched(checker.labels, rival).any():
-                self.is_tied = True
-                is_dearer = instance.cost(rival) >= checker.objective * (1 - instance.tolerance / 4)
-                require(is_dearer, "a listed partition is better")
+                cost, margin = instance.cost(rival), instance.tolerance / 4
+                require(cost >= checker.objective * (1 - margin), "a listed partition is better")
+                self.is_tied |= (
+                    cost <= checker.objective * (1 + margin) * spread_of(instance.input_error) ** 2
+                )
         self.least, self.work = min(self.least, bound), savings.work
 
 
@@ -56,15 +57,12 @@ def check(checker: MeansChecker, evidence: Fields) -> Facts:
     with np.errstate(all="ignore"):
         tree.leaf_bounds(evidence, Quotas.none(checker.points.shape[1]))
     if tree.is_complete:
-        return Facts(bound=checker.objective * (1 - tree.is_tied * checker.instance.tolerance / 2))
+        least = checker.objective * (1 - checker.instance.tolerance / 2)
+        return Facts(bound=least) if tree.is_tied else Facts(margin_above=Fraction(1))
     return checker.stated_bound(evidence, tree.least)
 
 
-def priced(evidence: Fields, size: int) -> tuple[Array, float, float]:
-    """The prices, the level at which the search for a ceiling starts, and its tolerance."""
-    prices, (level, tolerance) = evidence.floats("prices", (size,)), evidence.floats("ceiling", (2,))
-    require(
-        min(prices.min(), level, tolerance) >= 0 and max(prices.max(), level) < 1e250,
-        "a price is out of range",
-    )
-    return prices, float(level), float(tolerance)
+def unsigned(evidence: Fields, key: str, size: int) -> Array:
+    values = evidence.floats(key, (size,))
+    require(((values >= 0) & (values < 1e250)).all(), f"a value of {key} is out of range")
+    return values

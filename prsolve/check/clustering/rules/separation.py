@@ -6,11 +6,11 @@ from fractions import Fraction
 import numpy as np
 
 from prsolve.check.checker import Fields, require
+from prsolve.check.clustering.balls import Balls
 from prsolve.check.clustering.checker import CenterChecker, MeansChecker, MedianChecker, SitedChecker
 from prsolve.check.clustering.confinement import (
     Confinement,
     by_averaging,
-    by_boxes,
 )
 from prsolve.check.clustering.costs import Costs
 from prsolve.check.clustering.factors import factor_of, unmoved
@@ -19,7 +19,7 @@ from prsolve.check.clustering.means_separation import budget_of, sure_points
 from prsolve.check.clustering.median_separation import without_cluster
 from prsolve.check.clustering.moments import MAX_MOMENT_CLUSTERS, MAX_MOMENT_WORK, Moments, moment_work
 from prsolve.check.clustering.partition import MAX_PAIRS, Clusters, Partition
-from prsolve.check.clustering.rules.lagrangian import priced
+from prsolve.check.clustering.rules.lagrangian import unsigned
 from prsolve.check.clustering.rules.second_cover import crossings
 from prsolve.check.clustering.tree import least_cost
 from prsolve.check.facts import Facts
@@ -47,9 +47,11 @@ def confinement_in(evidence: Fields, clusters: Clusters, gamma: float) -> Confin
     budget = budget_of(clusters, gamma)
     require(clusters.k <= _MAX_CLUSTERS, "there are too many clusters")
     if "prices" in evidence:
-        prices, level, tolerance = priced(evidence, len(clusters.labels))
-        radii, room = np.abs(evidence.floats("radii", (clusters.k,))), float(evidence.floats("room", (1,))[0])
-        return by_boxes(clusters, budget, Confinement(radii, prices, room), level, tolerance)
+        prices, radii = (
+            unsigned(evidence, "prices", len(clusters.labels)),
+            unsigned(evidence, "radii", clusters.k),
+        )
+        return Balls(clusters, gamma, prices, radii).confinement()
     if "worth" in evidence:
         fits = clusters.k <= MAX_MOMENT_CLUSTERS and moment_work(clusters) <= MAX_MOMENT_WORK
         require(fits, "the clusters' moments take too long")

@@ -25,6 +25,7 @@ _MAX_PRICES, _MAX_DEPTH, _MAX_ROUNDS = 2_000_000, 60, 60
 _LISTING_WORK = 5_000_000
 _WARM_SOFTNESS, _LEAST_GAP = 1e-4, 2e-7
 _SAMPLES = 16
+_SINGLE_ERROR = 1 + 1e-6
 
 
 class _Case(NamedTuple):
@@ -102,9 +103,9 @@ class MeansTree(BranchAndBound[_Case, _Reason]):
         tolerance = abs(self.cutoff - savings.bound(k, level)) / (8 * k)
         ceiling = savings.ceiling(level + tolerance, tolerance / 2)
         bound, work = savings.bound(k, ceiling), savings.work
-        is_confirmed = ceiling < level + 3 * (tolerance + savings.rounding)
+        is_confirmed = ceiling < level * _SINGLE_ERROR + 3 * (tolerance + savings.rounding)
         proven, room = bound, 1 - bound / self.cutoff
-        if is_confirmed and 0 < room < 4 * self._listable:
+        if 0 < room < 4 * self._listable:
             savings.limit = 3 * work + _LISTING_WORK * int(min(4 * self._listable / room, 1600) ** 0.5)
             with suppress(Refused):
                 while any(map(self.offer, savings.partitions(k, ceiling, self.cutoff - bound))):
@@ -121,6 +122,7 @@ class MeansTree(BranchAndBound[_Case, _Reason]):
     def relax(self, node: _Node, budget: Budget) -> None:
         """Ascend until the node is closed, or most of its gap is the relaxation's own."""
         ascent, run, promising, is_rounded = node.case.ascent, self.run.inner(), self._listable, False
+        ascent.softness = np.clip((1 - node.bound / self.cutoff) / 8, _WARM_SOFTNESS, 2e-3)
         with blas_threads(1):
             for rounds_left in reversed(range(_MAX_ROUNDS)):
                 if budget.expired or node.bound >= self.cutoff:
@@ -144,12 +146,11 @@ class MeansTree(BranchAndBound[_Case, _Reason]):
         (ascent, quotas), k = node.case, self.instance.k
         if self.nodes * self.instance.size > 2 * _MAX_PRICES or self._work > MAX_BOX_WORK / 2:
             raise Stop
-        is_relaxed = ascent.blur < np.inf and len(quotas.counts) < _MAX_DEPTH
+        is_relaxed = len(ascent.shares) and len(quotas.counts) < _MAX_DEPTH
         if not is_relaxed or (box := _split_box(ascent.pool, ascent.shares, k)) is None:
             return ()
         box = box * ascent.length + ascent.origin
         node.branch, node.reason = (0,), node.reason._replace(box=box)
-        ascent.softness = max(ascent.softness, _WARM_SOFTNESS)
         # A new border makes other boxes, in which a tolerance might raise the ceiling.
         fields = node.reason.fields
         kept = {"tolls": np.r_[fields["tolls"], 0], "ceiling": fields["ceiling"] * [1, 0]}

@@ -9,14 +9,15 @@ from prsolve.check.clustering.public import (
     MAX_MOMENT_CLUSTERS,
     MAX_MOMENT_WORK,
     MAX_SEPARATION_WORK,
+    Balls,
     Clusters,
     Confinement,
     Moments,
     Savings,
     budget_of,
     by_averaging,
-    by_boxes,
     moment_work,
+    spacings_of,
     sure_points,
 )
 from prsolve.core.distances import DISTANCES
@@ -64,10 +65,11 @@ def lagrangian_evidence(clusters: Clusters, ascent: PriceAscent, run: Run) -> Ev
 
 
 class _Confining(PriceAscent):
-    """A candidate outside the balls saves `room` more, so the prices keep it that far below the ceiling."""
+    """A candidate saves more outside the balls, so the prices keep it that far below the ceiling."""
 
     radii: Array
-    room = 0.0
+    surcharges: Array
+    """For each ball, and last for the places outside."""
 
     def _nearest(self, candidates: Array) -> tuple[Array, Array]:
         """The ball that each candidate is deepest in, and its distance as a share of the radius."""
@@ -77,7 +79,8 @@ class _Confining(PriceAscent):
         return shares.argmin(axis=1), shares.min(axis=1)
 
     def surcharge(self, candidates: Array) -> Array | float:
-        return self.room * (self._nearest(candidates)[1] > 0.999)
+        balls, shares = self._nearest(candidates)
+        return self.surcharges[np.where(shares > 0.999, -1, balls)]
 
     def admitted(self, moved: Array, before: Array) -> Array:
         """Three in four candidates stay outside the balls."""
@@ -102,7 +105,6 @@ class Separator:
 
     def __init__(self, clusters: Clusters) -> None:
         self.clusters = clusters
-        self._unconfined: Fraction | None = None
 
     def at(self, factor: Fraction, run: Run, by_prices: bool = True) -> tuple[Array, Evidence] | None:
         """None if there is no time for it."""
@@ -158,40 +160,25 @@ class Separator:
 
     def _by_prices(self, factor: Fraction, budget: float, run: Run) -> tuple[Confinement, Evidence] | None:
         clusters = self.clusters
-        if not self._suits_boxes or (self._unconfined is not None and factor >= self._unconfined):
+        if not self._suits_boxes:
             return None
         ascent = _Confining(clusters.points, clusters.weights, clusters.centres, clusters.labels)
-        excess = budget / clusters.scatter - 1
-        allowance = max(excess / 4, 2e-5)
-        ascent.room = (excess + allowance) * ascent.cost
-        ascent.radii = (
-            np.sqrt(1.3 * (excess + allowance) * clusters.scatter / clusters.masses) / ascent.length
-        )
-        searching = run.part(schedule.CONFINING)
+        excess, costs = budget / clusters.scatter - 1, clusters.totals(clusters.squares) / clusters.scatter
+        allowance, searching = max(excess / max(clusters.k / 2, 8), 1e-3), run.part(schedule.CONFINING)
+        spacings, ascent.radii = spacings_of(clusters) / ascent.length, np.zeros(clusters.k)
         for _ in range(12):
-            spacings = DISTANCES["euclidean"].matrix(ascent.centres, ascent.centres) + np.diag(
-                np.full(clusters.k, np.inf)
-            )
+            least = np.sqrt(2.6 * (excess * costs + allowance) * clusters.scatter / clusters.masses)
+            ascent.surcharges = (excess / clusters.k - np.r_[excess * costs, -allowance]) * ascent.cost
+            ascent.radii = np.maximum(ascent.radii, least / ascent.length)
             if searching.budget.expired or (spacings <= ascent.radii[:, None] + ascent.radii).any():
                 break
-            ascent.solve(searching, allowance / 2, finest=allowance / 10)
-            if ascent.gap < 0.7 * allowance:
-                prices, level = ascent.stated()
-                proposed = Confinement(
-                    short(ascent.radii * ascent.length),
-                    short(prices),
-                    (excess + allowance) * clusters.scatter,
-                )
-                tolerance = 0.1 * allowance * clusters.scatter / clusters.k
+            if ascent.solve(searching, allowance / 4, finest=allowance / 10).gap < 0.7 * allowance:
+                prices, radii = short(ascent.stated()[0]), short(ascent.radii * ascent.length)
                 boxes = run.budget.part(schedule.BOXES)
-                if found := by_boxes(clusters, budget, proposed, level, tolerance, lambda: boxes.expired):  # noqa: B023
-                    fields = {
-                        "prices": proposed.prices,
-                        "radii": proposed.radii,
-                        "room": [float(proposed.room)],
-                    }
-                    return found, {**fields, "ceiling": np.array([level, tolerance])}
+                balls = Balls(clusters, float(factor), prices, radii, lambda: boxes.expired)  # noqa: B023
+                if found := balls.confinement():
+                    return found, {"prices": prices, "radii": radii}
+                allowance = max(allowance, 1.5 * min(balls.room / clusters.scatter, 1))
             ascent.widen()
-            ascent.softness = min(allowance, 0.03)
-        self._unconfined = factor
+            ascent.softness = min(4 * allowance, 0.03)
         return None

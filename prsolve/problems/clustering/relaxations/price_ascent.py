@@ -58,6 +58,7 @@ class PriceAscent:
         worth = self.cost / self.k * min(1, (1 if rooted else 2) / points.shape[1])
         self.prices = (paid / self.unit + np.minimum(worth / masses, 4))[rows]
         self.pool, self.softness = self.centres.copy(), _FIRST_SOFTNESS
+        self.capacity = _POOL_PER_CENTRE * self.k + 200
         self.bound, self.best_prices, self.best_level = -np.inf, self.prices, np.inf
 
     def scaled(self, points: Array) -> Array:
@@ -112,8 +113,7 @@ class PriceAscent:
 
     def renew_pool(self, run: Run) -> None:
         """Climb from the pool, from points and from between them. Keep the highest of what is passed."""
-        size = _POOL_PER_CENTRE * self.k + 200
-        rng, state, count = run.rng, self._state(self.prices), size // 4
+        rng, state, size, count = run.rng, self._state(self.prices), self.capacity, self.capacity // 4
         kept = self.pool[rng.integers(len(self.pool), size=count)]
         ends = self.points[rng.integers(len(self.order), size=count)]
         jolts = (rng.standard_normal(kept.shape) * rng.random((count, 1)) / np.sqrt(kept.shape[1])).astype(

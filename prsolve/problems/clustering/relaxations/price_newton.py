@@ -39,7 +39,7 @@ class NewtonAscent(PriceAscent):
     """The boxes are in the ascent's own coordinates."""
     takes_over = 0.0
     """The softness below which Newton's method replaces L-BFGS."""
-    shares: Array
+    shares = np.zeros(0)
     """How much of each candidate in the pool the relaxation opens."""
     blur, is_settled = np.inf, False
     """About how much of the gap further ascent can close, and whether that needs a lower softness."""
@@ -141,5 +141,6 @@ class NewtonAscent(PriceAscent):
             gain + steepness + _STIFFNESS * inertia @ (prices - start) ** 2,
         )
         self.blur = (k * values.max() - shares @ values + unsettled) / self.cost
+        self.capacity = max(self.capacity, min(3 * np.count_nonzero(shares > 1e-3), 2 * _MAX_RANK))
         self.shares, self.is_settled = shares, gain < temperature
         return float(demands @ np.maximum(prices, 0) - k * values.max())
