@@ -10,6 +10,15 @@ from benchmarks.harness import Setting, benchmark, geometric_mean, header, row, 
 
 MILP_CAP = 20
 MILP_FILES = (1, 5, 9, 13, 17, 21, 29, 39)
+PROVEN = {
+    "gr202.txt": (10, 20, 30),
+    "tsplib1060.txt": (10, 20, 50, 100),
+    "iris.txt": (10,),
+    "wine.txt": (7,),
+    "a1.data": (20,),
+    "s3.data": (15,),
+    "a3.data": (50,),
+}
 
 
 def solved(source, **options):
@@ -183,20 +192,47 @@ def relocation(setting: Setting) -> None:
 
 
 @benchmark
+def kmeans_proofs(setting: Setting) -> None:
+    """Seconds to a checked proof of the optimum with free centres."""
+    header("file", "points", "k", "objective", "seconds", "nodes")
+    warm("kmeans")
+    times = []
+
+    def proven(instance):
+        result = prsolve.solve(instance, threads=1, time_limit=setting.cap)
+        nodes = sum(len(each.get("nodes", ())) for each in result.certificate["evidence"])
+        return result.objective, (result.status, result.proof) == ("optimal", "verified"), nodes
+
+    for name, sizes in PROVEN.items():
+        for k in sizes:
+            instance = prsolve.read(setting.folder / "kmeans" / name, problem="kmeans", k=k)
+            run = timed(partial(proven, instance), setting.cap)
+            objective, is_proven, nodes = run.value or (np.inf, False, 0)
+            times.append(run.seconds if is_proven else np.inf)
+            row(name, instance.size, k, f"{objective:.9g}", times[-1], nodes)
+    target("seconds for the slowest proof", max(times), at_most=60)
+
+
+@benchmark
 def kmeans_optima(setting: Setting) -> None:
-    """Default k-means for at most 5 s, and the Peng-Wei bound on iris. Gaps are percentages."""
-    header("file", "k", "above the optimum", "seconds", "peng-wei's gap", "seconds")
+    """Default k-means from ten seeds, for at most 1 s each, and the Peng-Wei bound on iris. Gaps are percentages."""
+    header("file", "k", "most above the optimum", "proven", "mean seconds", "peng-wei's gap", "seconds")
     warm("kmeans")
     excesses, gaps = [], []
+
+    def seeded(instance):
+        return [solved(instance, seed=seed, time_limit=1) for seed in range(10)]
+
     for entry in setting.known("kmeans"):
         instance, optimum, bounding = read(setting, entry), float(entry["value"]), ["", ""]
-        run = timed(partial(solved, instance, time_limit=5), setting.cap)
-        excesses.append(100 * (run.value[0] / optimum - 1))
+        run = timed(partial(seeded, instance), setting.cap)
+        objectives, _, statuses, _ = zip(*run.value)
+        excesses.append(100 * (max(objectives) / optimum - 1))
         if "iris" in entry["file"] and instance.k <= 5:
             bounded = timed(partial(solved, instance, solver="peng-wei", time_limit=setting.cap), setting.cap)
             gaps.append(100 * (1 - bounded.value[1] / optimum))
             bounding = [gaps[-1], bounded.seconds]
-        row(entry["file"], instance.k, excesses[-1], run.seconds, *bounding)
+        row(entry["file"], instance.k, excesses[-1], statuses.count("optimal"), run.seconds / 10, *bounding)
     target("largest excess over a published optimum, %", max(excesses), at_most=0.01)
     target("largest gap of the bound on iris, %", max(gaps), at_most=1)
 

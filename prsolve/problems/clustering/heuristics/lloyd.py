@@ -41,6 +41,11 @@ def first_centres(instance: KMeans, run: Run, init: Init) -> Array:
     return instance.coordinates[chosen]
 
 
+def first_descent(instance: KMeans, run: Run, init: Init) -> "Descent":
+    centres = first_centres(instance, run, init)
+    return Descent(instance.coordinates, centres, run, run.start, keep=True, weights=instance.masses)
+
+
 class Descent:
     """Centres at the means of their clusters.
 

@@ -141,6 +141,6 @@ class NewtonAscent(PriceAscent):
             gain + steepness + _STIFFNESS * inertia @ (prices - start) ** 2,
         )
         self.blur = (k * values.max() - shares @ values + unsettled) / self.cost
-        self.capacity = max(self.capacity, min(3 * np.count_nonzero(shares > 1e-3), 2 * _MAX_RANK))
+        self.capacity = max(self.capacity, min(3 * int((shares > 1e-3).sum()), 2 * _MAX_RANK))
         self.shares, self.is_settled = shares, gain < temperature
         return float(demands @ np.maximum(prices, 0) - k * values.max())

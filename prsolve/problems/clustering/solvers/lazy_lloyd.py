@@ -3,7 +3,7 @@
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.kernels.jit import kernel
 from prsolve.problems.clustering.heuristics.history import History
-from prsolve.problems.clustering.heuristics.lloyd import Descent, Init, first_centres
+from prsolve.problems.clustering.heuristics.lloyd import Init, first_descent
 from prsolve.problems.clustering.heuristics.lloyd_kernels import (
     State,
     as_index,
@@ -43,14 +43,7 @@ def _sweep(state: State, point: int, idle: int, looks: int, most: int) -> tuple[
 @solver("lazy-lloyd", ("kmeans",), "heuristic")
 def lazy_lloyd(instance: KMeans, run: Run, *, init: Init = "k-means++", trace: bool = False) -> Outcome:
     """Move one point to a nearer centre, then adjust the two centres. A step is one move."""
-    descent = Descent(
-        instance.coordinates,
-        first_centres(instance, run, init),
-        run,
-        run.start,
-        keep=True,
-        weights=instance.masses,
-    )
+    descent = first_descent(instance, run, init)
     history = History(descent) if trace else None
     point = idle = steps = 0
     limit, looks = 2**62 if run.max_steps is None else run.max_steps, _SLICE // descent.state.centres.size + 1
