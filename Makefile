@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/prsolve verify instances/stops.csv .venv/proof.json
 
 test: .venv/installed-test
-	$(BIN)/pytest tests -q -n auto $(if $(INSTANCES),--instances=$(INSTANCES))
+	$(BIN)/pytest tests -q -n auto --dist worksteal $(if $(INSTANCES),--instances=$(INSTANCES))
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

@@ -1,11 +1,15 @@
 import json
 import logging
+import os
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from prsolve.cli import main
+
+# Hundreds of child processes import prsolve, and each would otherwise compile its source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def pytest_addoption(parser):

@@ -12,7 +12,8 @@ def test_threads_that_share_an_instance_get_the_answers_of_one_thread(problem):
         result = prsolve.certify(instance, 3, seed=seed, threads=1)
         return result.objective, result.solution, result.verdict
 
-    alone, shared = (prsolve.generate(problem, 12, seed=2) for _ in range(2))
+    size = 9 if problem == "tsp" else 12  # just too many cities to enumerate
+    alone, shared = (prsolve.generate(problem, size, seed=2) for _ in range(2))
     expected = [answer(alone, seed) for seed in range(4)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(answer, [shared] * 4, range(4))) == expected

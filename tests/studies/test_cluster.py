@@ -1,7 +1,6 @@
 """Studies on a real Dask scheduler, on loopback."""
 
 import json
-import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -16,9 +15,7 @@ LOOPBACK = "--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-da
 
 
 def untimed(study):
-    """Thresholds are searched under a time limit."""
-    timed = re.compile("seconds|threshold").search
-    return [{key: value for key, value in row.items() if not timed(key)} for row in study.rows]
+    return [{key: value for key, value in row.items() if "seconds" not in key} for row in study.rows]
 
 
 @pytest.fixture
@@ -43,7 +40,12 @@ def test_the_rows_are_the_local_ones_though_a_worker_dies(cluster, tmp_path):
     paths = [tmp_path / "one.txt", tmp_path / "two.txt"]
     for seed, path in enumerate(paths):
         prsolve.generate("maxcut-random", 300, seed=seed, output=path)
-    settings = {"solvers": "flip:pivot=random,flip:pivot=best", "repeats": 150, "max_steps": 60}
+    settings = {
+        "solvers": "flip:pivot=random,flip:pivot=best",
+        "repeats": 150,
+        "max_steps": 60,
+        "certify_time": 0,
+    }
     local = prsolve.compare(paths, problem="maxcut", jobs=1, **settings)
     killed_after = []
 
@@ -60,6 +62,14 @@ def test_the_rows_are_the_local_ones_though_a_worker_dies(cluster, tmp_path):
     assert len(local.rows) == 600 and {row.status for row in local.rows} == {"feasible"}
     assert len({row.objective for row in local.rows}) > 20
     assert untimed(remote) == untimed(local)
+
+    small = [prsolve.generate("maxcut", 10, gamma=gamma) for gamma in (2, 3)]
+    here, there = (
+        prsolve.compare(small, solvers="flip", gamma=2.5, certify_time=60, **where)
+        for where in ({"jobs": 1}, {"scheduler": address})
+    )
+    assert all(1 < row.threshold_lower == row.threshold_upper for row in here.rows)
+    assert untimed(there) == untimed(here) and there.resilience == here.resilience
 
     sweep = {"n": [12, 20], "phi": [1, 1000], "repeats": 5, "bound_time": 0}
     on_cluster = prsolve.smooth("flip-exponential", scheduler=address, **sweep)
@@ -84,5 +94,7 @@ def test_an_address_with_no_scheduler_is_refused(folder, cli):
 
 def test_any_executor_will_do(folder):
     with ThreadPoolExecutor(1) as executor:
-        elsewhere = prsolve.compare(folder, solvers="flip", repeats=40, scheduler=executor)
-    assert untimed(elsewhere) == untimed(prsolve.compare(folder, solvers="flip", repeats=40, jobs=2))
+        elsewhere = prsolve.compare(folder, solvers="flip", repeats=40, certify_time=60, scheduler=executor)
+    assert untimed(elsewhere) == untimed(
+        prsolve.compare(folder, solvers="flip", repeats=40, certify_time=60, jobs=2)
+    )

@@ -16,7 +16,10 @@ WITH_K = ("kmeans", "kmeans-discrete", "kmedian", "kcenter")
 @pytest.mark.parametrize("gamma", [Fraction(3, 2), 3])
 def test_generators_plant_a_threshold_just_above_gamma(problem, gamma):
     instance = prsolve.generate(problem, 300, gamma=gamma, k=4, seed=3)
-    holds, fails = (prsolve.certify(instance, factor, time_limit=10) for factor in (gamma, gamma * 1.2))
+    seconds = 3 if problem == "kcenter" else 10  # its core is not asked for, and takes all the time there is
+    holds, fails = (
+        prsolve.certify(instance, factor, time_limit=seconds, draws=0) for factor in (gamma, gamma * 1.2)
+    )
     assert (holds.verdict, holds.proof, holds.status) == ("resilient", "verified", "optimal")
     assert (fails.verdict, fails.proof, list(fails.witness.moves)) == ("not-resilient", "verified", ["300"])
     assert problem == "kcenter" or fails.core.stable == [str(name) for name in range(1, 300)]

@@ -46,7 +46,7 @@ def test_a_poor_solver_or_solution_gives_no_wrong_bracket(solver, enumerated):
     for attempt in range(25):
         instance = random_instance(rng, "small", (3, 11))
         audited = rng.integers(0, 2, instance.size) if attempt % 2 else None
-        result = prsolve.certify(instance, 1.3, solver=solver, solution=audited, time_limit=2)
+        result = prsolve.certify(instance, 1.3, solver=solver, solution=audited, time_limit=2, draws=0)
         lower, upper = bracket(claims_of(result))
         assert lower <= Truth(instance).threshold() <= upper
         if audited is not None:
