@@ -79,7 +79,7 @@ class ResilientClustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clu
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
         return tags
 
-    def _settings(self) -> dict[str, Any]:
+    def _settings(self) -> dict[str, object]:
         if self.problem not in _PROBLEMS:
             raise InputError(f"problem must be {one_of(_PROBLEMS)}, not {self.problem!r}")
         quick = {"bound": "quick"} if self.solver == "auto" else None

@@ -30,7 +30,7 @@ def _list_of(fits: Callable[[object], bool]) -> Callable[[object], bool]:
 
 
 _TEXT = _of(str)
-_STORED: dict[str, Callable[[Any], bool]] = {
+_STORED: dict[str, Callable[[object], bool]] = {
     **dict.fromkeys(
         ("problem", "format", "distance", "names", "undirected", "first", "last", *_TABLE_OPTIONS), _TEXT
     ),

@@ -23,7 +23,7 @@ VERSION = 2
 _UNCERTAINTIES = ("gamma", "error", "error_abs")
 
 
-def claims_of(conclusions: Conclusions) -> dict[str, Any]:
+def claims_of(conclusions: Conclusions) -> dict[str, object]:
     """Everything that follows, leaving out what says nothing."""
     question = conclusions.question
     claims: dict[str, Any] = {"objective": str(question.objective)}
@@ -73,7 +73,7 @@ def opening(instance: View) -> dict[str, Any]:
 
 def assemble(
     instance: View, solution: Solution, conclusions: Conclusions, evidence: Iterable[Evidence]
-) -> dict[str, Any]:
+) -> dict[str, object]:
     return {
         **opening(instance),
         "claims": claims_of(conclusions),
@@ -82,14 +82,14 @@ def assemble(
     }
 
 
-def dumps(certificate: dict[str, Any]) -> str:
+def dumps(certificate: dict[str, object]) -> str:
     def encode(value: object) -> object:
         return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
 
     return json.dumps(certificate, default=encode, separators=(",", ":"), allow_nan=False) + "\n"
 
 
-def loads(content: bytes) -> Any:
+def loads(content: bytes) -> object:
     try:
         return json.loads(content)
     except (ValueError, RecursionError) as error:

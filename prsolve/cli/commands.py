@@ -35,7 +35,7 @@ def _answer(activity: str, function: Any, file: str, as_json: bool, given: dict[
 @click.option("--start", metavar="FILE", help="A solution to start from.")
 @click.option("-o", "--output", metavar="SOLUTION", help="Write the solution.")
 @options.group(options.proof_and_plot, options.reading, options.solving, options.as_json)
-def solve(file: str, as_json: bool, **given: Any) -> None:
+def solve(file: str, as_json: bool, **given: object) -> None:
     """Solve an instance, with a bound and its proof."""
     _answer("solving", prsolve.solve, file, as_json, given)
 
@@ -53,7 +53,7 @@ def solve(file: str, as_json: bool, **given: Any) -> None:
 @click.option("-o", "--output", metavar="TABLE", help="Write each decision, and how far it can be trusted.")
 @click.option("--html", metavar="FILE", help="Write the answer as one page.")
 @options.group(options.proof_and_plot, options.reading, options.solving, options.as_json)
-def certify(file: str, as_json: bool, **given: Any) -> None:
+def certify(file: str, as_json: bool, **given: object) -> None:
     """Tell how much wrong weights can cost, and which decisions are safe."""
     _answer("certifying", prsolve.certify, file, as_json, given)
 

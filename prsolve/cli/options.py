@@ -9,7 +9,7 @@ Decorator = Callable[[Any], Any]
 
 
 def group(*options: Decorator) -> Decorator:
-    def apply(command: Any) -> Any:
+    def apply(command: object) -> Any:
         for option in reversed(options):
             command = option(command)
         return command
@@ -23,7 +23,7 @@ def _key_values(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -
     return dict(pair.split("=", 1) for pair in pairs)
 
 
-def given(options: dict[str, Any]) -> dict[str, Any]:
+def given(options: dict[str, object]) -> dict[str, Any]:
     """Without the options left out, so that the API's defaults apply."""
     return {name: value for name, value in options.items() if value is not None and value is not False}
 

@@ -60,7 +60,7 @@ def _study(
     help="Seconds for each threshold and each γ; 0 skips them.  [default: 2, or the time limit with --gamma]",
 )
 @options.group(_outputs, _placement, options.reading, options.limits)
-def compare(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
+def compare(files: tuple[str, ...], as_json: bool, **given: object) -> None:
     """Compare relaxations with heuristics, on files and folders."""
     _study("comparing", prsolve.compare, files, as_json, {**given, "samples": given["samples"] or None})
 
@@ -85,7 +85,7 @@ def compare(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
     "--bound-time", type=float, metavar="S", help="Seconds for each optimum; 0 skips it.  [default: 0.5]"
 )
 @options.group(_outputs, _placement, options.reading, options.limits)
-def smooth(source: str, as_json: bool, backend: str | None, **given: Any) -> None:
+def smooth(source: str, as_json: bool, backend: str | None, **given: object) -> None:
     """Measure local search under random noise."""
     if backend is not None:
         raise click.UsageError("local searches take no --backend")

@@ -87,7 +87,7 @@ class Reading:
     names: str | None = None
     undirected: str | None = None
     terminals: Any = None
-    seeds: Any = None
+    seeds: object = None
     hold: Any = None
     free_unaries: bool = False
     contrast: float | None = None
@@ -105,8 +105,8 @@ class Reading:
     path: bool = False
     first: object = None
     last: object = None
-    watch: Any = None
-    uncertain: Any = None
+    watch: object = None
+    uncertain: object = None
     ranges: Any = None
 
     def given(self) -> dict[str, Any]:

@@ -186,7 +186,7 @@ def binary(values: Array) -> Rationals:
     return Rationals.reduced(units, Fraction(2) ** (least - 53))
 
 
-def fraction(value: Any, what: str = "a value") -> Fraction:
+def fraction(value: object, what: str = "a value") -> Fraction:
     """The number that a user means by `1.1`, `"1,1"`, `"11/10"` or a `Fraction`."""
     if isinstance(value, Fraction | int):
         return Fraction(value)

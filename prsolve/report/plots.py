@@ -5,6 +5,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -33,7 +34,7 @@ def save_plot(result: Result | Certification, path: PathLike) -> None:
         figure_of(result).savefig(scratch)
 
 
-def keep_proportions(axes: Any, latitudes: Array | None = None) -> None:
+def keep_proportions(axes: Axes, latitudes: Array | None = None) -> None:
     """On a map, a degree of longitude is as short as it is at the middle latitude."""
     middle = 0 if latitudes is None else np.clip((latitudes.min() + latitudes.max()) / 2, -80, 80)
     axes.set_aspect(1 / np.cos(np.radians(middle)), adjustable="datalim")

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 
@@ -156,7 +155,7 @@ class Ledger:
             return None
         return self.witness.witness(max(self._witness_ratio, self.question.gamma or Fraction(1)))
 
-    def certificate_maker(self) -> Callable[[], dict[str, Any]]:
+    def certificate_maker(self) -> Callable[[], dict[str, object]]:
         """Hashing the instance can wait until someone wants the certificate."""
         evidence = [evidence for evidence, _ in self._accepted]
         return partial(certificate.assemble, self.instance, self.solution, self.verified, evidence)

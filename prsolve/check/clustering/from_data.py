@@ -17,7 +17,7 @@ from prsolve.formats.pair_ranges import pair_exceptions
 from prsolve.formats.text.values import exact_values
 
 
-def _cluster_count(k: Any, rows: Array, what: str = "distinct points") -> int:
+def _cluster_count(k: object, rows: Array, what: str = "distinct points") -> int:
     if k is None:
         raise InputError("how many clusters? Say so with -k")
     if isinstance(k, bool) or not isinstance(k, int | np.integer) or k < 1:
@@ -54,7 +54,7 @@ def _weights(data: PointData | MatrixData, reading: Reading, resolved: dict[str,
 
 
 def _rescaled(
-    data: PointData, reading: Reading, notes: dict[str, Any]
+    data: PointData, reading: Reading, notes: dict[str, object]
 ) -> tuple[Array, Rescaling | None, Distance]:
     points = np.ascontiguousarray(data.coordinates, np.float64)
     distance = distance_named(reading.distance or data.distance or "euclidean")
@@ -98,7 +98,7 @@ def build_means(data: PointData, reading: Reading) -> MeansView:
     return view
 
 
-def _opening_costs(data: PointData | MatrixData, given: Any, sites: int) -> Rationals:
+def _opening_costs(data: PointData | MatrixData, given: object, sites: int) -> Rationals:
     costs = data.opening_costs
     if isinstance(given, list | tuple) or hasattr(given, "__array__") and np.ndim(given):
         costs = Rationals.of(np.asarray(given))
@@ -125,7 +125,9 @@ def _has_own_sites(data: MatrixData, values: Array) -> bool:
     return one_way and bool((diagonal != diagonal[0]).any())
 
 
-def _from_matrix(data: MatrixData, reading: Reading, notes: dict[str, Any]) -> tuple[dict[str, Any], Array]:
+def _from_matrix(
+    data: MatrixData, reading: Reading, notes: dict[str, object]
+) -> tuple[dict[str, Any], Array]:
     """The parts of the view, and rows that tell distinct points apart."""
     for option in {"distance", "standardize", "sites"} & set(reading.given()):
         raise InputError(f"--{option} does not apply to a matrix")

@@ -1,7 +1,6 @@
 """From edges as listed, and pinned labels, to a multiway cut instance."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from prsolve.formats.held import edge_ranges
 
 
 def assemble(
-    graph: GraphData, labels: list[Any], pinned: Array, reading: Reading | None = None
+    graph: GraphData, labels: list[object], pinned: Array, reading: Reading | None = None
 ) -> MultiwayView:
     """`pinned` may run past the names, to cover a Potts model's added vertices."""
     if len(labels) < 2:
@@ -67,7 +66,7 @@ def assemble(
 
 
 def with_unaries(
-    pairs: GraphData, unary: Rationals, labels: list[Any], pinned: Array, reading: Reading
+    pairs: GraphData, unary: Rationals, labels: list[object], pinned: Array, reading: Reading
 ) -> MultiwayView:
     """Each label gets a terminal, joined to the vertices by what they save with it over their dearest label."""
     size, dearest = len(pinned), unary.units.max(axis=1, keepdims=True)
@@ -88,7 +87,9 @@ def with_unaries(
     return instance
 
 
-def _contracted(graph: GraphData, infinite: Array, labels: list[Any], pinned: Array) -> tuple[Array, Array]:
+def _contracted(
+    graph: GraphData, infinite: Array, labels: list[object], pinned: Array
+) -> tuple[Array, Array]:
     """The vertex that stands for each group joined by infinite weights, and the groups' pinned labels."""
     leaders = components(len(pinned), graph.tails[infinite], graph.heads[infinite])
     seeds, merged = np.flatnonzero(pinned != FREE), np.full(len(pinned), FREE)

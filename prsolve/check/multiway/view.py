@@ -71,7 +71,7 @@ class MultiwayView(ListedWeights, View):
     def size(self) -> int:
         return len(self.kept)
 
-    def item_names(self, positions: Array) -> list[Any]:
+    def item_names(self, positions: Array) -> list[object]:
         return self.names.at(self.kept[positions])
 
     def items(self, solution: Solution) -> Vertices:

@@ -115,7 +115,7 @@ class TspView(View):
         backward = not self.is_one_way and (tour[-2] == self.ends[0] or tour[0] == self.ends[1])
         return np.r_[tour[-2::-1], tour[-1]] if backward else tour
 
-    def node_names(self, nodes: Array) -> list[Any]:
+    def node_names(self, nodes: Array) -> list[object]:
         """Of the cities that some nodes stand for."""
         return self.item_names(nodes % self.stops)
 

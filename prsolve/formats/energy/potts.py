@@ -4,7 +4,7 @@ import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -49,7 +49,7 @@ def _sniff(source: Source, reading: Reading) -> int:
     return CERTAIN if named or isinstance(source.value, Potts) or source.suffix == ".npz" else NO
 
 
-def _arrays(source: Source) -> Any:
+def _arrays(source: Source) -> object:
     if not source.is_file:
         return source.value._asdict() if isinstance(source.value, Potts) else source.value
     source.check_unpacked_size()

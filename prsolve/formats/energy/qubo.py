@@ -148,7 +148,7 @@ def _read_object(source: Source) -> QuadraticData:
     return _from_terms(source, terms, made_for, fraction(offset, "the offset"))
 
 
-def _with_pair_keys(source: Source, terms: Mapping[Any, Any]) -> dict[Any, Any]:
+def _with_pair_keys(source: Source, terms: Mapping[object, object]) -> dict[Any, Any]:
     """Polynomials spell x₀ as `(0,)` and may use sets. A key of three variables is a cubic term."""
     spelled = {}
     for key, bias in terms.items():

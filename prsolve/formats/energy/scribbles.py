@@ -22,7 +22,7 @@ Scribbles = dict[str, Any]
 """`shape`; `pixels`, each label's flat positions; and any `masked` ones. Certificates hold this as it is."""
 
 
-def read_scribbles(given: Any, picture: PictureData) -> Scribbles:
+def read_scribbles(given: object, picture: PictureData) -> Scribbles:
     source = Source(given)
     scribbles = _checked(source, given) if isinstance(given, Mapping) else _from_picture(source, picture)
     pixels, shape = picture.pixels, tuple(scribbles.get("shape", ()))

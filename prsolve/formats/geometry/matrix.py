@@ -86,7 +86,7 @@ def _exact_entries(source: Source, array: Array) -> Rationals:
     return BinaryFloats(values) if long else Rationals.of(values)
 
 
-def _named(values: Sequence[Any], from_file: bool, fault: Fault) -> Names:
+def _named(values: Sequence[object], from_file: bool, fault: Fault) -> Names:
     seen = set()
     for row, name in enumerate(map(str, values)):
         if name in seen:

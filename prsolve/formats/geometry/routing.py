@@ -22,7 +22,7 @@ _MEASURES = (
 _PLACES = (("origin_addresses", "destination_addresses"), ("sources", "destinations"), ("sources", "targets"))
 
 
-def _tables(answer: Any) -> dict[str, list[list[Any]]]:
+def _tables(answer: object) -> dict[str, list[list[Any]]]:
     """By measure, whether the answer has a table for each, or one table whose cells hold them all."""
     if not isinstance(answer, dict):
         return {}
@@ -37,7 +37,7 @@ def _tables(answer: Any) -> dict[str, list[list[Any]]]:
     return {key: holder[key] for key in _MEASURES if _is_table(holder.get(key))}
 
 
-def _is_table(rows: Any) -> bool:
+def _is_table(rows: object) -> bool:
     return (
         isinstance(rows, list)
         and bool(rows)
@@ -45,7 +45,7 @@ def _is_table(rows: Any) -> bool:
     )
 
 
-def _value(cell: Any) -> Any:
+def _value(cell: object) -> object:
     return cell.get("value") if isinstance(cell, dict) else cell
 
 
@@ -83,7 +83,7 @@ def _read(source: Source, reading: Reading) -> MatrixData:
     return data
 
 
-def _spots(places: Any) -> Any:
+def _spots(places: object) -> Any:
     return (
         [place.get("location", place) if isinstance(place, dict) else place for place in places]
         if isinstance(places, list)

@@ -35,7 +35,7 @@ class Labelling:
     """Coordinates, given in place of labels."""
 
 
-def read_labels(given: Any, names: Names, centres_shape: tuple[int, int] | None = None) -> Labelling:
+def read_labels(given: object, names: Names, centres_shape: tuple[int, int] | None = None) -> Labelling:
     given = stored_solution(getattr(given, "labels_", given))
     source = Source(given)
 
@@ -123,7 +123,7 @@ def nearest_labels(found: Labelling, points: Array) -> Array:
 
 
 def write_labels(
-    path: PathLike, instance: Instance, solution: Array, labels: Array, sites: list[Any] | None = None
+    path: PathLike, instance: Instance, solution: Array, labels: Array, sites: list[object] | None = None
 ) -> None:
     """JSON or .npy if the name says so, else rows of `point,label` with the centre if it is a site."""
     if suffix_of(path) == ".json":

@@ -28,7 +28,7 @@ def read_labelling(given: object, names: Names, labels: list[Any], picture: Pict
     return numbers
 
 
-def labels_by_name(numbers: Array, names: Names, labels: list[Any]) -> dict[Any, Any]:
+def labels_by_name(numbers: Array, names: Names, labels: list[object]) -> dict[object, object]:
     return dict(zip(names.all(), map([*labels, None].__getitem__, numbers.ravel().tolist())))
 
 
@@ -39,7 +39,7 @@ def label_array(numbers: Array, labels: list[Any]) -> Array:
 
 
 def write_labelling(
-    path: PathLike, numbers: Array, names: Names, labels: list[Any], picture: Picture | None
+    path: PathLike, numbers: Array, names: Names, labels: list[object], picture: Picture | None
 ) -> None:
     if suffix_of(path) == ".npy":
         write_array(path, label_array(numbers, labels))

@@ -1,7 +1,6 @@
 """Tours: TSPLIB's `.tour` files, and plain lists of names."""
 
 import json
-from typing import Any
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from prsolve.formats.text.cells import quoted_cells
 from prsolve.formats.text.writing import csv_text, unguarded
 
 
-def read_tour(given: Any, names: Names) -> Array:
+def read_tour(given: object, names: Names) -> Array:
     """Each city's position among the names, in the order visited. The first may be repeated at the end."""
     source = Source(stored_solution(given))
     fault: Fault
@@ -45,14 +44,14 @@ def read_tour(given: Any, names: Names) -> Array:
     return tour
 
 
-def _listed_in_object(source: Source) -> tuple[list[Any], Fault]:
+def _listed_in_object(source: Source) -> tuple[list[object], Fault]:
     listed = source.array.tolist() if source.is_file and source.array is not None else source.value
     if isinstance(listed, dict | set) or not np.iterable(listed):
         raise source.error(None, "a tour is a list of cities")
     return list(listed), source.fault
 
 
-def _listed_in_text(source: Source, names: Names) -> tuple[list[Any], Fault]:
+def _listed_in_text(source: Source, names: Names) -> tuple[list[object], Fault]:
     """A table with a column `city`, a name on each line, or names between commas or spaces."""
     cells: list[tuple[int, str]] = []
     column = None

@@ -1,7 +1,6 @@
 """The formulations that users can inspect, extend and export."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -65,7 +64,7 @@ def cover_model(covers: Array, most: int | None = None) -> LinearModel:
     return model
 
 
-def peng_wei_model(instance: KMeans, integer: bool = False) -> Any:
+def peng_wei_model(instance: KMeans, integer: bool = False) -> object:
     """The Peng-Wei SDP. Its variable `Z` stands for 1/|C| on the pairs within each cluster C."""
     if integer:
         raise InputError("free k-means has no exact linear model; kmeans-discrete has")

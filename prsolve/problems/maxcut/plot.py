@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from prsolve.core.numbers import Array
@@ -56,7 +57,7 @@ def plot(result: Result | Certification, axes: Any) -> None:
     axes.figure.legend(handles=key, loc="outside lower center", ncols=3, frameon=False)
 
 
-def _core(result: Certification, instance: MaxCut, positions: Array, axes: Any) -> None:
+def _core(result: Certification, instance: MaxCut, positions: Array, axes: Axes) -> None:
     """The items by status. Of a dense graph only the heaviest edges are drawn."""
     items, size, colours = (
         instance.items(result.raw_solution),

@@ -22,7 +22,7 @@ class MultiwayCut(MultiwayView, Instance):
     def __repr__(self) -> str:
         return f"MultiwayCut({len(self.names)} vertices, {len(self.tails)} edges, {self.k} labels)"
 
-    def vertex_names(self, vertices: Array) -> list[Any]:
+    def vertex_names(self, vertices: Array) -> list[object]:
         """Like `item_names`, with a Potts model's added vertices too."""
         own = iter(self.item_names(vertices[vertices < self.size]))
         return [

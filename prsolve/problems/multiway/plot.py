@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from prsolve.core.numbers import Array
@@ -14,7 +15,7 @@ from prsolve.report.plots import label_colours, resilience_colours
 MAX_NAMED = 60
 
 
-def plot(result: Result | Certification, axes: Any) -> None:
+def plot(result: Result | Certification, axes: Axes) -> None:
     instance, labels = result.instance, result.raw_solution[: result.instance.size]
     assert isinstance(instance, MultiwayCut)
     colours = resilience_colours(result, axes) if isinstance(result, Certification) else None
@@ -22,7 +23,7 @@ def plot(result: Result | Certification, axes: Any) -> None:
     (_over_picture if len(instance.shape) in (2, 3) else _as_graph)(instance, labels, colours, axes)
 
 
-def _over_picture(instance: MultiwayCut, labels: Array, colours: Array, axes: Any) -> None:
+def _over_picture(instance: MultiwayCut, labels: Array, colours: Array, axes: Axes) -> None:
     """A volume shows its middle slice."""
     view = instance.shape[0] // 2 if len(instance.shape) == 3 else slice(None)
     tint = np.stack([instance.spread(channel, 1)[view] for channel in colours.T[:3]], axis=-1)

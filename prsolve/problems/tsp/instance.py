@@ -52,7 +52,7 @@ class Tsp(TspView, Instance):
         tour = self.in_travel_order(solution)
         return tour[tour < self.size]
 
-    def node_labels(self, nodes: Array) -> list[Any]:
+    def node_labels(self, nodes: Array) -> list[object]:
         """Distinct names for the nodes, which are the cities' own where there are no others."""
         if self.nodes == self.size:
             return self.item_names(nodes)

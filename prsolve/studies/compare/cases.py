@@ -22,7 +22,7 @@ _VALUE_TITLES = ("value", "known", "optimum", "optimal", "best", "best known", "
 _MAX_ROUNDING = 1e-4
 
 
-def named_sources(sources: Sequence[object]) -> Iterator[tuple[str | None, Any]]:
+def named_sources(sources: Sequence[object]) -> Iterator[tuple[str | None, object]]:
     for source in sources:
         if isinstance(source, Mapping) and source and all(isinstance(name, str) for name in source):
             yield from source.items()

@@ -125,7 +125,7 @@ class _Reader:
             yield where, _record(table.header, cells) if table.header else {"solution": cells}
 
 
-def _holds_several(items: Any) -> bool:
+def _holds_several(items: object) -> bool:
     """A list of solutions, as opposed to one solution's labels, sides or names."""
     if not (isinstance(items, list | tuple | np.ndarray) and np.iterable(items) and len(items)):
         return False
