@@ -123,12 +123,8 @@ def _nearest(between: Callable[[Array, Array], Array], one: Array, other: Array)
     return np.floor(between(one, other) + 0.5)
 
 
-def _ceiling(one: Array, other: Array) -> Array:
-    return np.ceil(_euclidean(one, other))
-
-
-def _att(one: Array, other: Array) -> Array:
-    return np.ceil(np.sqrt(_squared(one, other) / 10))
+def _upward(divisor: int, one: Array, other: Array) -> Array:
+    return np.ceil(np.sqrt(_squared(one, other) / divisor))
 
 
 DISTANCES = {
@@ -147,8 +143,8 @@ DISTANCES = {
             )
             for axes in (2, 3)
         ),
-        Distance("CEIL_2D", _ceiling, rounded=True, dimensions=2),
-        Distance("ATT", _att, rounded=True, dimensions=2),
+        Distance("CEIL_2D", partial(_upward, 1), rounded=True, dimensions=2),
+        Distance("ATT", partial(_upward, 10), rounded=True, dimensions=2),
         Distance("GEO", _geo, rounded=True, dimensions=2, radius=TSPLIB_RADIUS),
     )
 }

@@ -102,10 +102,14 @@ class Source:
 
     @cached_property
     def json(self) -> Any:
+        return self.parsed_json(self.text)
+
+    def parsed_json(self, text: str, line: int | None = None) -> object:
+        """Of the whole text, or of one line."""
         try:
-            return json.loads(self.text)
+            return json.loads(text)
         except (ValueError, RecursionError) as error:
-            raise self.error(getattr(error, "lineno", None), "this is not JSON") from None
+            raise self.error(line or getattr(error, "lineno", None), "this is not JSON") from None
 
     @cached_property
     def grid(self) -> Grid:

@@ -106,7 +106,9 @@ class _Worker:
                 continue
             self._started, self.idle_since, silence = True, time.monotonic(), 0.0
             if reply is None:
-                return Failure("crashed", _cause_of_death(self.close()))
+                if (code := self.close()) >= 0:
+                    return Failure("crashed", f"its process exited with status {code}")
+                return Failure("crashed", f"its process died of signal {-code} ({signal.strsignal(-code)})")
             if isinstance(reply, tuple):
                 return reply[1] if reply[0] == "done" else Failure(*reply)
             used += reply
@@ -120,12 +122,6 @@ class _Worker:
         with contextlib.suppress(OSError):
             self._requests.close()
         return self._process.wait()
-
-
-def _cause_of_death(code: int) -> str:
-    if code >= 0:
-        return f"its process exited with status {code}"
-    return f"its process died of signal {-code} ({signal.strsignal(-code)})"
 
 
 class _IdleWorkers:

@@ -34,10 +34,8 @@ def frame_of(result: Result | Certification) -> "DataFrame":
     import pandas
 
     _check_solved(result)
-    if isinstance(result, Certification) and result.margins is None and result.sensitivity is None:
-        return pandas.DataFrame(item_columns(result, np.arange(result.items.total)))
-    if isinstance(result, Certification) and result.sensitivity is not None:
-        return pandas.DataFrame(result.sensitivity)
+    if isinstance(result, Certification) and (result.margins is None or result.sensitivity is not None):
+        return pandas.DataFrame(result.sensitivity or item_columns(result, np.arange(result.items.total)))
     instance = result.instance
     frame = pandas.DataFrame({instance.item_word: instance.names.all(), "label": result.labels.ravel()})
     if isinstance(result, Certification):

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from prsolve.check.checker import Checker, Fields, require, rules_in
+from prsolve.check.clustering.factors import factor_of
 from prsolve.check.clustering.means_view import MeansView
 from prsolve.check.clustering.median_separation import Separation
 from prsolve.check.clustering.partition import Clusters, Partition, geometry
@@ -36,6 +37,14 @@ class ClusteringChecker(Checker[SiteScenarios]):
         least, most = (shortest * Fraction(factor) for factor in self.instance.range_factors)
         bottom, top = rule.shrink * least - rule.error_abs, rule.stretch * most + rule.error_abs
         return Fraction(as_factor(top / bottom, 1, up=True, exact=False)) if bottom > 0 else None
+
+    def unmoved(self, sure: Array, factor: Fraction, free_of_cost: bool = False) -> Facts:
+        """What follows if the sure points keep their clusters in every perturbation up to the factor."""
+        whole = bool(sure.all())
+        if whole and free_of_cost:
+            return Facts(margin_at_least=math.inf)
+        stable = sure if self.covering_factor is not None and self.covering_factor <= factor else None
+        return Facts(margin_above=factor if whole else Fraction(0), stable=stable)
 
 
 def least_distance(instance: MeansView | SitedView) -> float:
@@ -120,6 +129,11 @@ class SitedChecker(ClusteringChecker):
     @cached_property
     def partition(self) -> Partition:
         return Partition(self.costs, self.assignment, self.instance.by_radius)
+
+    def centred_factor(self, evidence: Fields) -> Fraction:
+        factor, centred = factor_of(evidence), self.partition.precise.is_centred
+        require(factor >= 1 and centred, "the factor is below 1, or a centre is not the best")
+        return factor
 
 
 class MedianChecker(SitedChecker):

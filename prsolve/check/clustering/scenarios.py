@@ -1,7 +1,6 @@
 """The problems with sites under other distances. A scenario is a plain matrix of costs, with opening costs last."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -97,11 +96,7 @@ class SiteScenarios(ListedScenarios[ViewType]):
         view, (clients, sites), sign = self.view, self._shape, -1 if inward else 1
         distances = view.distances
         plain = np.r_[distances.matrix().ravel() * float(distances.unit), self._opening.floats()]
-        low, high, held = (
-            view.exceptions.over_floats(np.arange(len(plain)), plain)
-            if view.exceptions
-            else (plain, plain, False)
-        )
+        low, high, held = view.float_ranges(np.arange(len(plain)), plain)
         error = sign * (distances.error + distances.input_error + 8 * EPSILON)
         ends = self.uncertainty.float_ends(
             low * (1 - error), high * (1 + error), held | self._fixed, inward=inward
@@ -203,11 +198,6 @@ class SiteScenarios(ListedScenarios[ViewType]):
         units = np.clip(np.rint(values * finer).astype(np.int64), low.units * finer, high.units * finer)
         return self.reweighted(Rationals(units, low.unit / finer))
 
-    def _site_sets(self) -> Iterator[tuple[int, ...]]:
-        sites, k = self._shape[1], self.view.k
-        for size in [k] if self.view.self_served else range(1, min(k or sites, sites) + 1):
-            yield from combinations(range(sites), size)
-
     def solutions(self, solution: Array, stable: Array, limit: int) -> Array | None:
         """Only those that can be optimal by the look of each client alone, and of the total."""
         view, sites = self.view, self._shape[1]
@@ -215,7 +205,8 @@ class SiteScenarios(ListedScenarios[ViewType]):
         if view.by_radius or not self.is_exact or count > _MAX_LISTED_SETS:
             return None
         low, high, least_opening, most_opening = self.tables()
-        sets = [np.array(each) for each in self._site_sets()]
+        sizes = [view.k] if view.self_served else range(1, min(view.k or sites, sites) + 1)
+        sets = [np.array(each) for size in sizes for each in combinations(range(sites), size)]
         ceiling = min(high[each].min(axis=0).sum() + most_opening[each].sum() for each in sets)
         found, room = [], limit
         for chosen in sets:

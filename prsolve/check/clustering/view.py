@@ -36,6 +36,10 @@ class ClusteringView(View):
     def plain(self, keys: Array) -> Array:
         """Some distances or opening costs, as floats."""
 
+    def float_ranges(self, keys: Array, plain: Array) -> tuple[Array, Array, Array | bool]:
+        """The first arguments of `Uncertainty.float_ends` for some distances or opening costs."""
+        return self.exceptions.over_floats(keys, plain) if self.exceptions else (plain, plain, False)
+
     @cached_property
     def range_factors(self) -> tuple[Fraction, Ratio]:
         """Every range lies between these multiples of its distance."""

@@ -46,16 +46,12 @@ def _is_pair(key: object) -> bool:
     return isinstance(key, tuple) and len(key) == 2
 
 
-def _is_terms(value: object) -> bool:
-    return isinstance(value, Mapping) and any(map(_is_pair, value))
-
-
 def _sniff(source: Source, reading: Reading) -> int:
     asked = reading.problem in _PROBLEM_OF.values()
     if not source.is_file:
         value = source.value
         in_tuple = isinstance(value, tuple) and any(isinstance(each, Mapping) for each in value[:2])
-        is_model = source.is_from("dimod") or _is_terms(value)
+        is_model = source.is_from("dimod") or (isinstance(value, Mapping) and any(map(_is_pair, value)))
         is_matrix = source.is_from("pandas") and list(value.index) == list(getattr(value, "columns", ()))
         return (
             CERTAIN if is_model or (asked and (in_tuple or is_matrix or isinstance(value, Mapping))) else NO

@@ -11,9 +11,9 @@ from prsolve.report.charts import Line, chart, colour, dashes, marker, plain_tic
 from prsolve.report.page import Page, picture
 from prsolve.report.plots import figure_of
 from prsolve.report.summary import listing, number
-from prsolve.report.tables import counted
+from prsolve.report.tables import Listing, counted
 from prsolve.studies.compare.scoring import ANSWERED, Scoreboard
-from prsolve.studies.compare.tables import run_table, summary_table, verdict_table
+from prsolve.studies.compare.tables import RUNS, SUMMARY, VERDICTS
 from prsolve.studies.compare.trials import restored
 from prsolve.studies.runner.journal import Fields
 
@@ -42,7 +42,7 @@ def compare_page(
     findings: Sequence[str],
     interrupted: bool,
 ) -> Page:
-    runs = run_table(boards)
+    runs = Listing(RUNS, [row for board in boards for row in board.rows])
     solvers = list(dict.fromkeys(solver for board in boards for solver in board.by_solver))
     page = Page(f"{counted(len(solvers), 'solver')} on {counted(len(boards), 'instance')}")
     budget = listing({**settings, **settings.get("options", {})})
@@ -52,7 +52,8 @@ def compare_page(
     if any(board.best is not None for board in boards):
         page.heading("Performance profiles")
         page.figures([_time_profile(boards, solvers), _quality_profile(boards, solvers)])
-    verdicts, by_threshold = verdict_table(boards), list(_by_threshold(boards, solvers))
+    verdicts = Listing(VERDICTS, [row for board in boards for row in board.verdicts])
+    by_threshold = list(_by_threshold(boards, solvers))
     if verdicts.records or by_threshold:
         page.heading("Resilience")
         page.paragraph(_RESILIENCE_KEY)
@@ -65,7 +66,7 @@ def compare_page(
         page.paragraph(f"The first {MAX_DRAWN} have solution pictures, and up to {MAX_CHARTED} have curves.")
     for position, board in enumerate(boards):
         page.heading(board.title, 3)
-        page.table(summary_table(board))
+        page.table(Listing(SUMMARY, board.summary))
         pictures = list(_convergence(board, solvers)) if position < MAX_CHARTED else []
         if position < MAX_DRAWN and board.name in instances:
             pictures += _solutions(board, instances[board.name])

@@ -9,7 +9,7 @@ from prsolve.core.result import Record
 from prsolve.report.tables import Listing
 from prsolve.studies.compare.findings import findings
 from prsolve.studies.compare.scoring import COLUMNS, Entry, Scoreboard
-from prsolve.studies.compare.tables import summary_table, verdict_table
+from prsolve.studies.compare.tables import SUMMARY, VERDICTS
 from prsolve.studies.runner.journal import Fields, Journal, Study
 
 _RANKS = {"relaxation": 0, "exact": 1, "samples": 3}
@@ -88,8 +88,8 @@ class Comparison(Study):
 
     def listings(self) -> list[tuple[str, Listing]]:
         """A title and a table for each instance, then one for the verdicts."""
-        verdicts = [("Resilience", verdict_table(self.boards))] * bool(self.resilience)
-        return [(board.title, summary_table(board)) for board in self.boards] + verdicts
+        verdicts = [("Resilience", Listing(VERDICTS, self.resilience))] * bool(self.resilience)
+        return [(board.title, Listing(SUMMARY, board.summary)) for board in self.boards] + verdicts
 
     def write_html(self, path: PathLike) -> None:
         """Write a page with the tables and charts."""

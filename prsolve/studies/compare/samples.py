@@ -1,6 +1,5 @@
 """Solutions from another tool, scored by the instance as if they were one more solver's runs."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -101,8 +100,10 @@ class _Reader:
         if source.is_from("pandas"):
             header = list(map(str, items.columns))
             items = [_record(header, list(row)) for row in items.itertuples(index=False)]
-        elif source.suffix in (".json", ".jsonl"):
-            items = _json_items(source)
+        elif source.suffix == ".json":
+            items = source.json
+        elif source.suffix == ".jsonl":
+            items = [source.parsed_json(line, at) for at, line in enumerate(source.lines, 1) if line.strip()]
         elif source.is_text:
             yield from self._table_records(source, case)
             return
@@ -132,15 +133,6 @@ def _holds_several(items: object) -> bool:
     if isinstance(items[0], str):
         return len(items[0]) > 1 and all(set(str(each)) <= {"0", "1"} for each in items)
     return np.iterable(items[0])
-
-
-def _json_items(source: Source) -> object:
-    try:
-        if source.suffix == ".jsonl":
-            return [json.loads(line) for line in source.lines if line.strip()]
-        return json.loads(source.text)
-    except (ValueError, RecursionError):
-        raise source.error(None, "this is not JSON") from None
 
 
 class _Titled(Fields):

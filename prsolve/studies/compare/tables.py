@@ -1,9 +1,6 @@
 """A comparison's tables, for the terminal and the page."""
 
-from collections.abc import Sequence
-
-from prsolve.report.tables import Column, Listing, percent, short, yes_or_no
-from prsolve.studies.compare.scoring import Scoreboard
+from prsolve.report.tables import Column, percent, short, yes_or_no
 
 _SOLVER, _STATUS = Column("solver", "solver", str), Column("status", "status", str)
 _OUTCOME = (
@@ -16,30 +13,18 @@ _OUTCOME = (
     Column("steps", "steps", short),
 )
 _PROOF, _NOTE = Column("proof", "proof", str), Column("note", "note", str)
-_SUMMARY = (
+SUMMARY = (
     *(_SOLVER, _STATUS, Column("best", "best"), _OUTCOME[0], Column("gap", "mean gap", percent)),
     *(*_OUTCOME[2:], Column("success_rate", "success", percent), Column("seconds_to_99", "to 99%", short)),
 )
-_RUNS = (
+RUNS = (
     *(Column("instance", "instance", str), _SOLVER, Column("seed", "seed"), _STATUS),
     *(Column("objective", "objective"), *_OUTCOME, _PROOF, _NOTE),
 )
-_VERDICTS = (
+VERDICTS = (
     *(Column("instance", "instance", str), Column("gamma", "γ"), Column("verdict", "verdict", str)),
     *(_PROOF, Column("regret_lower", "regret from"), Column("regret_upper", "to")),
     Column("regret_share", "of the optimum", percent),
     *(Column(key, key, percent) for key in ("stable", "fragile", "undecided")),
     _NOTE,
 )
-
-
-def verdict_table(boards: Sequence[Scoreboard]) -> Listing:
-    return Listing(_VERDICTS, [row for board in boards for row in board.verdicts])
-
-
-def summary_table(board: Scoreboard) -> Listing:
-    return Listing(_SUMMARY, board.summary)
-
-
-def run_table(boards: Sequence[Scoreboard]) -> Listing:
-    return Listing(_RUNS, [row for board in boards for row in board.rows])

@@ -7,7 +7,7 @@ import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.clustering.checker import CenterChecker, MeansChecker, MedianChecker
-from prsolve.check.clustering.factors import factor_of, unmoved
+from prsolve.check.clustering.factors import factor_from_one
 from prsolve.check.clustering.partition import Clusters, Partition, centre_sets, sharing, square_distances
 from prsolve.check.clustering.rules.exhaustion import is_small
 from prsolve.check.clustering.rules.rival import means_factor, median_factor, shared_costs
@@ -24,8 +24,7 @@ _MAX_ENUMERATED = 3_000_000
 
 
 def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
-    factor, size = factor_of(evidence), len(checker.labels)
-    require(factor >= 1, "the factor is below 1")
+    factor, size = factor_from_one(evidence), len(checker.labels)
     if checker.instance.k in (1, size):
         return Facts(margin_at_least=math.inf)
     require(size <= MAX_ENUMERATED_POINTS, "the instance is too large to enumerate")
@@ -35,7 +34,7 @@ def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
     if rivals is None or len(rivals) > MAX_CLOSE_RIVALS:
         raise Refused("there are too many rivals to enumerate")
     if not len(rivals):
-        return unmoved(np.ones(size, bool), factor, checker.covering_factor, not checker.objective)
+        return checker.unmoved(np.ones(size, bool), factor, not checker.objective)
     least = min(factor, *(means_factor(checker.instance, checker.labels, rival, False) for rival in rivals))
     require(least >= 1, "a rival is better")
     return Facts(margin_at_least=least)
@@ -85,11 +84,7 @@ def close_partitions(clusters: Clusters, factor: float) -> Array | None:
 
 
 def check_kmedian(checker: MedianChecker, evidence: Fields) -> Facts:
-    factor, size, k = factor_of(evidence), len(checker.assignment), checker.instance.k
-    require(
-        factor >= 1 and checker.partition.precise.is_centred,
-        "the factor is below 1, or a centre is not the best",
-    )
+    factor, size, k = checker.centred_factor(evidence), len(checker.assignment), checker.instance.k
     if k in (1, size):
         return Facts(margin_at_least=math.inf)
     require(can_enumerate(size, k), "the instance is too large to enumerate")
@@ -99,7 +94,7 @@ def check_kmedian(checker: MedianChecker, evidence: Fields) -> Facts:
     least = min([factor, *(median_factor(checker, rival, False) for rival in rivals)])
     require(least >= 1, "a rival may be better")
     if not len(rivals):
-        return unmoved(np.ones(size, bool), factor, checker.covering_factor, not checker.partition.paid.any())
+        return checker.unmoved(np.ones(size, bool), factor, not checker.partition.paid.any())
     return Facts(margin_at_least=least)
 
 

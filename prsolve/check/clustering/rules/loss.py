@@ -29,9 +29,7 @@ def distance_ends(instance: MeansView, uncertainty: Uncertainty, points: Array) 
     """The ranges of the distances among some points, rounded inward."""
     plain = DISTANCES["euclidean"].matrix(instance.coordinates[points], instance.coordinates[points])
     keys, error = points[:, None] * instance.size + points, 1e-12 + instance.input_error
-    low, high, held = (
-        instance.exceptions.over_floats(keys, plain) if instance.exceptions else (plain, plain, False)
-    )
+    low, high, held = instance.float_ranges(keys, plain)
     held = held | np.eye(len(points), dtype=bool)
     return uncertainty.float_ends(low * (1 + error), high * (1 - error), held, inward=True)
 

@@ -13,7 +13,7 @@ from prsolve.check.clustering.confinement import (
     by_averaging,
 )
 from prsolve.check.clustering.costs import Costs
-from prsolve.check.clustering.factors import factor_of, unmoved
+from prsolve.check.clustering.factors import factor_from_one
 from prsolve.check.clustering.grid import grid_of, whole
 from prsolve.check.clustering.means_separation import budget_of, sure_points
 from prsolve.check.clustering.median_separation import without_cluster
@@ -33,14 +33,11 @@ _MAX_FACILITY_ROUNDS = 20
 
 
 def check_kmeans(checker: MeansChecker, evidence: Fields) -> Facts:
-    factor = factor_of(evidence)
-    require(factor >= 1, "the factor is below 1")
+    factor = factor_from_one(evidence)
     clusters, widened = checker.clusters, checker.instance.widened(factor)
     with np.errstate(all="ignore"):
         found = confinement_in(evidence, clusters, widened)
-    return unmoved(
-        sure_points(clusters, widened, found), factor, checker.covering_factor, not checker.objective
-    )
+    return checker.unmoved(sure_points(clusters, widened, found), factor, not checker.objective)
 
 
 def confinement_in(evidence: Fields, clusters: Clusters, gamma: float) -> Confinement | None:
@@ -60,17 +57,13 @@ def confinement_in(evidence: Fields, clusters: Clusters, gamma: float) -> Confin
 
 
 def check_kmedian(checker: MedianChecker, evidence: Fields) -> Facts:
-    factor, size = factor_of(evidence), len(checker.assignment)
-    require(
-        factor >= 1 and checker.partition.precise.is_centred,
-        "the factor is below 1, or a centre is not the best",
-    )
+    factor, size = checker.centred_factor(evidence), len(checker.assignment)
     prices = evidence.floats("prices", (size,)) if "prices" in evidence else None
     bounds = checker.separation.costs_without_centre(prices)
     if "trees" in evidence:
         _raise_by_trees(checker, bounds, evidence)
     sure = checker.separation.narrowed(float(factor**checker.instance.power), bounds)[0]
-    return unmoved(sure, factor, checker.covering_factor, not checker.partition.paid.any())
+    return checker.unmoved(sure, factor, not checker.partition.paid.any())
 
 
 def _raise_by_trees(checker: MedianChecker, bounds: Array, evidence: Fields) -> None:
@@ -90,15 +83,9 @@ def _raise_by_trees(checker: MedianChecker, bounds: Array, evidence: Fields) -> 
 
 
 def check_kcenter(checker: CenterChecker, evidence: Fields) -> Facts:
-    factor, partition = factor_of(evidence), checker.partition
-    require(
-        factor >= 1 and checker.partition.precise.is_centred,
-        "the factor is below 1, or a centre is not the best",
-    )
+    factor, partition = checker.centred_factor(evidence), checker.partition
     reach = reach_of(partition, factor**checker.instance.power)
-    return unmoved(
-        anchored_points(partition, crossings(partition)[1], reach), factor, checker.covering_factor
-    )
+    return checker.unmoved(anchored_points(partition, crossings(partition)[1], reach), factor)
 
 
 def anchored_points(partition: Partition, outward: Array, reach: float) -> Array:
@@ -134,13 +121,10 @@ def reach_of(partition: Partition, factor: Fraction) -> float:
 
 
 def check_facility(checker: SitedChecker, evidence: Fields) -> Facts:
-    factor = factor_of(evidence)
-    require(factor >= 1, "the factor is below 1")
+    factor = factor_from_one(evidence)
     require(checker.instance.k is None, "sites are settled one by one only where any number may open")
     with np.errstate(over="ignore", invalid="ignore"):
-        return unmoved(
-            settled_clients(checker.costs, checker.assignment, float(factor)), factor, checker.covering_factor
-        )
+        return checker.unmoved(settled_clients(checker.costs, checker.assignment, float(factor)), factor)
 
 
 def settled_clients(costs: Costs, assignment: Array, factor: float) -> Array:

@@ -78,14 +78,9 @@ class Listing:
         """The optima of the given distances and of the worst scenario, which meet the diagram's bounds."""
         if (paths := self.paths) is None:
             return
-        worst = np.where(
-            in_tour(following_in(self.legs.solution), paths.tails, paths.heads),
-            paths.high[:-1],
-            paths.low[:-1],
-        )
-        given = Ranges(self.scenarios.view, Uncertainty(), self.found.ranges.scale).low(
-            paths.tails, paths.heads
-        )
+        pairs = paths.tails, paths.heads
+        worst = np.where(in_tour(following_in(self.legs.solution), *pairs), paths.high[:-1], paths.low[:-1])
+        given = Ranges(self.scenarios.view, Uncertainty(), self.found.ranges.scale).low(*pairs)
         for costs in (np.minimum(given, CEILING), worst):
             rival = paths.tour(paths.shortest(np.r_[costs, 0]))
             yield Finding({"kind": "loss", "solution": rival}, rival=rival)
