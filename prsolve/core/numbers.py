@@ -144,10 +144,8 @@ class Rationals:
 
 def joined(*parts: Rationals) -> list[Rationals]:
     """The same numbers over one unit and in one type, so that their units can be added and compared."""
-    top, bottom = (
-        math.gcd(*(p.unit.numerator for p in parts)),
-        math.lcm(*(p.unit.denominator for p in parts)),
-    )
+    top = math.gcd(*(p.unit.numerator for p in parts))
+    bottom = math.lcm(*(p.unit.denominator for p in parts))
     unit = Fraction(top, bottom)
     arrays = [part.floor(unit) for part in parts]
     if sum(int(np.abs(array).sum()) for array in arrays) >= INT64_ROOM:

@@ -100,11 +100,9 @@ class Highs:
             solver.setSolution(len(start), np.arange(len(start), dtype=np.int32), start.astype(np.float64))
         if not self._finished_inline(budget) and not self._finished_on_thread(budget):
             return STOPPED
-        status, found, info = (
-            _STATUSES.get(solver.getModelStatus(), "stopped"),
-            solver.getSolution(),
-            solver.getInfo(),
-        )
+        status = _STATUSES.get(solver.getModelStatus(), "stopped")
+        found = solver.getSolution()
+        info = solver.getInfo()
         objective = info.objective_function_value / self.scale + self.offset
         bound = {"optimal": objective, "infeasible": math.inf, "stopped": -math.inf}[status]
         if self.integer and status == "stopped":

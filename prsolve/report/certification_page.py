@@ -27,10 +27,8 @@ _TITLES = {
 
 def write_page(result: Certification, path: PathLike, source: object, certificate: PathLike | None) -> None:
     name = Path(source).name if isinstance(source, str | os.PathLike) else None
-    page, plural = (
-        Page(f"How far the answer to {name or 'this problem'} can be trusted"),
-        result.items.words[1],
-    )
+    page = Page(f"How far the answer to {name or 'this problem'} can be trusted")
+    plural = result.items.words[1]
     page.bullets(line + "." for line in opening(result))
     if problem_named(result.problem).plot is not None:
         page.figures([picture(figure_of(result), f"The solution and its {plural}.", "png")], whole=True)

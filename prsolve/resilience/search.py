@@ -53,10 +53,8 @@ class Search:
         """Afterwards `ledger` holds what is known, `draws` what was sampled, and `stopped` why there is no more."""
         self._search(run.part(schedule.BEFORE_ITEM_MARGINS) if with_item_margins else run)
         if not run.budget.expired:
-            outcome, briefly = (
-                self.ledger.outcome,
-                run.part(schedule.INTEGRALITY, schedule.REFINING_SECONDS).inner(),
-            )
+            outcome = self.ledger.outcome
+            briefly = run.part(schedule.INTEGRALITY, schedule.REFINING_SECONDS).inner()
             self.ledger.outcome = replace(
                 outcome, relaxation=self.margins.relaxation(outcome.relaxation, briefly)
             )

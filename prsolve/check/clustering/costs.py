@@ -148,11 +148,9 @@ class MatrixCosts(Costs):
             self.values, self.opening = exact[0].astype(np.float64), exact[1].astype(np.float64)
             self.unit, self.error = exact[2] ** power, 0.0
         else:
-            self.values, self.unit, self.error = (
-                np.ascontiguousarray(entries.floats()),
-                Fraction(1),
-                8 * EPSILON,
-            )
+            self.values = np.ascontiguousarray(entries.floats())
+            self.unit = Fraction(1)
+            self.error = 8 * EPSILON
             self.opening = opening.floats() if opening else np.zeros(self.values.shape[1])
         self.values = np.ascontiguousarray(self.values if power == 1 else self.values**power)
         self.shape, self.dearest = (self.values.shape[0], self.values.shape[1]), float(self.values.max())

@@ -171,11 +171,9 @@ def build_sited(data: PointData | MatrixData, reading: Reading) -> SitedView:
     count = len(parts["site_names"])
     if problem == "facility":
         given = reading.opening_costs
-        parts["opening_costs"], k, notes["facilities"] = (
-            (costs := _opening_costs(priced, given, count)),
-            None,
-            count,
-        )
+        costs = parts["opening_costs"] = _opening_costs(priced, given, count)
+        k = None
+        notes["facilities"] = count
         if given is not None:
             resolved["opening_costs"] = costs.texts() if np.ndim(given) else str(fraction(given))
     elif parts.get("own_sites"):

@@ -48,10 +48,8 @@ class Clients(Items):
 
     def names(self, positions: Array) -> list[Name]:
         is_site = positions >= self.count
-        points, sites = (
-            iter(super().names(positions[~is_site])),
-            iter(self.site_names.at(positions[is_site] - self.count)),
-        )
+        points = iter(super().names(positions[~is_site]))
+        sites = iter(self.site_names.at(positions[is_site] - self.count))
         return [next(sites if each else points) for each in is_site.tolist()]
 
     def groups(self, solution: Array) -> Array:

@@ -55,10 +55,8 @@ def _sure_by_trial(clusters: Clusters, choices: Array, budget: float) -> Array:
         return sure
     sure[:], sure[unsure] = True, False
     kept = clusters.weights * sure
-    masses, squares = (
-        np.bincount(clusters.labels, kept, clusters.k)[None],
-        np.array([kept @ clusters.squares]),
-    )
+    masses = np.bincount(clusters.labels, kept, clusters.k)[None]
+    squares = np.array([kept @ clusters.squares])
     sums, moved = np.zeros((1, *clusters.centres.shape)), np.zeros((1, 0), bool)
     np.add.at(sums[0], clusters.labels, clusters.offsets * kept[:, None])
     for point, targets in zip(unsure, np.split(choices[:, 1], np.cumsum(counts)[:-1])):

@@ -94,10 +94,8 @@ class Separation:
                 for each, two in zip((near, far), others)
             )
             own = self.costs.pairs(self.costs.clients, np.array([centre]))
-            after, by_moving = (
-                factor * np.minimum(own, fallback),
-                np.maximum(nearest * shrink - factor * own, 0),
-            )
+            after = factor * np.minimum(own, fallback)
+            by_moving = np.maximum(nearest * shrink - factor * own, 0)
             points = np.flatnonzero((by_moving > 0) | (near[:, cluster] * shrink < after))
             gains = np.zeros(len(sites))
             for part, block in self.costs.strips(points, sites):
@@ -112,11 +110,9 @@ class Separation:
     ) -> tuple[Array, list[Array]]:
         """The sure points, and the sites in each cluster that can be a centre of a perturbed optimum."""
         labels, budget, factor = self.partition.labels, self.budget(factor), factor * (1 + self.slack)
-        everyone, sure, candidates = (
-            np.arange(len(labels)),
-            np.zeros(len(labels), bool),
-            self.partition.members,
-        )
+        everyone = np.arange(len(labels))
+        sure = np.zeros(len(labels), bool)
+        candidates = self.partition.members
         if not without_centre.min() > budget:
             return sure, candidates
         capped = self._first_capped

@@ -40,11 +40,9 @@ class _Cloud(NamedTuple):
 
 def _cloud(clusters: Clusters, cluster: int) -> _Cloud:
     members = clusters.members[cluster][np.argsort(clusters.squares[clusters.members[cluster]])]
-    weights, offsets, apart = (
-        clusters.weights[members],
-        clusters.offsets[members],
-        clusters.centres - clusters.centres[cluster],
-    )
+    weights = clusters.weights[members]
+    offsets = clusters.offsets[members]
+    apart = clusters.centres - clusters.centres[cluster]
     scatter = (offsets * weights[:, None]).T @ offsets if clusters.is_weighted else offsets.T @ offsets
     # The 64th root of the norm of the 64th power is at least the greatest eigenvalue.
     size = float(np.linalg.norm(scatter)) or 1.0
@@ -115,11 +113,9 @@ class Moments:
 
     def confinement(self, gamma: float, worth: float) -> Confinement | None:
         clusters, labels, grow = self.clusters, self.clusters.labels, 1 + self.clusters.slack
-        surplus, excess, costs = (
-            worth / clusters.masses,
-            gamma * gamma * grow - 1,
-            clusters.totals(clusters.squares) * grow,
-        )
+        surplus = worth / clusters.masses
+        excess = gamma * gamma * grow - 1
+        costs = clusters.totals(clusters.squares) * grow
         prices, (rings, ceilings) = (clusters.squares + surplus[labels]) / grow, self._ceilings(surplus)
         gap = room_for(clusters, clusters.scatter * grow, prices, ceilings.max())
         shortfall = max(excess * costs.max() / _SPENT, 4 * gap / (1 - _SPENT))

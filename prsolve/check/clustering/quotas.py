@@ -40,10 +40,8 @@ class Quotas(NamedTuple):
     def met(self, low: Array, high: Array) -> tuple[Array, Array]:
         """For each quota and box, whose corners are columns: whether all of it counts, and whether some may."""
         start, end, inside = self.boxes[:, 0, :, None], self.boxes[:, 1, :, None], self.inside[:, None]
-        within, apart = (
-            ((start <= low) & (high <= end)).all(axis=1),
-            ((high <= start) | (end <= low)).any(axis=1),
-        )
+        within = ((start <= low) & (high <= end)).all(axis=1)
+        apart = ((high <= start) | (end <= low)).any(axis=1)
         return np.where(inside, within, apart), ~np.where(inside, apart, within)
 
 

@@ -118,10 +118,8 @@ class SiteScenarios(ListedScenarios[ViewType]):
             math.log2(max(one_site / _SOLUTION_ROOM, ends[1].max() * (clients + sites) / room, 1e-300))
         )
         down, up = (np.ceil, np.floor) if inward else (np.floor, np.ceil)
-        bottom, top = (
-            down(ends[0] / unit * (1 - sign * 8 * EPSILON)),
-            up(ends[1] / unit * (1 + sign * 8 * EPSILON)),
-        )
+        bottom = down(ends[0] / unit * (1 - sign * 8 * EPSILON))
+        top = up(ends[1] / unit * (1 + sign * 8 * EPSILON))
         return Rationals(bottom.astype(np.int64), Fraction(unit)), Rationals(
             top.astype(np.int64), Fraction(unit)
         )

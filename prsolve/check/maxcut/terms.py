@@ -69,10 +69,8 @@ class Terms(ListedWeights):
 
     def instance(self, weights: Rationals) -> tuple[Array, Array, Rationals, Fraction]:
         """The tails, heads, weights and offset of the instance with these weights."""
-        graph, scale = (
-            self.graph(weights.units),
-            _EDGE_UNITS[self.problem],
-        )
+        graph = self.graph(weights.units)
+        scale = _EDGE_UNITS[self.problem]
         offset = self.constant + (weights.total() if self.problem == "ising" else 0)
         return graph.tails, graph.heads, Rationals.reduced(graph.weights, weights.unit * scale), offset
 

@@ -93,14 +93,10 @@ def tying_factor(view: MilpView, solution: Array, rival: Array) -> Ratio:
 
 def regret_facts(view: MilpView, ends: Ends, solution: Array, regret: Limit) -> Facts:
     """For a regret in the units of the ends. An optimum lies from the least that S costs, less that, to the most."""
-    zero, unit, offset = (
-        np.zeros(len(solution), object),
-        abs(ends.unit),
-        -view.offset if view.maximize else view.offset,
-    )
-    least, most = (
-        offset + unit * ends.difference(solution, zero),
-        offset - unit * ends.difference(zero, solution),
-    )
+    zero = np.zeros(len(solution), object)
+    unit = abs(ends.unit)
+    offset = -view.offset if view.maximize else view.offset
+    least = offset + unit * ends.difference(solution, zero)
+    most = offset - unit * ends.difference(zero, solution)
     upper = unit * Fraction(regret)
     return Facts(regret_at_most=upper, optimum_size=max(-most, least - upper, Fraction(0)))

@@ -71,10 +71,8 @@ def build(data: PictureData, reading: Reading) -> MultiwayView:
     neighbourhood = min(choices) if reading.neighbourhood is None else reading.neighbourhood
     if neighbourhood not in choices:
         raise InputError(f"--neighbourhood must be {one_of(map(str, choices))}")
-    contrast, colour_weight = (
-        strength(reading.contrast, "--contrast"),
-        strength(reading.colour_weight, "--colour-weight"),
-    )
+    contrast = strength(reading.contrast, "--contrast")
+    colour_weight = strength(reading.colour_weight, "--colour-weight")
     spacing = _spacing(data.spacing if reading.spacing is None else reading.spacing, len(shape))
     masked, resolved = masked_pixels(scribbles, reading.mask, data)
     tails, heads, squared_lengths = grid_edges(shape, choices[neighbourhood])

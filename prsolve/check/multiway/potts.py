@@ -48,10 +48,8 @@ def build(data: PottsData, reading: Reading) -> MultiwayView:
             raise InputError(
                 f"every label of the vertex {listed.names[int(barred.all(axis=1).argmax())]} is infinite"
             )
-        pinned, unary = (
-            np.where(barred.sum(axis=1) == k - 1, barred.argmin(axis=1), FREE),
-            _priced_out(unary, barred, graph),
-        )
+        pinned = np.where(barred.sum(axis=1) == k - 1, barred.argmin(axis=1), FREE)
+        unary = _priced_out(unary, barred, graph)
     instance = with_unaries(graph, unary, list(range(k)), pinned, reading)
     instance.shape, instance.forbidden = data.shape, None if barred is None else barred[instance.kept]
     instance.tolerance = max(instance.tolerance, data.tolerance, FLOAT_TOLERANCE * (data.guide is not None))

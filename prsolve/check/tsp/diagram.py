@@ -104,10 +104,8 @@ class Diagram:
     @cached_property
     def lightest(self) -> list[Array]:
         """For each arc, the weight of the lightest tour through it."""
-        before, after = (
-            distances(self.layers, self.weights),
-            distances(_turned(self.layers), self.weights)[::-1],
-        )
+        before = distances(self.layers, self.weights)
+        after = distances(_turned(self.layers), self.weights)[::-1]
         return [
             before[level][layer.sources]
             + layer.costs(self.weights)[layer.choices]

@@ -32,10 +32,8 @@ class Legs(Items):
         self.tails, self.heads, self._route = tails[real], heads[real], route
         super().__init__(tour, len(self.tails), route.node_names)
         if route.is_path:
-            self.stable_means, self.loss_words = (
-                "are in every optimal path",
-                ("longer than the best path", "distances"),
-            )
+            self.stable_means = "are in every optimal path"
+            self.loss_words = ("longer than the best path", "distances")
 
     def names(self, positions: Array) -> list[Name]:
         return paired(self._names(self.tails[positions]), self._names(self.heads[positions]))

@@ -92,12 +92,12 @@ def shortcuts(weights: Weights, row: Row) -> Iterator[tuple[Array, Array, Array]
     cities = row.order[1:]
     tails = cities[weights.following[cities] != row.order[0]]
     yield saving(tails, weights.following[tails], own_weights(weights, row.penalty)[tails])
-    rule, boxed = (
-        instance.distance,
+    rule = instance.distance
+    boxed = (
         size > _FEW_CITIES
         and not instance.is_path
         and not instance.ranges
-        and instance.points.shape[1] <= _MAX_AXES,
+        and instance.points.shape[1] <= _MAX_AXES
     )
     examined = 0
     for tails, heads in _close_pairs(weights, rule, row, heaviest) if rule and boxed else _all_pairs(cities):

@@ -67,11 +67,9 @@ class Slacks:
             others.append(leaves[:1] & ~within.any(axis=0) & (len(cut) > 1))
             owners += [number] * len(sets)
             floors += [2 + (len(cut) > 1)] * len(sets)
-        self.owners, self.floors, self.multipliers = (
-            np.array(owners, np.int64),
-            np.array(floors, np.int8),
-            multipliers,
-        )
+        self.owners = np.array(owners, np.int64)
+        self.floors = np.array(floors, np.int8)
+        self.multipliers = multipliers
         self.by_edge = np.zeros((len(tails) + 1, 2 * len(owners) + len(cuts)), np.int8)
         self.by_edge[:-1] = np.concatenate([*borders, *withins, *others]).T
         self.touched = [

@@ -62,10 +62,8 @@ class _Sweep:
         edges, self.gap, self.size = priced.edges, priced.gap, len(order)
         ends = np.argsort(order)[np.array([edges.tails, edges.heads])]
         self.first, self.second = ends.min(axis=0), ends.max(axis=0)
-        self.reduced, self.weights = (
-            np.where(edges.forced, -2 * self.gap, priced.reduced),
-            np.r_[edges.weights, 0],
-        )
+        self.reduced = np.where(edges.forced, -2 * self.gap, priced.reduced)
+        self.weights = np.r_[edges.weights, 0]
         cuts, multipliers = priced.cuts, np.minimum(priced.multipliers, self.gap)
         self.slacks = Slacks(cuts, multipliers, edges.tails, edges.heads, self.first)
         self.touching = [np.flatnonzero((ends == city).any(axis=0)) for city in range(self.size)]
@@ -153,11 +151,9 @@ class _Sweep:
         mates = mates[valid]
         paid = self.paid[states[rows]] + self.weights[pairs].sum(axis=1)[choices[rows]]
         targets, lightest = _merged(mates, paid)
-        self.front, self.mates, self.paid = (
-            self.front[rest],
-            mates[lightest].take(rest, axis=1),
-            paid[lightest],
-        )
+        self.front = self.front[rest]
+        self.mates = mates[lightest].take(rest, axis=1)
+        self.paid = paid[lightest]
         lightest = rows[lightest]
         self.spent, self.counts = (spent + dearer)[lightest], self.counts[states[lightest]]
         self.counts[:, step.columns] = counts[lightest]

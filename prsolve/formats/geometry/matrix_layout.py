@@ -46,10 +46,8 @@ def layout_of(source: Source) -> Layout:
                 table, columns=[table.columns[at] for at in kept], header=[table.header[at] for at in kept]
             )
         )
-        name, entries = (
-            found.name if found.name is None else kept[found.name],
-            [kept[each] for each in found.entries],
-        )
+        name = found.name if found.name is None else kept[found.name]
+        entries = [kept[each] for each in found.entries]
         return Layout(table, name, entries, found.titled_alike, weight=weight)
     return _layout(table)
 

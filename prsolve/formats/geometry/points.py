@@ -69,10 +69,8 @@ def _body(source: Source, reading: Reading) -> Table:
         doubt = f"this row promises {first[0]} points, but the file has {len(rest)}."
         raise table.ask(table.line_numbers[0], doubt, ({"format": "points"}, "if it is a point"))
     steps = set(np.diff(numbers).tolist())
-    numbering, years = (
-        steps == {1} and numbers[0] < 2,
-        len(steps) == 1 and 1900 <= min(numbers) <= max(numbers) <= 2100,
-    )
+    numbering = steps == {1} and numbers[0] < 2
+    years = len(steps) == 1 and 1900 <= min(numbers) <= max(numbers) <= 2100
     if (numbering or years) and (not first[0] or (not whole and len(table) > 20 and table.width > 2)):
         return rest
     named = not is_count(first[0]) and known.is_known_title(first[0])

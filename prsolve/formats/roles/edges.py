@@ -19,10 +19,8 @@ from prsolve.formats.text.table import Table
 
 UNWEIGHTED = "none"
 """In `--columns`, in the weight's place."""
-_YES, _NO = (
-    {"1", "1.0", "true", "yes", "y", "x", "ja", "wahr"},
-    {"0", "0.0", "false", "no", "n", "nein", "falsch", ""},
-)
+_YES = {"1", "1.0", "true", "yes", "y", "x", "ja", "wahr"}
+_NO = {"0", "0.0", "false", "no", "n", "nein", "falsch", ""}
 _EDGE_LABELS = (("edge",), ("link",), ("arc",), ("road",), ("segment",))
 _NOT_A_VERTEX = known.TIME | known.LATITUDE | known.LONGITUDE | known.MEASURE | {"x", "y", "z", "type"}
 

@@ -49,10 +49,8 @@ def planted(
         parity = 1 - vertices % 2
         return 2 * rng.integers(0, (below + 1 - parity) // 2) + parity
 
-    tails, count = (
-        np.r_[np.arange(1, n), rng.integers(0, n, max(edges - n, 0))],
-        math.ceil(frustrated * edges),
-    )
+    tails = np.r_[np.arange(1, n), rng.integers(0, n, max(edges - n, 0))]
+    count = math.ceil(frustrated * edges)
     tails = tails[: max(n - 1, edges - 3 * count)]
     heads = np.r_[opposite(tails[: n - 1], tails[: n - 1]), opposite(tails[n - 1 :], n)]
     ones = np.resize(rng.permutation(n if n > 3 else 1), count)

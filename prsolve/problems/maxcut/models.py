@@ -51,11 +51,9 @@ def sdp_problem(
 
 def _integer_model(instance: MaxCut) -> LinearModel:
     """Linear models minimise, so for a maximum this one's objective is the user's, negated."""
-    names, tails, heads = (
-        [*instance.names.texts(), "(root)"][: instance.order],
-        instance.tails,
-        instance.heads,
-    )
+    names = [*instance.names.texts(), "(root)"][: instance.order]
+    tails = instance.tails
+    heads = instance.heads
     built = LinearModel(instance.problem, float(-instance.offset if instance.maximize else instance.offset))
 
     def edges() -> list[list[tuple[str, str]]]:

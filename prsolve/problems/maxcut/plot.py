@@ -59,11 +59,9 @@ def plot(result: Result | Certification, axes: Any) -> None:
 
 def _core(result: Certification, instance: MaxCut, positions: Array, axes: Axes) -> None:
     """The items by status. Of a dense graph only the heaviest edges are drawn."""
-    items, size, colours = (
-        instance.items(result.raw_solution),
-        instance.size,
-        resilience_colours(result, axes),
-    )
+    items = instance.items(result.raw_solution)
+    size = instance.size
+    colours = resilience_colours(result, axes)
     assert colours is not None
     graph, names = instance.graph, instance.names.texts() if size <= _MAX_NAMED else None
     width = float(np.clip(25 / np.sqrt(size), 0.4, 2))

@@ -138,10 +138,8 @@ class _Writer:
         for block in np.unique(blocks[np.isin(columns, list(changes))]).tolist():
             inside, outside, own = np.flatnonzero(blocks == block), blocks != block, weights
             if outside.any():
-                rest, terms = (
-                    side - sum(values[outside] * ends[outside]),
-                    _terms(zip(columns[inside], values[inside])),
-                )
+                rest = side - sum(values[outside] * ends[outside])
+                terms = _terms(zip(columns[inside], values[inside]))
                 own = {
                     self.derive(
                         "G", rest, terms, weights | self._absorbing(columns[outside], -values[outside])

@@ -105,10 +105,8 @@ def can_enumerate(size: int, k: int) -> bool:
 def close_assignments(partition: Partition, factor: float) -> Array | None:
     """Every rival that may tie at this factor on costs, strongest first; None if there are too many."""
     matrix, size, k = partition.costs.matrix(), len(partition.labels), len(partition.centres)
-    everyone, allowance = (
-        np.arange(size),
-        (_LOOSE + 8 * partition.costs.input_error) * factor * partition.paid.sum(),
-    )
+    everyone = np.arange(size)
+    allowance = (_LOOSE + 8 * partition.costs.input_error) * factor * partition.paid.sum()
     # What a point's choice adds to a rival's loss, were the partition to keep its centres.
     losses = matrix - factor * partition.paid[:, None]
     losses[everyone, partition.assignment] = 0

@@ -19,10 +19,8 @@ from prsolve.check.rounding import as_factor, spread_of
 def check(checker: ClusteringChecker, evidence: Fields) -> Facts:
     instance, rule = checker.instance, checker.asked_uncertainty()
     require(math.inf not in instance.range_factors, "a distance of 0 has a range")
-    shrink, stretch = (
-        max(rule.shrink, Fraction(0)) * instance.range_factors[0],
-        rule.stretch * Fraction(instance.range_factors[1]),
-    )
+    shrink = max(rule.shrink, Fraction(0)) * instance.range_factors[0]
+    stretch = rule.stretch * Fraction(instance.range_factors[1])
     degree, blur = instance.degree or 1, spread_of(instance.input_error)
     bound = max(checker.about(instance, checker.solution, evidence.parts("proofs")).bound or 0, Fraction(0))
     dearest, least = stretch**degree * checker.objective, shrink**degree * bound

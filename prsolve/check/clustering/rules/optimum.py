@@ -25,10 +25,8 @@ def check_kcenter(checker: SitedChecker, evidence: Fields) -> Facts:
     scenarios, clients = checker.asked_scenarios(), checker.costs.clients
     top = scenarios.raising(np.array(True), inward=True)
     bound = checker.about(top, evidence.content.get("solution"), evidence.parts("proofs")).bound or 0
-    low, optima = (
-        scenarios.tables(inward=True)[0],
-        [checker.assignment_in(each) for each in evidence.parts("solutions")],
-    )
+    low = scenarios.tables(inward=True)[0]
+    optima = [checker.assignment_in(each) for each in evidence.parts("solutions")]
     radius = max((low[each, clients].max() for each in optima), default=0)
     require(int(radius) * scenarios.unit(inward=True) <= bound, "a radius may be above every optimum")
     return Facts().with_all(Facts.of_optimum(checker.items, each) for each in optima)

@@ -44,10 +44,8 @@ def confinement_in(evidence: Fields, clusters: Clusters, gamma: float) -> Confin
     budget = budget_of(clusters, gamma)
     require(clusters.k <= _MAX_CLUSTERS, "there are too many clusters")
     if "prices" in evidence:
-        prices, radii = (
-            unsigned(evidence, "prices", len(clusters.labels)),
-            unsigned(evidence, "radii", clusters.k),
-        )
+        prices = unsigned(evidence, "prices", len(clusters.labels))
+        radii = unsigned(evidence, "radii", clusters.k)
         return Balls(clusters, gamma, prices, radii).confinement()
     if "worth" in evidence:
         fits = clusters.k <= MAX_MOMENT_CLUSTERS and moment_work(clusters) <= MAX_MOMENT_WORK

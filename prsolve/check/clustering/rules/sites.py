@@ -53,11 +53,9 @@ def budgeted(checker: SitedChecker, evidence: Fields) -> Budgeted:
         low, high, *_ = scenarios.tables()
         reach = float(high[checker.assignment_in(evidence), instance.costs.clients].max())
         return Budgeted(cover_grid(low <= reach, instance.k), 0, reach)
-    worst, scale, step = (
-        scenarios.corner(checker.assignment, False, False),
-        evidence.fraction("scale"),
-        whole(evidence, "step"),
-    )
+    worst = scenarios.corner(checker.assignment, False, False)
+    scale = evidence.fraction("scale")
+    step = whole(evidence, "step")
     cutoff = (
         math.ceil(worst.cost(checker.assignment) * (1 + worst.tolerance) / worst.costs.unit * scale) * step
     )

@@ -206,10 +206,8 @@ class SiteCores(ClusteringCores[Sited], ABC):
         low, rng, idle, count = self._sets.low[:-1], run.rng, 0, self.items.count
         while idle < _PATIENCE and len(open_items := np.flatnonzero(self.undecided)):
             known = [self.solution, *(optimum for optimum, _ in self.ledger.alternatives)]
-            sites, item = (
-                self.instance.filled_up(np.unique(known[rng.integers(len(known))])),
-                rng.choice(open_items),
-            )
+            sites = self.instance.filled_up(np.unique(known[rng.integers(len(known))]))
+            item = rng.choice(open_items)
             near = (
                 np.argsort(low[:, item])[rng.integers(1 + len(low) // len(sites) // 2)]
                 if item < count

@@ -57,10 +57,8 @@ class Occupancy:
             self._prices = root.root_steps[0] * self._worth
             self.bounds = self.separation.costs_without_centre(self._prices)
         short = [cluster for cluster in np.argsort(self.bounds).tolist() if self.bounds[cluster] <= cost]
-        count, target = (
-            len({*short, *self._trees}),
-            (int(cost * 1.000001 / self._worth / grid.step) + 1) * grid.step,
-        )
+        count = len({*short, *self._trees})
+        target = (int(cost * 1.000001 / self._worth / grid.step) + 1) * grid.step
         too_many = count * grid.costs.size > MAX_CLUSTER_PAIRS
         if too_many or target > MAX_COST or count * pass_seconds(self.instance) > budget.remaining:
             return

@@ -154,10 +154,8 @@ def sited_witness(
         return {**found, "perturbation": "shortcut", "rival": instance.describe(near.applied_to(solution))}
     moved = np.flatnonzero(partition.is_left_by(rival))
     points = _sample(instance.size, np.r_[moved[:20], np.unique(rival)])
-    stretched, costs = (
-        _stretched(instance, partition, rival, float(factor), points),
-        _general_costs(instance, partition, rival, factor),
-    )
+    stretched = _stretched(instance, partition, rival, float(factor), points)
+    costs = _general_costs(instance, partition, rival, factor)
     metric: bool | None = _is_metric(stretched)
     kind = "stretch"
     if factor == 1 and metric_input:

@@ -180,10 +180,8 @@ class Block:
         size, sweeps = self.graph.size, math.inf if run.max_steps is None else max(run.max_steps, 1000)
         tree_follows = self._fits_sdp(run) or self._fits_lp()
         if self.plan.goal == "confirm" or (tree_follows and (size <= _SMALL or self.plan.goal == "optimum")):
-            share, effort = (
-                schedule.ANNEALING_BEFORE_BRANCHING,
-                Effort(3 if size < 150 else 6, min(sweeps, size**2)),
-            )
+            share = schedule.ANNEALING_BEFORE_BRANCHING
+            effort = Effort(3 if size < 150 else 6, min(sweeps, size**2))
         else:
             share, effort = 1.0, Effort(12, sweeps)
         part = replace(self._spare(run, share), threads=run.threads if size > _SMALL else 1)

@@ -57,10 +57,8 @@ class CycleBounder:
         graph, literals = self.graph, case.literals
         if self.lp is None:
             return Estimate(by_signs(case.graph))
-        fixed, crossed = (
-            literals[graph.tails] >> 1 == literals[graph.heads] >> 1,
-            (literals[graph.tails] ^ literals[graph.heads]) & 1,
-        )
+        fixed = literals[graph.tails] >> 1 == literals[graph.heads] >> 1
+        crossed = (literals[graph.tails] ^ literals[graph.heads]) & 1
         self.lp.set_bounds(self.columns, np.where(fixed, crossed, 0.0), np.where(fixed, crossed, 1.0))
         enough = case.enough + int(graph.weights[crossed == 1].sum())
         solved = self._cutting_planes(self.lp, enough, case.parent is None, run.budget)

@@ -120,11 +120,9 @@ def _label_blocks(graph: Adjacency, labels: Array) -> int:
     """Biconnected components by Hopcroft and Tarjan's search, numbered as they are finished."""
     size = len(graph.first) - 1
     depth, low, next_arc = np.zeros(size, np.int64), np.zeros(size, np.int64), np.zeros(size, np.int64)
-    path, entry, edges = (
-        np.zeros(size + 1, np.int64),
-        np.zeros(size, np.int64),
-        np.zeros(len(labels), np.int64),
-    )
+    path = np.zeros(size + 1, np.int64)
+    entry = np.zeros(size, np.int64)
+    edges = np.zeros(len(labels), np.int64)
     count = stacked = 0
     for root in range(size):
         if depth[root]:

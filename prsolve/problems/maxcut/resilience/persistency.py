@@ -61,10 +61,8 @@ class _Region:
         """For each vertex, whether it moves with the classes that flip."""
         whole = self.contraction
         outer = (self._position[whole.tails] < 0) | (self._position[whole.heads] < 0)
-        hanging, moves = (
-            components(whole.size, whole.tails[outer], whole.heads[outer]),
-            np.zeros(whole.size, np.int8),
-        )
+        hanging = components(whole.size, whole.tails[outer], whole.heads[outer])
+        moves = np.zeros(whole.size, np.int8)
         moves[hanging[self.classes]] = flips
         return moves[hanging][whole.classes]
 
@@ -157,10 +155,8 @@ class Persistency:
                 yield region.evidence(batch, {"bonus": bonus, **proof})
                 return
             if rewarded.value(cut) < bonus:  # out of time
-                self._batch_size, pairs = (
-                    len(batch) // 2 or 1,
-                    pairs[(pairs != batch[0]).any(axis=1) | (len(batch) > 1)],
-                )
+                self._batch_size = len(batch) // 2 or 1
+                pairs = pairs[(pairs != batch[0]).any(axis=1) | (len(batch) > 1)]
                 continue
             self._batch_size = max(0.85 * self._batch_size, 1)
             for each in (cut, *_variants(Coarse.of(graph).graph, best, cut, batch)):

@@ -133,10 +133,8 @@ def _gain(walk: Walk, column: int, shift: float) -> float:
         row = matrix.indices[entry]
         if row == len(walk.sums) - 1 and walk.row_upper[row] == math.inf:  # no solution yet: cost breaks ties
             gain -= 0.5 * math.tanh(matrix.values[entry] * shift)
-        before, after = (
-            _miss(walk, row, walk.sums[row]),
-            _miss(walk, row, walk.sums[row] + matrix.values[entry] * shift),
-        )
+        before = _miss(walk, row, walk.sums[row])
+        after = _miss(walk, row, walk.sums[row] + matrix.values[entry] * shift)
         gain += walk.weights[row] * (
             before / (1 + before) - after / (1 + after) + 0.3 * ((before > 0) - (after > 0))
         )

@@ -29,11 +29,9 @@ _SMALL_FACTORS = np.arange(1, 65)
 class SplitCuts:
     def __init__(self, lp: NodeLp, point: Array, weights: csr_array) -> None:
         self.lp, self.point, matrix = lp, point, lp.matrix
-        values, lower, upper = (
-            np.r_[point, matrix @ point],
-            np.r_[lp.lower, lp.row_lower],
-            np.r_[lp.upper, lp.row_upper],
-        )
+        values = np.r_[point, matrix @ point]
+        lower = np.r_[lp.lower, lp.row_lower]
+        upper = np.r_[lp.upper, lp.row_upper]
         whole_rows = (abs(matrix) @ ~lp.integer == 0) & (lp.program.rows.sizes[lp.rows] < 2**16)
         sign: Array = np.where(upper - values < values - lower, -1, 1)
         free = np.isinf(lower) & np.isinf(upper)

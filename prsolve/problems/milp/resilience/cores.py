@@ -122,10 +122,8 @@ class MilpCores(Cores[Milp]):
     def _possible(
         self, optimum: Optimum, wanted: Callable[[Solution], bool] | None = None
     ) -> Iterator[Finding]:
-        solution, gamma = (
-            optimum.solution,
-            Fraction(1) if optimum.shares is None else self.ledger.question.gamma,
-        )
+        solution = optimum.solution
+        gamma = Fraction(1) if optimum.shares is None else self.ledger.question.gamma
         if not (wanted or self.tells)(solution):
             return
         costs = self._optima.costs_at(optimum.shares)

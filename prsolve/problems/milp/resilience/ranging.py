@@ -55,10 +55,8 @@ class _Ranging:
             )
             if (value := lp.solve(*bounds, run.budget)) is None:
                 return
-            side.price, side.exact = (
-                max(credible_bound(self.program, value, None) - self.cost, 0),
-                value == math.inf,
-            )
+            side.price = max(credible_bound(self.program, value, None) - self.cost, 0)
+            side.exact = value == math.inf
             side.rate = side.price if self.room(side) == 1 or side.exact else 0
 
     def settle(self, side: _Side, run: Run) -> None:

@@ -27,10 +27,8 @@ class Box:
     def __init__(self, frame: Frame, uncertainty: Uncertainty, unit: Fraction | None = None) -> None:
         self.bottom, self.top = CutScenarios(frame.instance, uncertainty).ends
         self.unit = unit or unit_for(self.top)
-        self.low, self.high = (
-            self.bottom.floor(self.unit).astype(np.int64),
-            self.top.ceil(self.unit).astype(np.int64),
-        )
+        self.low = self.bottom.floor(self.unit).astype(np.int64)
+        self.high = self.top.ceil(self.unit).astype(np.int64)
 
 
 def stable_part(

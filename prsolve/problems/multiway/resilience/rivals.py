@@ -22,10 +22,8 @@ def best_single_move(instance: MultiwayCut, solution: Solution) -> Solution | No
     cut, size = instance.cut(solution), len(solution)
     low, high = np.where(cut, 0, instance.low.floats()), instance.high[cut].floats()
     own = np.bincount(instance.tails, low, size) + np.bincount(instance.heads, low, size)
-    movers, others = (
-        np.r_[instance.tails[cut], instance.heads[cut]],
-        np.r_[instance.heads[cut], instance.tails[cut]],
-    )
+    movers = np.r_[instance.tails[cut], instance.heads[cut]]
+    others = np.r_[instance.heads[cut], instance.tails[cut]]
     free = instance.pinned[movers] == FREE
     if not free.any():
         return None

@@ -45,10 +45,8 @@ class Listing:
         """With no diagram, only the legs that the dual forces are stable."""
         if (swept := self._sweep(run.part(schedule.SWEEP))) is None:
             return Finding({"kind": "stable", "reduction": self.reduction})
-        reduction, stages = (
-            {**self.reduction, "order": swept.order},
-            [first_diagram(self.found, swept.layers)],
-        )
+        reduction = {**self.reduction, "order": swept.order}
+        stages = [first_diagram(self.found, swept.layers)]
         self.scenarios.swept = reduction, stages
         rounds, seconds = run.part(schedule.DOMINANCE).budget, 0.0
         while len(stages) <= MAX_ROUNDS and rounds.remaining > 2 * seconds:

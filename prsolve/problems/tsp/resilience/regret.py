@@ -40,11 +40,9 @@ def regret_findings(
     yield Finding({"kind": "regret", "scale": ranges.scale})
     if has_one_tour(instance) or run.budget.expired:
         return
-    space, goal, small = (
-        SpatialIndex(instance, run.budget),
-        WorstGoal(instance, ranges, tour),
-        len(tour) <= MAX_CITIES,
-    )
+    space = SpatialIndex(instance, run.budget)
+    goal = WorstGoal(instance, ranges, tour)
+    small = len(tour) <= MAX_CITIES
     goal.meet(_rival(space, goal.weights, run.part(schedule.WORST_SCENARIO_TOUR)))
     yield Finding({"kind": "loss", "solution": goal.tour}, rival=goal.tour if small else None)
     known = goal.weight

@@ -20,10 +20,8 @@ def closest_reversal(space: SpatialIndex, tour: Array, least: float) -> Array | 
     size, near, best = space.size, space.closest[:, :5], (np.inf, 0, 0)
     cities, slots = np.nonzero(near >= 0)
     others = near[cities, slots]
-    entering, leaving = (
-        lengths_of(space.plain, cities, others),
-        lengths_of(space.geometry, order, np.roll(order, -1)),
-    )
+    entering = lengths_of(space.plain, cities, others)
+    leaving = lengths_of(space.geometry, order, np.roll(order, -1))
     for direction in (1, -1):
         one, other = place[cities], place[others]
         ahead = order[(one + direction) % size], order[(other + direction) % size]
