@@ -82,8 +82,8 @@ def _certified(
 def threshold_in(records: Mapping[str, Fields]) -> Threshold:
     """Every run brackets the same number."""
     return Threshold(
-        max([1, *(float(each.get("threshold_lower", 1)) for each in records.values())]),
-        min([math.inf, *(float(each.get("threshold_upper", "inf")) for each in records.values())]),
+        max([1, *(_number(each.get("threshold_lower", 1)) for each in records.values())]),
+        min([math.inf, *(_number(each.get("threshold_upper", "inf")) for each in records.values())]),
     )
 
 
@@ -95,3 +95,8 @@ def verdicts_in(name: str, records: Mapping[str, Fields]) -> list[Record]:
         row.update({key: math.inf for key in _FIELDS if row[key] == "inf"})
         rows.append(row)
     return rows
+
+
+def _number(stored: float | str) -> float:
+    """Whole numbers stay whole, as the tables show them."""
+    return float(stored) if isinstance(stored, str) else stored
