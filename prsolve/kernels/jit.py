@@ -1,5 +1,6 @@
 """`@kernel`: Numba compilation with a sound cache, outside the time budget."""
 
+import gc
 import hashlib
 import logging
 import pickle
@@ -8,12 +9,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TypeVar, overload
+from typing import ClassVar, TypeVar, overload
 
 import numba
 from numba.core import caching, event, serialize
 
 from prsolve.core.budget import CLOCK
+from prsolve.kernels.pipeline import Kernel
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -26,13 +28,11 @@ def kernel(function: Callable[..., object] | None = None, /, **options: object) 
     """Compile on first use, without the GIL. Options go to `numba.njit`."""
     if function is None:
         return lambda function: kernel(function, **options)
-    compiled = numba.njit(**{"nogil": True, "error_model": "numpy", **options})(function)
-    if numba.extending.is_jitted(compiled):  # unless NUMBA_DISABLE_JIT is set
-        try:
-            store = _Cache(function)
-        except RuntimeError:  # no folder is writable
-            return compiled
-        _replace_private(compiled, "_cache", store)
+    if numba.config.DISABLE_JIT:
+        return function
+    compiled = Kernel(function, {"error_model": "numpy", "nopython": True, "no_cfunc_wrapper": True, **options})
+    with suppress(RuntimeError):  # no folder is writable
+        _replace_private(compiled, "_cache", _Cache(function))
     return compiled
 
 
@@ -93,10 +93,18 @@ def _stamp(module_name: str) -> str:
 
 
 class _StopTheClock(event.Listener):
+    """The garbage collector stops too, since it would take a tenth of the compiler's time."""
+
+    collecting: ClassVar[list[bool]] = []
+
     def on_start(self, _: object) -> None:
         CLOCK.pause()
+        self.collecting.append(gc.isenabled())
+        gc.disable()
 
     def on_end(self, _: object) -> None:
+        if self.collecting.pop():
+            gc.enable()
         CLOCK.resume()
 
 

@@ -55,7 +55,7 @@ def push_flow(graph: Adjacency, flow: Flow) -> bool:
     return False
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def _has_bottlenecks(graph: Adjacency, flow: Flow) -> bool:
     """Judged by a sample. Where capacities are alike, each augmentation would cut a whole path out of its tree."""
     least, most = np.inf, 0.0
@@ -65,7 +65,7 @@ def _has_bottlenecks(graph: Adjacency, flow: Flow) -> bool:
     return 4 * least < most
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def _wave(graph: Adjacency, flow: Flow, back: int, steps: int) -> bool:
     """Invariant: `level` never falls by more than 1 along an arc with residual capacity."""
     first, head, sister = graph.first, graph.head, graph.sister
@@ -102,7 +102,7 @@ def _wave(graph: Adjacency, flow: Flow, back: int, steps: int) -> bool:
     return front == back
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def _relabel_all(graph: Adjacency, flow: Flow) -> tuple[int, int]:
     """Distances to negative excess. Queues the vertices that can push, farthest first, and sums their excess."""
     residual, excess, level, queue, _ = flow

@@ -56,7 +56,7 @@ def augment_by_trees(
     return front == back
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def _augment(
     graph: Adjacency, residual: Array, excess: Array, nodes: Array, orphans: Array, bridge: int
 ) -> tuple[int, int]:
@@ -90,7 +90,7 @@ def _augment(
     return first_orphan % len(orphans), length
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def _adopt(
     graph: Adjacency,
     residual: Array,
@@ -129,7 +129,7 @@ def _adopt(
     return back, count
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def _depth(nodes: Array, start: int, stamp: int) -> int:
     """The depth of a vertex, noted along its path for later calls; 0 if the path ends at an orphan."""
     vertex, depth = start, 0

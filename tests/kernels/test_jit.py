@@ -8,11 +8,13 @@ import numba
 import pytest
 
 import prsolve
+from prsolve.kernels import jit
 from prsolve.kernels.jit import kernel
 
 CALLEE = "from prsolve.kernels.jit import kernel\n@kernel\ndef inner(): return {}\n"
 CALLER = """import logging
 logging.basicConfig(level=logging.INFO)
+from prsolve.kernels import jit
 from prsolve.kernels.jit import kernel
 from callee import inner
 @kernel
@@ -70,8 +72,6 @@ def test_a_cache_that_cannot_be_written_is_done_without(write):
 
 
 def test_a_numba_that_has_moved_its_cache_is_named(monkeypatch):
-    moved = numba.njit(flipped)
-    del moved._cache
-    monkeypatch.setattr(numba, "njit", lambda **_: lambda _: moved)
+    monkeypatch.setattr(jit, "Kernel", lambda *_: object())
     with pytest.raises(ImportError, match="does not support Numba"):
         kernel(flipped)

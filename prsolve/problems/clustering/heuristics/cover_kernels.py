@@ -24,7 +24,7 @@ def stand_ins(words: Array, order: Array, kept: Array, count: int, found: Array)
     return count
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def _add(scores: Array, row: Array, weight: int) -> None:
     for site in range(len(scores)):
         scores[site] += row[site] * np.int32(weight)

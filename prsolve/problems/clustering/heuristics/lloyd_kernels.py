@@ -41,7 +41,7 @@ class State(NamedTuple):
     block: int
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def squared_gap(points: Array, point: int, centres: Array, centre: int) -> float:
     total = 0.0
     for axis in range(points.shape[1]):
@@ -206,7 +206,7 @@ def propose(state: State, start: int, stop: int) -> None:
             _search_by_products(state, due[:count])
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def shift_sum(state: State, point: int, cluster: int, sign: int) -> None:
     """Add a point to a cluster's sums, or take it off."""
     points, origin, sums = state.points, state.origin, state.sums

@@ -30,7 +30,7 @@ class Medoids(NamedTuple):
     """A move must gain more than this share of the cost, so that rounding cannot make the search cycle."""
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def _offer(slots: Array, least: Array, client: int, slot: int, cost: float) -> None:
     if cost < least[0, client]:
         slots[1, client], least[1, client] = slots[0, client], least[0, client]

@@ -26,7 +26,7 @@ class Programme(NamedTuple):
     best_centres: Array
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def _join(one: float, other: float, by_radius: bool) -> float:
     return (one if one > other else other) if by_radius else one + other
 

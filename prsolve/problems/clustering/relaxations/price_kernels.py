@@ -35,7 +35,7 @@ def _gaps(blocks: Blocks, centre: Array, gaps: Array) -> None:
             gaps[block] = np.sqrt(gaps[block])
 
 
-@kernel(fastmath=True, inline="always")
+@kernel(fastmath=True, forceinline=True)
 def _costs(axes: Array, block: int, centre: Array, rooted: bool, costs: Array) -> None:
     for point in range(BLOCK):
         costs[point] = 0.0

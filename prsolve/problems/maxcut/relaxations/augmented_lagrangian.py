@@ -77,7 +77,7 @@ def _list_terms(cliques: Array, terms: Array) -> None:
                 term += 1
 
 
-@kernel(fastmath=True, inline="always")
+@kernel(fastmath=True, forceinline=True)
 def _push(constraints: Constraints, point: Point, clique: int, count: int) -> float:
     """Update one multiplier, and return the clique's part of the value. A constant `count` unrolls the loops."""
     terms, start, total = constraints.terms, constraints.first[clique], np.float32(0)

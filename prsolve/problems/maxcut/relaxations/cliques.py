@@ -147,7 +147,7 @@ def _grow(gram: Array, cliques: Array, newcomers: Array, violations: Array) -> N
         violations[row] = (1 - square) / 2
 
 
-@kernel(fastmath=True, inline="always")
+@kernel(fastmath=True, forceinline=True)
 def _include(gram: Array, sums: Array, free: Array, literal: int, times: float) -> None:
     vertex, factor = literal >> 1, np.float32(times * (1 - 2 * (literal & 1)))
     free[vertex] = times < 0
@@ -155,7 +155,7 @@ def _include(gram: Array, sums: Array, free: Array, literal: int, times: float) 
         sums[other] += factor * gram[vertex, other]
 
 
-@kernel(fastmath=True, inline="always")
+@kernel(fastmath=True, forceinline=True)
 def _most_opposed(sums: Array, free: Array) -> int:
     """Value and position share one integer, since a maximum of integers is what vectorises."""
     best = np.int32(0)

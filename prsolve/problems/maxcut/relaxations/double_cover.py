@@ -98,7 +98,7 @@ def _trace(graph: Adjacency, search: Search, meeting: int, closed: bool) -> int:
     return count - 2 * stem
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def _sift_up(keys: Array, nodes: Array, hole: int, key: float, node: int) -> None:
     while hole and keys[(hole - 1) >> 1] > key:
         keys[hole], nodes[hole] = keys[(hole - 1) >> 1], nodes[(hole - 1) >> 1]
@@ -106,7 +106,7 @@ def _sift_up(keys: Array, nodes: Array, hole: int, key: float, node: int) -> Non
     keys[hole], nodes[hole] = key, node
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def _sift_down(keys: Array, nodes: Array, last: int) -> None:
     """The entry at `last` replaces the root."""
     hole, child = 0, 1

@@ -93,7 +93,7 @@ def _exact_move(instance: MaxCut, sides: Array, pivot: str, run: Run) -> tuple[i
     return vertex, float(gains[vertex] * instance.weights.unit)
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def _enter(tree: Array, vertex: int, gain: int, doubt: int, rule: int) -> None:
     key = 0 if gain <= doubt else gain if rule == _BEST else _MAX_KEY - gain if rule == _LEAST else 1
     node = len(tree) // 2 + vertex

@@ -113,7 +113,7 @@ def _route(network: Network, duals: Duals, label: int, yielding: bool, fresh: bo
     return stranded(network.graph, flow)
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def _open(network: Network, duals: Duals, label: int, yielding: bool) -> None:
     labels, flows, _, flow = duals
     for edge in range(len(network.tails)):

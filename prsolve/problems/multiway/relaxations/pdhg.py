@@ -118,7 +118,7 @@ def _iterate(state: _State, balance: float, first: int, last: int) -> None:
         _steps(state, state.blocks, balance, first, last)
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def _steps(state: _State, blocks: int, balance: float, first: int, last: int) -> None:
     """Step t goes to (t + 1) / (t + 2) of the reflection, plus the rest of the anchor. Step -1 stays put."""
     zero, one = splat(0), splat(1)

@@ -116,7 +116,7 @@ def _route(
     return stranded(graph, flow)
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
 def _open(
     network: Network, heaviest: Array, state: Persistency, label: int, slack: int, yielding: bool
 ) -> None:
