@@ -3,8 +3,11 @@
 import csv
 import math
 import multiprocessing
+import os
 import resource
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -86,3 +89,10 @@ def target(what: str, measured: float, *, at_least: float = -math.inf, at_most: 
         f"\n{'MET' if at_least <= measured <= at_most else 'MISSED'}: {what}: {measured:.4g} ({wanted})",
         flush=True,
     )
+
+
+def command_seconds(*arguments: object, **environment: str) -> float:
+    started = time.perf_counter()
+    command = [sys.executable, "-m", "prsolve", *map(str, arguments)]
+    subprocess.run(command, check=True, capture_output=True, env={**os.environ, **environment})
+    return time.perf_counter() - started

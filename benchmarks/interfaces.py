@@ -1,7 +1,5 @@
 """The kinds of input that users bring, through Python and the command line, at a usual size and ten times it."""
 
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -12,9 +10,17 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 import prsolve
-from benchmarks.harness import Setting, benchmark, header, row
+from benchmarks.harness import Setting, benchmark, command_seconds, header, row, target
 
 LIMIT = 5
+SMALL_FILES = {
+    "multiway": ("fragile.stp",),
+    "maxcut": ("maxcut-random.txt",),
+    "tsp": ("tsp-planted.tsp",),
+    "kmeans": ("clustering-planted.csv", "-k3"),
+    "kmedian": ("clustering-planted.csv", "-k3"),
+    "milp": ("production-plan.lp",),
+}
 Case = tuple[Path, dict[str, Any]]
 
 
@@ -95,16 +101,23 @@ def solving(setting: Setting) -> None:
                 prsolve.solve(path, time_limit=0.5, threads=1, **options)
                 started = time.perf_counter()
                 status = prsolve.solve(path, time_limit=LIMIT, threads=1, **options).status
-                between = time.perf_counter()
+                in_python = time.perf_counter() - started
                 flags = [f"-k{value}" if key == "k" else f"--{key}={value}" for key, value in options.items()]
-                command = [
-                    sys.executable,
-                    "-m",
-                    "prsolve",
-                    "solve",
-                    path,
-                    f"--time-limit={LIMIT}",
-                    "--threads=1",
-                ]
-                subprocess.run([*command, *flags], capture_output=True, check=True)
-                row(case.__name__, size, status, between - started, time.perf_counter() - between)
+                command = command_seconds("solve", path, f"--time-limit={LIMIT}", "--threads=1", *flags)
+                row(case.__name__, size, status, in_python, command)
+
+
+@benchmark
+def first_run(setting: Setting) -> None:
+    """Seconds for a whole command on a small bundled file: with no kernel compiled, and again."""
+    header("problem", "first solve", "again", "first certify", "again")
+    firsts = []
+    for problem, (name, *options) in SMALL_FILES.items():
+        given, cells = (Path(__file__).parents[1] / "instances" / name, "--problem", problem, *options), []
+        for command in (("solve", *given), ("certify", *given, "--gamma", 1.1)):
+            with tempfile.TemporaryDirectory() as cache:
+                cells += [command_seconds(*command, NUMBA_CACHE_DIR=cache) for _ in range(2)]
+        firsts += cells[::2]
+        row(problem, *cells)
+    target("the slowest first run", max(firsts), at_most=5.5)
+    target("--help", min(command_seconds("--help") for _ in range(5)), at_most=0.2)

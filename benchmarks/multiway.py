@@ -1,11 +1,7 @@
 """Multiway cut beside HiGHS, toulbar2 and gco."""
 
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -13,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import prsolve
-from benchmarks.harness import Setting, benchmark, geometric_mean, header, row, target, timed
+from benchmarks.harness import Setting, benchmark, command_seconds, geometric_mean, header, row, target, timed
 from benchmarks.pictures import astronaut_grid, save_astronaut
 from prsolve.core.budget import Budget
 from prsolve.core.uncertainty import Uncertainty
@@ -31,6 +27,7 @@ BASELINE_CORES = {
     "net_email_k5": 0.12,
     "net_hepth_k5": 0.20,
 }
+_BALL = sum(np.square(axis - 64) for axis in np.ogrid[:128, :128, :128]) < 40**2
 
 
 def _instances(setting: Setting) -> dict[str, prsolve.Instance]:
@@ -162,13 +159,6 @@ def cores(setting: Setting) -> None:
     target("geometric mean of stable set / solve", geometric_mean(costs), at_most=5)
 
 
-def _command_seconds(*arguments: object, **environment: str) -> float:
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "prsolve", *map(str, arguments)]
-    subprocess.run(command, check=True, capture_output=True, env={**os.environ, **environment})
-    return time.perf_counter() - started
-
-
 @benchmark
 def pictures(setting: Setting) -> None:
     """scikit-image's astronaut."""
@@ -178,36 +168,63 @@ def pictures(setting: Setting) -> None:
     target("its megabytes", large.megabytes, at_most=2000)
     with tempfile.TemporaryDirectory() as folder:
         photo, scribbles = save_astronaut(Path(folder))
-        seconds = _command_seconds(
+        seconds = command_seconds(
             "certify", photo, "--seeds", scribbles, "--gamma", 1.1, "--plot", f"{folder}/map.png"
         )
     target("seconds from command to map at 512 × 512", seconds, at_most=30)
 
 
+def _noisy(name: str, **reading: object) -> prsolve.Instance:
+    """1024 × 1024 pixels under Gaussian noise, with four square seeds; or a ball in 128³ voxels, with two strokes."""
+    from skimage import data, transform
+
+    rng = np.random.default_rng(0)
+    if name == "ball":
+        seeds = np.zeros(_BALL.shape, int)
+        seeds[3, 3], seeds[64, 64, 40:90] = 1, 2
+        return prsolve.read(_BALL + rng.normal(0, 0.5, _BALL.shape), seeds=seeds)
+    plain = {
+        "disc": 0.35 + 0.25 * (np.hypot(*np.indices((1024, 1024)) - 512) < 256),
+        "grey": np.full((1024, 1024), 0.5),
+    }
+    clean = plain[name] if name in plain else transform.resize(getattr(data, name)(), (1024, 1024))
+    seeds = np.zeros((1024, 1024), int)
+    for label, (y, x) in enumerate([(92, 92), (502, 502), (860, 194), (297, 860)], 1):
+        seeds[y : y + 20, x : x + 20] = label
+    return prsolve.read((255 * rng.normal(clean, 0.1)).clip(0, 255).astype(np.uint8), seeds=seeds, **reading)
+
+
 @benchmark
-def start_up(setting: Setting) -> None:
-    """Whole commands, in seconds."""
-    certify = ("certify", Path(__file__).parents[1] / "instances/fragile.stp", "--gamma", 1.1)
-    with tempfile.TemporaryDirectory() as cache:
-        target("first run, compiling", _command_seconds(*certify, NUMBA_CACHE_DIR=cache), at_most=20)
-        target(
-            "warm certify",
-            min(_command_seconds(*certify, NUMBA_CACHE_DIR=cache) for _ in range(5)),
-            at_most=1,
-        )
-    with tempfile.TemporaryDirectory() as cache:
-        hard = (
-            "certify",
-            setting.folder / "multiway/potts_random32_k5.stp.gz",
-            "--gamma",
-            1.1,
-            "--time-limit",
-            0.5,
-        )
-        target(
-            "first run that compiles every kernel", _command_seconds(*hard, NUMBA_CACHE_DIR=cache), at_most=20
-        )
-    target("--help", min(_command_seconds("--help") for _ in range(5)), at_most=0.2)
+def short_limit(setting: Setting) -> None:
+    """The verified gap on 1024 × 1024 pixels after 5 s, in percent."""
+    _warm_up()
+    cases = {
+        f"noisy {name}, colour weight {weight}": partial(_noisy, name, colour_weight=weight)
+        for name in ("camera", "astronaut", "disc", "grey")
+        for weight in (1, 0)
+    }
+    for name, build in {**cases, "clean astronaut, colour weight 0": partial(astronaut_grid, 1024)}.items():
+        result = prsolve.solve(build(), time_limit=5, threads=1)
+        gap = 100 * (1 - result.bound / result.objective) if result.proof == "verified" else np.inf
+        target(f"{name} ({result.seconds:.1f} s)", gap, at_most=2)
+
+
+@benchmark
+def two_cores(setting: Setting) -> None:
+    """Seconds to a verified optimum, at best of two. These threads are not BLAS's, so its limit does not matter."""
+    _warm_up()
+    header("input", "one thread", "two threads", "ratio")
+    ratios = []
+    for name, weight in (("camera", 1), ("astronaut", 1), ("camera", 0), ("ball", 1)):
+        instance, seconds, answers = _noisy(name, colour_weight=weight), {1: np.inf, 2: np.inf}, set()
+        for threads in (1, 2, 1, 2):
+            result = prsolve.solve(instance, threads=threads)
+            seconds[threads] = min(seconds[threads], result.seconds)
+            answers.add((result.status, result.proof, result.bound, result.raw_solution.tobytes()))
+        assert [answer[:2] for answer in answers] == [("optimal", "verified")]
+        ratios.append(seconds[1] / seconds[2])
+        row(f"{name}, colour weight {weight}", seconds[1], seconds[2], ratios[-1])
+    target("geometric mean of the ratios", geometric_mean(ratios), at_least=1.6)
 
 
 def _strokes(truth, rng):
@@ -260,13 +277,10 @@ def scribbles(setting: Setting) -> None:
 @benchmark
 def volume(setting: Setting) -> None:
     """A noisy ball in 128³ voxels, from two strokes."""
-    ball = np.square(np.indices((128,) * 3) - 64).sum(axis=0) < 40**2
-    voxels, seeds = ball + np.random.default_rng(0).normal(0, 0.5, ball.shape), np.zeros(ball.shape, int)
-    seeds[3, 3], seeds[64, 64, 40:90] = 1, 2
 
     def solved():
-        result = prsolve.solve(voxels, seeds=seeds, threads=1, time_limit=60)
-        return result.status, result.proof, _dice(ball, result.labels - 1)
+        result = prsolve.solve(_noisy("ball"), threads=1, time_limit=60)
+        return result.status, result.proof, _dice(_BALL, result.labels - 1)
 
     run = timed(solved, 2 * setting.cap)
     header("status", "proof", "Dice", "seconds", "MB")

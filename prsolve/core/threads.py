@@ -3,7 +3,8 @@
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
@@ -14,6 +15,16 @@ _limits: list[Any] = []
 
 def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def side_by_side(
+    function: Callable[..., object], calls: Sequence[tuple[Any, ...]], threads: int
+) -> list[Any]:
+    """The results of the calls, in order. Kernels release the GIL, so they run at the same time."""
+    if min(threads, len(calls)) <= 1:
+        return [function(*arguments) for arguments in calls]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(function, *zip(*calls)))
 
 
 @lru_cache(maxsize=1)

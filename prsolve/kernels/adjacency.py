@@ -18,21 +18,27 @@ class Adjacency(NamedTuple):
     edge: Array
     arc: Array
     """For each edge, its arc from tail to head."""
+    band: int
+    """If the edges are sorted by their tails, how far apart their ends are at most. It is small in a picture."""
 
 
 def adjacency(size: int, tails: Array, heads: Array) -> Adjacency:
-    per_arc = (np.empty(2 * len(tails), np.int32) for _ in range(3))
-    lists = Adjacency(np.zeros(size + 1, np.int32), *per_arc, np.empty(len(tails), np.int32))  # type: ignore[call-arg]
-    _fill(lists, tails.astype(np.int32, copy=False), heads.astype(np.int32, copy=False))
-    return lists
+    head, sister, edge = (np.empty(2 * len(tails), np.int32) for _ in range(3))
+    lists = Adjacency(np.zeros(size + 1, np.int32), head, sister, edge, np.empty(len(tails), np.int32), size)
+    return lists._replace(
+        band=_fill(lists, tails.astype(np.int32, copy=False), heads.astype(np.int32, copy=False))
+    )
 
 
 @kernel
-def _fill(lists: Adjacency, tails: Array, heads: Array) -> None:
-    first = lists.first
+def _fill(lists: Adjacency, tails: Array, heads: Array) -> int:
+    first, band = lists.first, 0
     for edge in range(len(tails)):
         first[tails[edge]] += 1
         first[heads[edge]] += 1
+        in_order = tails[edge - (edge > 0)] <= tails[edge] <= heads[edge]
+        span = heads[edge] - tails[edge] if in_order else len(first)
+        band = span if span > band else band
     for vertex in range(1, len(first)):
         first[vertex] += first[vertex - 1]
     for edge in range(len(tails) - 1, -1, -1):
@@ -44,3 +50,4 @@ def _fill(lists: Adjacency, tails: Array, heads: Array) -> None:
         lists.sister[forward], lists.sister[backward] = backward, forward
         lists.edge[forward] = lists.edge[backward] = edge
         lists.arc[edge] = forward
+    return band

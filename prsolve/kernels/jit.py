@@ -30,7 +30,9 @@ def kernel(function: Callable[..., object] | None = None, /, **options: object) 
         return lambda function: kernel(function, **options)
     if numba.config.DISABLE_JIT:
         return function
-    compiled = Kernel(function, {"error_model": "numpy", "nopython": True, "no_cfunc_wrapper": True, **options})
+    compiled = Kernel(
+        function, {"error_model": "numpy", "nopython": True, "no_cfunc_wrapper": True, **options}
+    )
     with suppress(RuntimeError):  # no folder is writable
         _replace_private(compiled, "_cache", _Cache(function))
     return compiled

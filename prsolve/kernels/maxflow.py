@@ -3,16 +3,25 @@
 There is no source or sink: a positive `excess` is moved toward negative ones, as far as the arcs allow.
 Push-relabel goes first, because it bundles many small amounts. Where amounts have far to go, and they are few or
 its waves stop paying, the search trees of Boykov and Kolmogorov find the narrow passages.
+A large picture is first worked on in strips, which fit the cache and can be shared among threads.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
+from prsolve.core.threads import side_by_side
 from prsolve.kernels.adjacency import Adjacency
+from prsolve.kernels.casts import index
 from prsolve.kernels.jit import kernel
 from prsolve.kernels.search_trees import FIELDS, augment_by_trees
+from prsolve.kernels.vectors import prefetch
+
+_MAXIMAL, _UNFINISHED, _FOR_TREES = range(3)
+_LEAST_STRIP, _STRIP_ROUNDS = 8192, 4
 
 
 class Flow(NamedTuple):
@@ -21,9 +30,10 @@ class Flow(NamedTuple):
     level: Array
     queue: Array
     nodes: Array
+    threads: int
 
 
-def empty_flow(graph: Adjacency) -> Flow:
+def empty_flow(graph: Adjacency, threads: int = 1) -> Flow:
     size = len(graph.first) - 1
     level, queue = np.zeros((2, size + 1), np.int32)
     return Flow(
@@ -32,59 +42,96 @@ def empty_flow(graph: Adjacency) -> Flow:
         level,
         queue,
         np.empty((size, FIELDS), np.int32),
+        threads,
     )
 
 
-@kernel
-def push_flow(graph: Adjacency, flow: Flow) -> bool:
-    """Work for a tenth of a second or so, and tell whether the flow is maximal. Call again to go on."""
-    sweep = len(graph.head) + len(flow.excess)
-    work, earlier = max(40_000_000, 6 * sweep), np.inf
-    while work > 0:
-        active, movable = _relabel_all(graph, flow)
-        far = active > 0 and flow.level[flow.queue[0]] > 48
-        few_and_far = far and 32 * active < len(flow.excess) and _has_bottlenecks(graph, flow)
-        if not few_and_far and _wave(graph, flow, active, sweep // 2):
-            return True
-        work -= 2 * sweep
-        if few_and_far or (far and movable > 0.7 * earlier):
-            return augment_by_trees(
-                graph, flow.residual, flow.excess, flow.nodes, flow.queue, flow.level, work + 4 * sweep
+def strip_count(graph: Adjacency) -> int:
+    """The most ranges of vertices, a power of 2, that are each far wider than any edge is long."""
+    return 1 << max((len(graph.first) // max(8 * graph.band, _LEAST_STRIP)).bit_length() - 1, 0)
+
+
+def maximise(graph: Adjacency, flow: Flow, budget: Budget) -> bool:
+    """Push until the flow is maximal or the time is up, and tell which. The result is the same on any threads."""
+    size, sweep = len(flow.excess), len(graph.head) + len(flow.excess) + 1
+
+    def in_strip(low: int, high: int) -> None:
+        if not budget.expired:
+            _push(
+                graph,
+                flow._replace(queue=np.empty(high - low + 1, np.int32)),
+                low,
+                high,
+                _STRIP_ROUNDS,
+                np.inf,
             )
+
+    count = strip_count(graph)
+    while count > 1 and 500 * np.count_nonzero(flow.excess > 0) > size:
+        side_by_side(
+            in_strip, list(pairwise(size * each // count for each in range(count + 1))), flow.threads
+        )
+        count = count // 4 or 1
+    movable = np.inf
+    while True:
+        state, movable = _push(graph, flow, 0, size, 10_000_000 // sweep + 1, movable)
+        if state == _FOR_TREES:
+            work, movable = max(40_000_000, 8 * sweep), np.inf
+            if augment_by_trees(graph, flow.residual, flow.excess, flow.nodes, flow.queue, flow.level, work):
+                return True
+        if state == _MAXIMAL or budget.expired:
+            return bool(state == _MAXIMAL)
+
+
+@kernel
+def _push(
+    graph: Adjacency, flow: Flow, low: int, high: int, rounds: int, earlier: float
+) -> tuple[int, float]:
+    """Push-relabel within a range of vertices. Also returns the excess that could move before the last wave."""
+    for _ in range(rounds):
+        active, movable = _relabel_all(graph, flow, low, high)
+        far = active > 0 and flow.level[flow.queue[0]] > 48
+        if far and 32 * active < high - low and _has_bottlenecks(graph, flow, low, high):
+            return _FOR_TREES, earlier
+        if _wave(graph, flow, low, high, active):
+            return _MAXIMAL, earlier
+        if far and movable > 0.7 * earlier:
+            return _FOR_TREES, earlier
         earlier = movable
-    return False
+    return _UNFINISHED, earlier
 
 
-@kernel(forceinline=True)
-def _has_bottlenecks(graph: Adjacency, flow: Flow) -> bool:
+@kernel
+def _has_bottlenecks(graph: Adjacency, flow: Flow, low: int, high: int) -> bool:
     """Judged by a sample. Where capacities are alike, each augmentation would cut a whole path out of its tree."""
     least, most = np.inf, 0.0
-    for arc in range(0, len(graph.head), len(graph.head) // 200 + 1):
-        capacity = flow.residual[arc] + flow.residual[graph.sister[arc]]
+    for arc in range(graph.first[low], graph.first[high], (graph.first[high] - graph.first[low]) // 200 + 1):
+        inside = low <= graph.head[arc] < high
+        capacity = float(flow.residual[arc] + flow.residual[graph.sister[arc]]) if inside else 0.0
         least, most = min(least, capacity if capacity else least), max(most, capacity)
     return 4 * least < most
 
 
-@kernel(forceinline=True)
-def _wave(graph: Adjacency, flow: Flow, back: int, steps: int) -> bool:
+@kernel
+def _wave(graph: Adjacency, flow: Flow, low: int, high: int, back: int) -> bool:
     """Invariant: `level` never falls by more than 1 along an arc with residual capacity."""
     first, head, sister = graph.first, graph.head, graph.sister
-    residual, excess, level, queue, _ = flow
-    size, front = len(excess), 0
-    steps += back * (len(head) // max(size, 1))
+    residual, excess, level, queue = flow.residual, flow.excess, flow.level, flow.queue
+    size, front, arcs = high - low, 0, first[high] - first[low]
+    steps = (arcs + size) // 2 + back * (arcs // max(size, 1))
     while front != back and steps >= 0:
-        vertex = queue[front]
+        vertex = index(queue[front])
         front = front + 1 if front < size else 0
         left, below, lowest = excess[vertex], level[vertex] - 1, size
-        for arc in range(first[vertex], first[vertex + 1]):
-            if residual[arc] > 0:
-                other = head[arc]
+        for arc in range(index(first[vertex]), index(first[vertex + 1])):
+            other = index(head[arc])
+            if residual[arc] > 0 and index(other - low) < size:
                 if level[other] > below:
                     lowest = min(lowest, level[other])
                     continue
                 amount = min(left, residual[arc])
                 residual[arc] -= amount
-                residual[sister[arc]] += amount
+                residual[index(sister[arc])] += amount
                 if excess[other] <= 0 < excess[other] + amount:
                     queue[back] = other
                     back = back + 1 if back < size else 0
@@ -102,30 +149,36 @@ def _wave(graph: Adjacency, flow: Flow, back: int, steps: int) -> bool:
     return front == back
 
 
-@kernel(forceinline=True)
-def _relabel_all(graph: Adjacency, flow: Flow) -> tuple[int, int]:
+@kernel
+def _relabel_all(graph: Adjacency, flow: Flow, low: int, high: int) -> tuple[int, int]:
     """Distances to negative excess. Queues the vertices that can push, farthest first, and sums their excess."""
-    residual, excess, level, queue, _ = flow
-    size = len(excess)
+    residual, excess, level, queue = flow.residual, flow.excess, flow.level, flow.queue
+    size = high - low
     back = waiting = 0
-    for vertex in range(size):
+    for vertex in range(index(low), index(high)):
         level[vertex] = 0 if excess[vertex] < 0 else size
         queue[back] = vertex
         back += excess[vertex] < 0
         waiting += excess[vertex] > 0
     front = 0
     while front < back and waiting:
-        vertex = queue[front]
+        vertex = index(queue[front])
         front += 1
-        for arc in range(graph.first[vertex], graph.first[vertex + 1]):
-            other = graph.head[arc]
-            if level[other] == size and residual[graph.sister[arc]] > 0:
+        if front + 16 < back:
+            ahead = graph.first[index(queue[front + 8])]
+            prefetch(graph.first, queue[front + 16])
+            prefetch(graph.head, ahead)
+            prefetch(graph.sister, ahead)
+            prefetch(residual, ahead)
+        for arc in range(index(graph.first[vertex]), index(graph.first[vertex + 1])):
+            other = index(graph.head[arc])
+            if index(other - low) < size and level[other] == size and residual[index(graph.sister[arc])] > 0:
                 level[other] = level[vertex] + 1
                 queue[back] = other
                 back += 1
                 waiting -= excess[other] > 0
     if front < back:  # stopped early: the rest is at least this far
-        for vertex in range(size):
+        for vertex in range(index(low), index(high)):
             level[vertex] = min(level[vertex], level[queue[front]] + 1)
     active = movable = 0
     for position in range(back):
@@ -141,7 +194,7 @@ def _relabel_all(graph: Adjacency, flow: Flow) -> tuple[int, int]:
 @kernel
 def stranded(graph: Adjacency, flow: Flow) -> int:
     """After a maximal flow, put the least source side of a minimum cut in the queue, and count it."""
-    residual, excess, seen, queue, _ = flow
+    residual, excess, seen, queue = flow.residual, flow.excess, flow.level, flow.queue
     back = 0
     for vertex in range(len(excess)):
         seen[vertex] = excess[vertex] > 0

@@ -5,6 +5,7 @@ import math
 import os
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import prsolve
@@ -127,3 +128,21 @@ def test_audits_and_weak_solvers_never_misjudge_the_instance(solver):
         if given and solver == "auto":
             assert result.audit.optimal == (result.objective == case.optimum)
             assert all(result.solution[vertex] == label for vertex, label in given.items())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_strips_and_threads_change_nothing_that_is_proven(seed, monkeypatch):
+    potts = prsolve.Potts(np.random.default_rng(seed).integers(0, 100, (200, 4, 3)), weights=20)
+    whole = prsolve.solve(potts, threads=1)
+    monkeypatch.setattr("prsolve.kernels.maxflow._LEAST_STRIP", 32)
+    one, two = (prsolve.solve(potts, threads=threads) for threads in (1, 2))
+    assert (two.status, two.proof, two.objective) == ("optimal", "verified", whole.objective)
+    assert np.array_equal(one.raw_solution, two.raw_solution)
+
+
+def test_an_expansion_that_is_cut_short_is_taken_up_again(monkeypatch):
+    potts = prsolve.Potts(np.random.default_rng(0).integers(0, 100, (20, 20, 3)), weights=20)
+    optimum = prsolve.solve(potts).objective
+    monkeypatch.setattr("prsolve.problems.multiway.schedule.FIRST_EXPANSION", 0)
+    result = prsolve.solve(potts)
+    assert (result.status, result.proof, result.objective) == ("optimal", "verified", optimum)

@@ -1,4 +1,4 @@
-"""A graph as the local search kernels read it, and the two simplest searches."""
+"""A graph as the local search kernels read it, and the simplest searches."""
 
 from typing import NamedTuple
 
@@ -61,6 +61,26 @@ def _sweep_down(lists: Neighbours, sides: Array) -> tuple[int, bool]:
                     gains[head[arc]] += 2 * weight[arc] * (1 - 2 * (sides[vertex] ^ sides[head[arc]]))
                     work += 1
     return twice // 2, settled
+
+
+@kernel
+def absorb(lists: Neighbours, sides: Array, other: Array) -> None:
+    """Flip each connected piece of the difference from another cut, unless that loses. It overwrites the other."""
+    first, head, weight = lists
+    queue = np.empty(len(sides) + 1, np.uint32)
+    for vertex in range(len(sides)):
+        other[vertex] ^= sides[vertex]  # 1 where they differ, and 2 once that is visited
+    for root in range(len(sides)):
+        if other[root] == 1:
+            queue[0], other[root], front, back, gain = root, 2, 0, 1, 0
+            while front < back:
+                vertex, front = queue[front], front + 1
+                for arc in range(first[vertex], first[vertex + 1]):
+                    state, queue[back] = other[head[arc]], head[arc]
+                    gain += (state == 0) * weight[arc] * (1 - 2 * (sides[vertex] ^ sides[head[arc]]))
+                    back, other[head[arc]] = back + (state == 1), 2 * (state != 0)
+            for position in range(back if gain >= 0 else 0):
+                sides[queue[position]] ^= 1
 
 
 def forest_cut(graph: Graph) -> Array:

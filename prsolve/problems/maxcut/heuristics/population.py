@@ -2,7 +2,7 @@
 
 Vertices that are connected and that several cuts place alike become one vertex, and the smaller graph is
 annealed in turn (Houdayer and Martin's renormalisation). On lattices this far outdoes one long run.
-Elsewhere the runs turn to parallel tempering, if there is time for it.
+If the runs do not soon agree, they turn to thermal cycling there, and elsewhere to parallel tempering.
 """
 
 import math
@@ -18,6 +18,7 @@ from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.problems.maxcut import schedule
 from prsolve.problems.maxcut.heuristics.annealing import Incumbent
+from prsolve.problems.maxcut.heuristics.local_search import absorb
 from prsolve.problems.maxcut.heuristics.tempering import Tempering
 
 _FIRST_SWEEPS = 50
@@ -25,6 +26,8 @@ _TRUSTED_SWEEPS = 400
 """Shorter runs agree too easily to suggest that a cut is optimal, and are not worth recombining."""
 _FEW_RUNS, _MANY_RUNS = 4, 40
 """No run grows beyond such a part of the whole effort: many short ones where cuts differ in patches."""
+_CYCLED_RUNS, _LEAST_CYCLING = 10, 10_000
+"""Thermal cycling starts afresh only for so many sweeps, and otherwise goes on from the best cut."""
 _WORTH_ONE_RUN = 50_000
 """Elsewhere, up to this many sweeps do more good in one run than split up."""
 _TEMPERING_FROM = 12
@@ -64,26 +67,16 @@ def _recombined(
         return base, value
     best = Incumbent(small, np.zeros(small.size, np.int8), budget, greedy=False)
     other = best.annealer.cool(rng, min(sweeps, 20 * small.size), budget)[0]
-    best.offer(best.sides ^ _gaining_pieces(small, best.sides, other), budget)
+    absorb(best.lists, child := best.sides.copy(), other)
+    best.offer(child, budget)
     return best.sides[classes] ^ base, value + best.value
-
-
-def _gaining_pieces(graph: Graph, sides: Array, other: Array) -> Array:
-    """The connected pieces of the difference between two cuts that improve the first."""
-    differs = sides != other
-    changed = graph.cut(differs)
-    piece = components(graph.size, graph.tails[~changed], graph.heads[~changed])
-    inside = np.where(differs[graph.tails], graph.tails, graph.heads)[changed]
-    gains = np.zeros(graph.size, np.int64)
-    np.add.at(gains, piece[inside], graph.gains(sides)[changed])
-    return gains[piece] > 0
 
 
 class _Tournament:
     def __init__(self, best: Incumbent, rng: np.random.Generator, budget: Budget) -> None:
         self.best, self.rng, self.budget = best, rng, budget
         self.levels: dict[int, list[Cut]] = {}
-        self.agreed = 0
+        self.agreed, self.cycling = 0, False
         self.patchy = True if best.graph.size <= _ALWAYS_MANY else None
         self._record = -1
 
@@ -114,6 +107,8 @@ class _Tournament:
 
 def _longer(sweeps: int, tournament: _Tournament, whole: float, left: float) -> int:
     """The next run's length, given how many sweeps the whole effort allows and how many are left."""
+    if tournament.cycling:
+        return int(min(3 * sweeps, max(whole / _CYCLED_RUNS, min(whole, _LEAST_CYCLING))))
     if tournament.patchy is not False:
         return int(min(3 * sweeps, max(whole / _MANY_RUNS, 2 * _TRUSTED_SWEEPS)))
     longest = min(max(left, _TRUSTED_SWEEPS), max(whole / _FEW_RUNS, _WORTH_ONE_RUN))
@@ -136,24 +131,27 @@ def anneal_for(best: Incumbent, run: Run, effort: Effort, enough: float = math.i
             if (length := int(min(sweeps, effort.sweeps - done))) < 1:
                 break
             started, agreed = budget.elapsed, tournament.agreed
-            starts = [None if done else best.sides] + [None] * (run.threads - 1)
+            going_on = not done or (tournament.cycling and length < _LEAST_CYCLING)
+            starts = [best.sides if going_on else None] + [None] * (run.threads - 1)
             tasks = run.rng.spawn(run.threads), [length] * run.threads, [budget] * run.threads, starts
             results = list((pool.map if run.threads > 1 else map)(search, *tasks))
             made = max(1, *(made for _, _, made in results))
             sweep_rate, done = made / max(budget.elapsed - started, 1e-9), done + made
-            for sides, value, _ in results:
-                tournament.enter((sides, value), length)
+            for (sides, value, _), start in zip(results, starts):
+                tournament.enter((sides, value), length, fresh=start is None)
             if tournament.agreed <= agreed:
                 whole, left = (
                     min(sweep_rate * budget.seconds, effort.sweeps),
                     min(sweep_rate * budget.remaining, effort.sweeps - done),
                 )
                 sweeps = _longer(sweeps, tournament, whole * min(run.threads, 3), left)
-                stuck = tournament.patchy is False and not tournament.agreed
-                if may_temper and stuck and left > _TEMPERING_FROM * best.graph.size:
+                patchy, size = tournament.patchy, best.graph.size
+                stuck = size > _ALWAYS_MANY and patchy is not None and not tournament.agreed
+                if may_temper and stuck and (patchy or left > _TEMPERING_FROM * size):
                     may_temper, tempering = False, Tempering(best.annealer)
                     if tempering.applies:
-                        search, sweeps = tempering.run, min(sweeps, best.graph.size)
+                        search, sweeps = tempering.cycle if patchy else tempering.run, min(sweeps, size)
+                        tournament.cycling = patchy
     if best.value < enough:
         tournament.finish(max(sweeps, _TRUSTED_SWEEPS))
     return done

@@ -1,7 +1,8 @@
 """Parallel tempering (Hukushima and Nemoto, 1996), with a replica in each lane of a vector.
 
 Replicas exchange their temperatures and stay in their lanes. Where good cuts do not differ in patches,
-a long run finds better cuts than annealing does in the same time.
+a long run finds better cuts than annealing does in the same time. Where they do, the replicas serve for thermal
+cycling (Möbius and others, 1997) instead: they reheat one cut, which takes every patch that comes out no worse.
 """
 
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from prsolve.kernels.jit import kernel
 from prsolve.kernels.replicas import REPLICAS, add_multiple, aligned_rows, load, metropolis, zeros
 from prsolve.problems.maxcut import schedule
 from prsolve.problems.maxcut.heuristics.annealing import Annealer
-from prsolve.problems.maxcut.heuristics.local_search import WORK_PER_CALL, Neighbours, descend
+from prsolve.problems.maxcut.heuristics.local_search import WORK_PER_CALL, Neighbours, absorb, descend
 
 _LADDER = np.geomspace(0.135, 0.8, REPLICAS)
 """The temperatures, as shares of that at which annealing starts."""
@@ -25,6 +26,8 @@ _FINE_WEIGHT = 200
 """Weights that 16 bits hold only when rounded must be this many units on average."""
 _SPARE_DRAWS = 65536
 _SWEEPS_PER_DRAW = 2000
+_REHEATED, _CYCLE_SWEEPS = (0.6, 0.85), 200
+"""The range of a cycle's first temperature, as shares of that at which annealing starts."""
 
 
 class _Replicas(NamedTuple):
@@ -47,34 +50,58 @@ class Tempering:
             and annealer.weights_are_alike
             and (scale >= 1 or scale * sizes.mean() >= _FINE_WEIGHT)
         )
-        self.temperatures = self.scale * annealer.hot * _LADDER
+        self.hot, self.cold = self.scale * annealer.hot, self.scale * annealer.cold
         self.narrow = self.lists._replace(weight=np.rint(self.scale * self.lists.weight).astype(np.int16))
 
     def run(
         self, rng: np.random.Generator, sweeps: int, budget: Budget, start: Array | None = None
     ) -> tuple[Array, int, int]:
         """The best cut that any replica met, that cut's weight, and the sweeps made."""
-        size = self.graph.size
-        first = 1 - 2 * (rng.integers(0, 2, size) if start is None else start).astype(np.int16)
-        spins = aligned_rows(size)
-        spins[:] = first[:, None]
-        state = _Replicas(
-            spins, np.zeros(REPLICAS, np.int64), np.arange(REPLICAS), first, np.zeros(1, np.int64)
-        )
-        batch, done, drawn_at = max(1, WORK_PER_CALL // (4 * size + len(self.lists.head))), 0, -np.inf
+        state, ladder = self._replicas(rng, start), self.hot * _LADDER
+        done = 0
         while done < sweeps and not budget.expired:
-            if done - drawn_at >= _SWEEPS_PER_DRAW:
-                draws = _DRAW_UNIT * rng.standard_exponential(spins.size + _SPARE_DRAWS, np.float32)
-                draws, drawn_at = draws.clip(max=65535).astype(np.uint16), done
-            count = min(batch, sweeps - done)
-            offsets, leeways = (
-                rng.integers(0, _SPARE_DRAWS, count),
-                rng.standard_exponential((count, REPLICAS)),
-            )
-            _sweep(self.narrow, state, self.temperatures, draws, offsets, leeways, done)
-            done += count
-        sides = (state.best_spins < 0).astype(np.int8)
-        return sides, descend(self.lists, sides, budget.part(at_most=schedule.LAST_DESCENT_SECONDS)), done
+            done += self._advance(state, ladder, np.ones(min(_SWEEPS_PER_DRAW, sweeps - done)), _draws(rng), rng, budget)
+        return *self._descended((state.best_spins < 0).astype(np.int8), budget), done
+
+    def cycle(
+        self, rng: np.random.Generator, sweeps: int, budget: Budget, start: Array | None = None
+    ) -> tuple[Array, int, int]:
+        """The same by thermal cycling."""
+        sides = (rng.integers(0, 2, self.graph.size) if start is None else start).astype(np.int8)
+        done, draws = 0, _draws(rng)
+        while done < sweeps and not budget.expired:
+            state = self._replicas(rng, sides)
+            cooling = np.linspace(self.hot * rng.uniform(*_REHEATED), self.cold, min(_CYCLE_SWEEPS, sweeps - done))
+            done += self._advance(state, np.ones(REPLICAS), cooling, draws, rng, budget)
+            for lane in np.ascontiguousarray((state.spins < 0).T).view(np.int8):
+                absorb(self.lists, sides, lane)
+        return *self._descended(sides, budget), done
+
+    def _descended(self, sides: Array, budget: Budget) -> tuple[Array, int]:
+        return sides, descend(self.lists, sides, budget.part(at_most=schedule.LAST_DESCENT_SECONDS))
+
+    def _replicas(self, rng: np.random.Generator, start: Array | None) -> _Replicas:
+        first = 1 - 2 * (rng.integers(0, 2, self.graph.size) if start is None else start).astype(np.int16)
+        spins = aligned_rows(len(first))
+        spins[:] = first[:, None]
+        return _Replicas(spins, np.zeros(REPLICAS, np.int64), np.arange(REPLICAS), first, np.zeros(1, np.int64))
+
+    def _advance(
+        self, state: _Replicas, ladder: Array, factors: Array, draws: Array, rng: np.random.Generator, budget: Budget
+    ) -> int:
+        """A sweep for each factor, by which it multiplies the ladder's temperatures. Returns the sweeps made."""
+        batch, done = max(1, WORK_PER_CALL // (4 * self.graph.size + len(self.lists.head))), 0
+        while len(now := factors[done : done + batch]) and not budget.expired:
+            offsets, leeways = rng.integers(0, _SPARE_DRAWS, len(now)), rng.standard_exponential((len(now), REPLICAS))
+            _sweep(self.narrow, state, ladder, now, draws, offsets, leeways, done)
+            done += len(now)
+        return done
+
+
+def _draws(rng: np.random.Generator) -> Array:
+    """Each sweep reads them from another offset, and begins again every 2,048 vertices."""
+    draws = _DRAW_UNIT * rng.standard_exponential(2 * _SPARE_DRAWS, np.float32)
+    return draws.clip(max=65535).astype(np.uint16)
 
 
 @kernel
@@ -82,6 +109,7 @@ def _sweep(
     lists: Neighbours,
     state: _Replicas,
     temperatures: Array,
+    factors: Array,
     draws: Array,
     offsets: Array,
     leeways: Array,
@@ -93,14 +121,14 @@ def _sweep(
     heats, gains = np.empty(REPLICAS, np.uint16), np.empty(REPLICAS, np.int32)
     for sweep in range(len(offsets)):
         for rung in range(REPLICAS):
-            heats[lane_at[rung]], gains[rung] = np.uint16(_HEAT_UNIT * temperatures[rung]), 0
+            heats[lane_at[rung]], gains[rung] = np.uint16(_HEAT_UNIT * factors[sweep] * temperatures[rung]), 0
         heat = load(heats, 0)
         for vertex in range(len(spins)):
             field = zeros()
             for arc in range(first[vertex], first[vertex + 1]):
                 field = add_multiple(field, weight[arc], load(spins, np.intp(head[arc]) * REPLICAS))
             row = vertex * REPLICAS
-            metropolis(spins, row, field, load(draws, offsets[sweep] + row), heat, gains)
+            metropolis(spins, row, field, load(draws, offsets[sweep] + row % _SPARE_DRAWS), heat, gains)
         for lane in range(REPLICAS):
             cuts[lane] += gains[lane]
             if cuts[lane] > best_cut[0]:

@@ -9,7 +9,7 @@ from prsolve.check.multiway.public import can_enumerate, enumerate_cuts
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Outcome, Relaxation, Run
-from prsolve.problems.multiway.arrays import FINEST, Frame, Task
+from prsolve.problems.multiway.arrays import FINEST, Frame, Network, Task
 from prsolve.problems.multiway.exact.engine import Point
 from prsolve.problems.multiway.heuristics.flows import duals_for, expand
 from prsolve.problems.multiway.instance import MultiwayCut
@@ -20,11 +20,21 @@ LP_DIGITS = 1000
 """The LP counts as tight within this fraction of the weights' unit."""
 
 
+def _first_labels(network: Network) -> Array:
+    """Each vertex's cheapest label, unless noise makes a single label far cheaper than that."""
+    cheapest, totals = network.costs.argmin(axis=0), network.costs.sum(axis=1)
+    return (
+        cheapest
+        if network.cost(cheapest) <= 10 * int(totals.min())
+        else np.full_like(cheapest, totals.argmin())
+    )
+
+
 def task_and_start(instance: MultiwayCut, run: Run) -> tuple[Task, Array]:
     """If the weights span more digits than a solver has, a good cut first shows which are too heavy to matter."""
     frame, weights = Frame(instance), instance.weights
     task = Task(frame, weights)
-    labels = task.network.costs.argmin(axis=0) if run.start is None else frame.labels(run.start)
+    labels = _first_labels(task.network) if run.start is None else frame.labels(run.start)
     while (
         task.step < FINEST
         and not run.budget.expired

@@ -8,15 +8,21 @@ flows are *settled*: no two on an edge differ by more than its weight.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
+from prsolve.core.threads import side_by_side
+from prsolve.kernels.casts import index
 from prsolve.kernels.jit import kernel
-from prsolve.kernels.maxflow import Flow, empty_flow, push_flow, stranded
+from prsolve.kernels.maxflow import Flow, empty_flow, maximise, stranded, strip_count
 from prsolve.problems.multiway.arrays import Network
+
+YIELDING, WARM, COLD = range(3)
+"""A label's flow keeps the others settled; or ignores them; or also starts level with the labels that it meets."""
 
 
 class Duals(NamedTuple):
@@ -27,29 +33,46 @@ class Duals(NamedTuple):
 
     def excess(self) -> Array:
         """How far each vertex's own label stands above its lowest."""
-        return self.unaries[self.labels, np.arange(len(self.labels))] - self.unaries.min(axis=0)
+        return np.take_along_axis(self.unaries, self.labels[None], 0)[0] - self.unaries.min(axis=0)
 
 
-def duals_for(network: Network, labels: Array, flows: Array | None = None) -> Duals:
+def duals_for(network: Network, labels: Array, flows: Array | None = None, threads: int = 1) -> Duals:
     """Duals that keep the invariant. Given flows are changed in place."""
     if flows is None:
         flows = np.zeros((len(network.costs), len(network.weights)), np.int64)
     labels = labels.astype(np.int32)
     cut = np.flatnonzero(labels[network.tails] != labels[network.heads])
     flows[labels[network.tails[cut]], cut] = flows[labels[network.heads[cut]], cut] + network.weights[cut]
-    return Duals(labels, flows, unaries_of(network, flows), empty_flow(network.graph))
+    return Duals(labels, flows, unaries_of(network, flows, threads), empty_flow(network.graph, threads))
 
 
-def unaries_of(network: Network, flows: Array) -> Array:
+def _by_parts(step: Callable[..., object], network: Network, threads: int, *arguments: object) -> list[Any]:
+    """Run a kernel on ranges of vertices and on their edges. Ranges that run together share no vertex."""
+    size, count = network.costs.shape[1], min(2 * threads, strip_count(network.graph))
+    if threads == 1 or count < 4:
+        return [step(network, 0, size, 0, len(network.tails), *arguments)]
+    ends = np.arange(count + 1) * size // count
+    edges = pairwise(network.tails.searchsorted(ends.astype(np.int32)).tolist())
+    calls = [(network, *own, *theirs, *arguments) for own, theirs in zip(pairwise(ends.tolist()), edges)]
+    return side_by_side(step, calls[::2], threads) + side_by_side(step, calls[1::2], threads)
+
+
+def unaries_of(network: Network, flows: Array, threads: int = 1) -> Array:
     unaries = network.costs.copy()
-    add_outflows(network, flows, unaries, 1)
+    add_outflows(network, flows, unaries, 1, threads)
     return unaries
 
 
+def add_outflows(network: Network, flows: Array, unaries: Array, sign: int, threads: int = 1) -> None:
+    _by_parts(_add_outflows, network, threads, flows, unaries, sign)
+
+
 @kernel
-def add_outflows(network: Network, flows: Array, unaries: Array, sign: int) -> None:
+def _add_outflows(
+    network: Network, low: int, high: int, first: int, last: int, flows: Array, unaries: Array, sign: int
+) -> None:
     for label in range(len(flows)):
-        for edge in range(len(network.tails)):
+        for edge in range(index(first), index(last)):
             unaries[label, network.tails[edge]] += sign * flows[label, edge]
             unaries[label, network.heads[edge]] -= sign * flows[label, edge]
 
@@ -60,88 +83,97 @@ def expand(
     budget: Budget,
     max_moves: int | None = None,
     on_move: Callable[[int], None] | None = None,
+    cold: bool = True,
 ) -> int:
     """Make α-expansion moves until none improves, and count them. Each starts from its label's last flow."""
-    k = len(network.costs)
+    k, turn_seconds = len(network.costs), budget.remaining / 4  # no label may leave the others without a flow
     cost = network.cost(duals.labels) if on_move else 0
-    moves = quiet = label = 0
+    moves = quiet = turn = 0
     while quiet < k and moves != max_moves and not budget.expired:
-        movers = route(network, duals, label, False, budget)
-        quiet += 1
+        label, manner = turn % k, COLD if cold and turn < k else WARM
+        movers = route(network, duals, label, manner, budget.part(at_most=turn_seconds))
+        quiet, turn = 0 if movers is None else quiet + 1, turn + 1
         if movers is not None and len(movers):
             duals.labels[movers] = label
             moves, quiet = moves + 1, 1
             if on_move:
                 cost -= int(duals.flow.excess[movers].sum())
                 on_move(cost)
-        label = (label + 1) % k
     return moves
 
 
-def route(network: Network, duals: Duals, label: int, yielding: bool, budget: Budget) -> Array | None:
-    """Lift a label above each vertex's own as far as a flow can; a yielding one keeps the flows settled.
+def route(network: Network, duals: Duals, label: int, manner: int, budget: Budget) -> Array | None:
+    """Lift a label above each vertex's own as far as a flow can.
 
     Returns the vertices cut off with the rest (a view, until the next call), or None if time ran out.
     """
-    count = _route(network, duals, label, yielding, True, True)
-    while count < 0:
-        pushing = not budget.expired
-        count = _route(network, duals, label, yielding, False, pushing)
-        if not pushing:
-            return None
-    return duals.flow.queue[:count]
+    flow = duals.flow
+    if not any(_by_parts(_set_excess, network, flow.threads, duals, label)) and manner == YIELDING:
+        return flow.queue[:0]
+    _by_parts(_open, network, flow.threads, duals, label, manner)
+    maximal = maximise(network.graph, flow, budget)
+    left = any(_by_parts(_close, network, flow.threads, duals, label))
+    return flow.queue[: stranded(network.graph, flow) if left else 0] if maximal else None
 
 
 @kernel
-def _route(network: Network, duals: Duals, label: int, yielding: bool, fresh: bool, pushing: bool) -> int:
-    """While the flow is open, `flows` holds each edge's upper limit. Not pushing closes it unfinished."""
+def _set_excess(
+    network: Network, low: int, high: int, first: int, last: int, duals: Duals, label: int
+) -> bool:
+    labels, _, unaries, flow = duals
+    any_excess = False
+    for vertex in range(index(low), index(high)):
+        flow.excess[vertex] = unaries[index(labels[vertex]), vertex] - unaries[label, vertex]
+        any_excess |= flow.excess[vertex] > 0
+    return any_excess
+
+
+@kernel
+def _close(network: Network, low: int, high: int, first: int, last: int, duals: Duals, label: int) -> bool:
     labels, flows, unaries, flow = duals
-    if fresh:
-        highest = 0
-        for vertex in range(len(labels)):
-            flow.excess[vertex] = unaries[labels[vertex], vertex] - unaries[label, vertex]
-            highest = max(highest, flow.excess[vertex])
-        if yielding and highest == 0:
-            return 0
-        _open(network, duals, label, yielding)
-    if pushing and not push_flow(network.graph, flow):
-        return -1
-    for vertex in range(len(labels)):
-        unaries[label, vertex] = unaries[labels[vertex], vertex] - flow.excess[vertex]
-    for edge in range(len(network.tails)):
-        flows[label, edge] -= flow.residual[network.graph.arc[edge]]
-    return stranded(network.graph, flow)
+    any_excess = False
+    for vertex in range(index(low), index(high)):
+        unaries[label, vertex] = unaries[index(labels[vertex]), vertex] - flow.excess[vertex]
+        any_excess |= flow.excess[vertex] > 0
+    for edge in range(index(first), index(last)):
+        flows[label, edge] -= flow.residual[index(network.graph.arc[edge])]
+    return any_excess
 
 
-@kernel(forceinline=True)
-def _open(network: Network, duals: Duals, label: int, yielding: bool) -> None:
+@kernel
+def _open(
+    network: Network, low: int, high: int, first: int, last: int, duals: Duals, label: int, manner: int
+) -> None:
+    """While the flow is open, `flows` holds each edge's upper limit."""
     labels, flows, _, flow = duals
-    for edge in range(len(network.tails)):
-        tail, head, weight = network.tails[edge], network.heads[edge], network.weights[edge]
+    for edge in range(index(first), index(last)):
+        tail, head, weight = index(network.tails[edge]), index(network.heads[edge]), network.weights[edge]
         least = most = now = flows[label, edge]
         if labels[tail] != label and labels[head] != label:
-            top, bottom = flows[labels[tail], edge], flows[labels[head], edge]
-            if yielding:
+            top, bottom = flows[index(labels[tail]), edge], flows[index(labels[head]), edge]
+            if manner == YIELDING:
                 for other in range(len(flows)):
                     if other != label:
                         top, bottom = max(top, flows[other, edge]), min(bottom, flows[other, edge])
             least, most = top - weight, bottom + weight
-        clipped = min(max(now, least), most)
+        clipped = (least + most) >> 1 if manner == COLD else min(max(now, least), most)
         if clipped != now:
             flow.excess[tail] -= clipped - now
             flow.excess[head] += clipped - now
         flows[label, edge] = most
-        arc = network.graph.arc[edge]
-        flow.residual[arc], flow.residual[network.graph.sister[arc]] = most - clipped, clipped - least
+        arc = index(network.graph.arc[edge])
+        flow.residual[arc], flow.residual[index(network.graph.sister[arc])] = most - clipped, clipped - least
 
 
 @kernel
-def settle(network: Network, duals: Duals, favoured: int) -> None:
+def _settle(
+    network: Network, low: int, high: int, first: int, last: int, duals: Duals, favoured: int
+) -> None:
     """Cut flows back until they are settled, the favoured label's last of all."""
     labels, flows, unaries, _ = duals
-    for edge in range(len(network.tails)):
-        tail, head, weight = network.tails[edge], network.heads[edge], network.weights[edge]
-        top, bottom = flows[labels[tail], edge], flows[labels[head], edge]
+    for edge in range(index(first), index(last)):
+        tail, head, weight = index(network.tails[edge]), index(network.heads[edge]), network.weights[edge]
+        top, bottom = flows[index(labels[tail]), edge], flows[index(labels[head]), edge]
         for turn in range(-1, len(flows)):
             label = favoured if turn < 0 else turn
             now = flows[label, edge]
@@ -159,27 +191,28 @@ def give_way(network: Network, duals: Duals, budget: Budget) -> list[int]:
     for label in range(len(network.costs)):
         if budget.expired:
             break
-        if (left := route(network, duals, label, True, budget)) is not None and len(left):
+        left = route(network, duals, label, YIELDING, budget.part(min(1.5 / (len(network.costs) - label), 1)))
+        if left is None or len(left):
             short.append(label)
     return short
 
 
-def negotiate(network: Network, duals: Duals, budget: Budget) -> int:
+def negotiate(network: Network, duals: Duals, budget: Budget, insist: bool = True) -> int:
     """Settle the flows with as little excess as routing finds, and return that excess.
 
     A label that cannot get around the others pushes through, and they route again.
     """
-    settle(network, duals, 0)
+    _by_parts(_settle, network, duals.flow.threads, duals, 0)
     short = give_way(network, duals, budget)
     least = excess = int(duals.excess().sum()) if short or budget.expired else 0
     # Larger networks get more tries, since the next method costs them relatively more.
     best, patience = None, (tries := 1 + len(duals.labels).bit_length() // 8)
-    while excess and patience and excess < 8 * least and not budget.expired:
+    while insist and excess and patience and excess < 8 * least and not budget.expired:
         if excess == least:
             best = duals.flows.copy(), duals.unaries.copy()
         for label in short:
-            route(network, duals, label, False, budget)
-            settle(network, duals, label)
+            route(network, duals, label, WARM, budget)
+            _by_parts(_settle, network, duals.flow.threads, duals, label)
         short = give_way(network, duals, budget)
         excess = int(duals.excess().sum())
         patience = tries if excess < 0.7 * least else patience - 1

@@ -10,7 +10,7 @@ from prsolve.core.numbers import Array
 from prsolve.core.solver import Outcome, Run
 from prsolve.kernels.adjacency import Adjacency, adjacency
 from prsolve.kernels.jit import kernel
-from prsolve.kernels.maxflow import Flow, empty_flow, push_flow, stranded
+from prsolve.kernels.maxflow import Flow, empty_flow, maximise, stranded
 from prsolve.problems.multiway.arrays import MAX_ENTRIES, unit_for
 from prsolve.problems.multiway.instance import FREE, MultiwayCut
 
@@ -39,13 +39,11 @@ def sparse_expansion(instance: MultiwayCut, run: Run) -> Outcome:
     ends = np.r_[instance.pinned[tails], instance.pinned[heads]]
     order = np.argsort(np.bincount(ends + 1, np.r_[weights, weights], instance.k + 1)[1:])
     labels = np.where(free, order[-1], instance.pinned) if run.start is None else run.start.copy()
-    flow, moves, quiet, turn = empty_flow(graph), 0, 0, 0
+    flow, moves, quiet, turn = empty_flow(graph, run.threads), 0, 0, 0
     while quiet < instance.k and moves != run.max_steps and not run.budget.expired:
         label, turn, quiet = order[turn % instance.k], turn + 1, quiet + 1
         _open_move(graph, flow, tails, heads, weights, free, labels, label)
-        while not (maximal := push_flow(graph, flow)) and not run.budget.expired:
-            pass
-        if maximal and (count := stranded(graph, flow)):
+        if maximise(graph, flow, run.budget) and (count := stranded(graph, flow)):
             labels[flow.queue[:count]] = label
             moves, quiet = moves + 1, 1
             run.report(instance.evaluate(labels))

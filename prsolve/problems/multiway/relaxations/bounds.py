@@ -7,6 +7,7 @@ import numpy as np
 
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
+from prsolve.problems.multiway import schedule
 from prsolve.problems.multiway.arrays import Task
 from prsolve.problems.multiway.heuristics.flows import duals_for, expand, negotiate, unaries_of
 from prsolve.problems.multiway.heuristics.regions import Region, fused
@@ -18,11 +19,13 @@ class Bounds:
     def __init__(self, task: Task, run: Run, start: Array, tolerance: Fraction = Fraction(0)) -> None:
         self.task, self.network, self.run, self.tolerance = task, task.network, run, tolerance
         self.resolution = task.step
-        self._duals = duals_for(self.network, start)
+        self._duals = duals_for(self.network, start, threads=run.threads)
         self.start_cost = self.network.cost(self._duals.labels)
+        budget = run.budget.part(schedule.FIRST_EXPANSION)
         self.moves = expand(
-            self.network, self._duals, run.budget, None, lambda cost: run.report(task.value(cost))
+            self.network, self._duals, budget, None, lambda cost: run.report(task.value(cost))
         )
+        self._expanded = not budget.expired
         self.labels, self.flows, self.unaries, _ = self._duals
         self.cost = self.network.cost(self.labels)
         self.bound: float = -math.inf
@@ -34,8 +37,10 @@ class Bounds:
         """What holds on a solver's word."""
 
     def route(self) -> None:
-        self.bound = self.cost - negotiate(self.network, self._duals, self.run.budget)
+        self.bound = self.cost - negotiate(self.network, self._duals, self.run.budget, self._expanded)
         self.report()
+        if not self._expanded and not self.run.budget.expired:
+            self.reroute(self.labels)
 
     @property
     def allowance(self) -> int:
@@ -93,8 +98,8 @@ class Bounds:
 
     def reroute(self, labels: Array, *, keep_flows: bool = False) -> None:
         """Expand from some labels, then route from the present flows. This is exact where floats are not."""
-        duals = duals_for(self.network, labels, self.flows.copy())
-        expand(self.network, duals, self.run.budget)
+        duals = duals_for(self.network, labels, self.flows.copy(), self.run.threads)
+        expand(self.network, duals, self.run.budget, cold=False)
         self.offer_labels(np.arange(len(labels)), duals.labels)
         bound = self.network.cost(duals.labels) - negotiate(self.network, duals, self.run.budget)
         if bound > (self.cost - self.allowance if keep_flows else self.bound):

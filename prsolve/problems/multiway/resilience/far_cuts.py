@@ -13,7 +13,7 @@ from prsolve.core.budget import Budget
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array
 from prsolve.problems.multiway.arrays import Frame, Network
-from prsolve.problems.multiway.heuristics.flows import duals_for, expand, route
+from prsolve.problems.multiway.heuristics.flows import COLD, duals_for, expand, route
 from prsolve.problems.multiway.resilience.core import Box
 
 _BREAKPOINTS = 6
@@ -30,7 +30,7 @@ def lured(network: Network, labels: Array, label: int, rewards: Array, budget: B
     network = network._replace(costs=network.costs.copy())
     network.costs[label] -= rewards
     duals = duals_for(network, labels)
-    if (movers := route(network, duals, label, False, budget)) is not None:
+    if (movers := route(network, duals, label, COLD, budget)) is not None:
         duals.labels[movers] = label
     return duals.labels
 

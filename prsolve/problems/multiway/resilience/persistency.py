@@ -14,7 +14,7 @@ import numpy as np
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.kernels.jit import kernel
-from prsolve.kernels.maxflow import Flow, empty_flow, push_flow, stranded
+from prsolve.kernels.maxflow import Flow, empty_flow, maximise, stranded
 from prsolve.problems.multiway.arrays import Network
 
 PATIENCE = 4
@@ -52,11 +52,12 @@ def prune(network: Network, heaviest: Array, state: Persistency, slack: int, bud
 
     def route(label: int, yielding: bool) -> Array:
         """The vertices that are cut off with some excess; if time ran out, those that have some."""
-        count, fresh = -1, True
-        while count < 0:
-            count = _route(network, heaviest, state, label, slack, yielding, fresh, not budget.expired)
-            fresh = False
-        return state.flow.queue[:count]
+        _open(network, heaviest, state, label, slack, yielding)
+        maximal = not budget.expired and maximise(network.graph, state.flow, budget)
+        state.flows[label] -= state.flow.residual[network.graph.arc]
+        if not maximal:
+            state.flow.residual[:] = 0
+        return state.flow.queue[: stranded(network.graph, state.flow)]
 
     def prune_each(yielding: bool, limit: Budget) -> bool:
         quiet = label = 0
@@ -93,34 +94,13 @@ def prune(network: Network, heaviest: Array, state: Persistency, slack: int, bud
 
 
 @kernel
-def _route(
-    network: Network,
-    heaviest: Array,
-    state: Persistency,
-    label: int,
-    slack: int,
-    yielding: bool,
-    fresh: bool,
-    pushing: bool,
-) -> int:
-    """While the flow is open, `flows` holds each edge's upper limit. Not pushing closes it unfinished."""
-    graph, flows, flow = network.graph, state.flows, state.flow
-    if fresh:
-        _open(network, heaviest, state, label, slack, yielding)
-    if pushing and not push_flow(graph, flow):
-        return -1
-    for edge in range(len(network.tails)):
-        flows[label, edge] -= flow.residual[graph.arc[edge]]
-        if not pushing:
-            flow.residual[graph.arc[edge]] = flow.residual[graph.sister[graph.arc[edge]]] = 0
-    return stranded(graph, flow)
-
-
-@kernel(forceinline=True)
 def _open(
     network: Network, heaviest: Array, state: Persistency, label: int, slack: int, yielding: bool
 ) -> None:
-    """Set the label's excess at each vertex, and the room that its flow has on each edge."""
+    """Set the label's excess at each vertex, and the room that its flow has on each edge.
+
+    While the flow is open, `flows` holds each edge's upper limit.
+    """
     labels, possible, holds, flows, flow = state
     graph, excess = network.graph, flow.excess
     for vertex in range(len(labels)):

@@ -9,6 +9,8 @@ from prsolve.problems.multiway.heuristics.sparse_expansion import can_afford_flo
 from prsolve.problems.multiway.instance import MultiwayCut
 from prsolve.problems.multiway.relaxations.bounds import Bounds
 
+_SECONDS_PER_FLOW = 5e-8
+
 
 @solver("auto", ("multiway",), "exact")
 def auto(instance: MultiwayCut, run: Run) -> Outcome:
@@ -17,6 +19,8 @@ def auto(instance: MultiwayCut, run: Run) -> Outcome:
         logging.getLogger("prsolve").info("With %d labels, a proof needs more time or memory.", instance.k)
         return sparse_expansion(instance, run)
     task, start = task_and_start(instance, run)
+    checking = _SECONDS_PER_FLOW * instance.k * len(task.network.tails)
+    run = run.part(at_most=max(run.budget.remaining - checking, 0.75 * run.budget.remaining))
     bounds = Bounds(task, run, start, instance.tolerance)
     point = prove(bounds, branch=True)
     outcome = Outcome(

@@ -13,6 +13,6 @@ def expansion(instance: MultiwayCut, run: Run) -> Outcome:
     if not can_afford_flows(instance, run.budget):
         return sparse_expansion(instance, run)
     task, start = task_and_start(instance, run)
-    duals = duals_for(task.network, start)
+    duals = duals_for(task.network, start, threads=run.threads)
     steps = expand(task.network, duals, run.budget, run.max_steps, lambda cost: run.report(task.value(cost)))
     return Outcome(task.frame.solution(duals.labels), steps=steps)

@@ -4,7 +4,7 @@ import numpy as np
 
 from prsolve.core.solver import Outcome, Run, solver
 from prsolve.problems.multiway.exact.outcomes import bound_evidence, task_and_start
-from prsolve.problems.multiway.heuristics.flows import duals_for, route
+from prsolve.problems.multiway.heuristics.flows import COLD, duals_for, route
 from prsolve.problems.multiway.instance import MultiwayCut
 
 
@@ -21,7 +21,7 @@ def isolating_cuts(instance: MultiwayCut, run: Run) -> Outcome:
             break
         two_sided = task.network._replace(costs=np.stack([pulls[label], all_pulls - pulls[label]]))
         duals = duals_for(two_sided, np.zeros(size, np.int32))
-        if (isolated := route(two_sided, duals, 1, False, run.budget)) is not None:
+        if (isolated := route(two_sided, duals, 1, COLD, run.budget)) is not None:
             owners[isolated] = label
         # Half of each flow fits beside the others, and proves half the sum of the isolating cuts.
         flows[label] = np.sign(duals.flows[1]) * (np.abs(duals.flows[1]) // 2)
