@@ -1,6 +1,8 @@
 """The command line: it parses, calls the public API and prints. Heavy imports wait until a command runs."""
 
+import atexit
 import codecs
+import gc
 import io
 import os
 import sys
@@ -103,6 +105,9 @@ class _Group(click.Group):
 @click.version_option(package_name="prsolve")
 def main() -> None:
     """Solve cuts, tours, clusterings and integer programs, and prove how far the answer can be trusted."""
+    # Importing Numba and leaving make and visit a million objects that are no garbage.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 for _command in (*commands.COMMANDS, *studies.COMMANDS):

@@ -84,19 +84,18 @@ class Descent:
             spent=np.zeros(k),
             neighbours=np.zeros((k, width), np.int32),
             spacings=np.zeros((k, width)),
-            block=min(max(_SMALL_PRODUCT // centres.size // 32 * 32, 32), 256),
         )
+        block = min(max(_SMALL_PRODUCT // centres.size // 32 * 32, 32), 256)
+        self._block, self._large_products = None if low else block, block * centres.size > _SMALL_PRODUCT
         self.run, self.iterations, self.weights = run, 0, weights
         self._work = size * k * (dimensions if low else max(dimensions // 8, 1))
         self._threaded = run.threads > 1 and points.size >= 100_000
         steps.rank_neighbours(self.state.centres, self.state.neighbours, self.state.spacings)
         with self._resources() as pool:
             # Without a guess, BLAS is quicker than going through the neighbours of a wrong centre.
-            unguided = self.state._replace(neighbours=np.zeros((k, 0), np.int32))
             if guess is None or not keep:
-                self._propose(unguided if guess is None and size > 1000 else self.state, pool)
-        steps.move_points(self.state, True)
-        steps.move_centres(self.state)
+                self._propose(block if guess is None and size > 1000 else self._block, pool)
+        steps.iterate(self.state, 0, self._block, 1, 0, True)
 
     @property
     def labels(self) -> Array:
@@ -118,24 +117,24 @@ class Descent:
         """For each point, about how much farther its second nearest centre is than the nearest."""
         self.state.margins[:], self.state.spent[:] = -np.inf, 0.0
         with self._resources() as pool:
-            self._propose(self.state, pool)
+            self._propose(self._block, pool)
         return np.maximum(self.state.margins, 0)
 
     @contextmanager
     def _resources(self) -> Iterator[ThreadPoolExecutor | None]:
         with ExitStack() as stack:
-            if self._threaded and self.state.block * self.state.centres.size > _SMALL_PRODUCT:
+            if self._threaded and self._large_products:
                 stack.enter_context(blas_threads(1))
             yield stack.enter_context(ThreadPoolExecutor(self.run.threads)) if self._threaded else None
 
-    def _propose(self, state: steps.State, pool: ThreadPoolExecutor | None) -> None:
+    def _propose(self, block: int | None, pool: ThreadPoolExecutor | None) -> None:
         """Out of time, the points not yet reached keep their labels."""
         size = len(self.state.labels)
         step = -(-size // max(self._work // _SLICE + 1, self.run.threads if pool else 1))
 
         def propose(start: int) -> None:
             if start == 0 or not self.run.budget.expired:
-                steps.propose(state, start, min(start + step, size))
+                steps.propose(self.state, start, min(start + step, size), block)
 
         list((pool.map if pool else map)(propose, range(0, size, step)))
 
@@ -149,11 +148,10 @@ class Descent:
             while not done and self.iterations < limit and not budget.expired:
                 if pool is None and self._work <= _SLICE:
                     batch = min(_SLICE // self._work, limit - self.iterations, 1000)
-                    count, done = steps.iterate(state, batch, settled, afresh)
+                    count, done = steps.iterate(state, len(state.labels), self._block, batch, settled, afresh)
                 else:
-                    self._propose(state, pool)
-                    if moved := steps.move_points(state, afresh):
-                        steps.move_centres(state)
-                    count, done = moved > 0, moved <= settled and not budget.expired
+                    self._propose(self._block, pool)
+                    count, done = steps.iterate(state, 0, self._block, 1, settled, afresh)
+                    done = done and not budget.expired
                 self.iterations += count
         return done

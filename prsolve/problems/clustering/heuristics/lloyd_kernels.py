@@ -32,13 +32,12 @@ class State(NamedTuple):
     masses: Array
     labels: Array
     proposed: Array
-    """Each point's nearest centre, which `move_points` makes its label."""
+    """Each point's nearest centre, which `_move_points` makes its label."""
     margins: Array
     spent: Array
     neighbours: Array
     """For each centre the nearest others, nearest first. It has no columns when BLAS does the search."""
     spacings: Array
-    block: int
 
 
 @kernel(forceinline=True)
@@ -155,9 +154,9 @@ def _two_least(products: Array, squares: Array, best: Array, second: Array, labe
 
 
 @kernel
-def _search_by_products(state: State, due: Array) -> None:
+def _search_by_products(state: State, due: Array, block: int) -> None:
     """Single-precision BLAS, with a bound on its error; a point that is too close to call is done exactly."""
-    points, centres, block, scale = state.points, state.centres, state.block, state.scale
+    points, centres, scale = state.points, state.centres, state.scale
     proposed, margins, spent = state.proposed, state.margins, state.spent
     k, dimensions = centres.shape
     single, lengths = np.empty((k, dimensions), np.float32), np.empty(k, np.float32)
@@ -195,15 +194,18 @@ def _search_by_products(state: State, due: Array) -> None:
 
 
 @kernel
-def propose(state: State, start: int, stop: int) -> None:
-    """Find the nearest centres of a range of points. Threads may take different ranges."""
-    due = np.empty(min(stop - start, 8192), np.int64)
+def propose(state: State, start: int, stop: int, block: int | None) -> None:
+    """Find the nearest centres of a range of points. Threads may take different ranges.
+
+    BLAS searches `block` points at once. With None the neighbours are searched, and BLAS's part is not compiled.
+    """
+    due = np.empty(min(stop - start + 1, 8192), np.int64)
     for first in range(start, stop, len(due)):
         count = _due(state.margins, state.spent, state.labels, first, min(first + len(due), stop), due)
-        if state.neighbours.shape[1]:
+        if block is None:
             _search_neighbours(state, due[:count])
         elif count:
-            _search_by_products(state, due[:count])
+            _search_by_products(state, due[:count], block)
 
 
 @kernel(forceinline=True)
@@ -217,7 +219,7 @@ def shift_sum(state: State, point: int, cluster: int, sign: int) -> None:
     state.masses[cluster] += weight
 
 
-@kernel(_nrt=False)
+@kernel
 def recount(state: State) -> None:
     for cluster in range(len(state.counts)):
         state.counts[cluster], state.masses[cluster] = 0, 0.0
@@ -227,7 +229,7 @@ def recount(state: State) -> None:
         shift_sum(state, point, state.labels[point], 1)
 
 
-@kernel(_nrt=False)
+@kernel
 def _fill_empty(state: State, empty: int) -> None:
     """The point farthest from its centre leaves for the empty cluster, as in scikit-learn."""
     points, centres, labels, counts = state.points, state.centres, state.labels, state.counts
@@ -242,8 +244,8 @@ def _fill_empty(state: State, empty: int) -> None:
     state.margins[farthest] = -np.inf
 
 
-@kernel(_nrt=False)
-def move_points(state: State, afresh: bool) -> int:
+@kernel
+def _move_points(state: State, afresh: bool) -> int:
     """Relabel as proposed, leaving no cluster empty. Returns the number of points moved."""
     counts, labels, proposed, moved = state.counts, state.labels, state.proposed, 0
     for point in range(len(labels)):
@@ -264,7 +266,7 @@ def move_points(state: State, afresh: bool) -> int:
 
 
 @kernel
-def move_centres(state: State) -> None:
+def _move_centres(state: State) -> None:
     centres, spent = state.centres, state.spent
     shifts, largest, runner_up = np.empty(len(centres)), 0.0, 0.0
     for cluster in range(len(centres)):
@@ -283,13 +285,18 @@ def move_centres(state: State) -> None:
 
 
 @kernel
-def iterate(state: State, most: int, settled: int, afresh: bool) -> tuple[int, bool]:
-    """Up to `most` iterations, until one moves at most `settled` points. Returns how many moved any."""
+def iterate(
+    state: State, stop: int, block: int | None, most: int, settled: int, afresh: bool
+) -> tuple[int, bool]:
+    """Up to `most` iterations, until one moves at most `settled` points. Returns how many moved any.
+
+    Points from `stop` on have had their centres proposed already.
+    """
     for step in range(most):
-        propose(state, 0, len(state.labels))
-        moved = move_points(state, afresh)
-        if moved:
-            move_centres(state)
+        propose(state, 0, stop, block)
+        moved = _move_points(state, afresh)
+        if moved or not stop:
+            _move_centres(state)
         if moved <= settled:
             return step + (moved > 0), True
     return most, False

@@ -60,7 +60,9 @@ class Tempering:
         state, ladder = self._replicas(rng, start), self.hot * _LADDER
         done = 0
         while done < sweeps and not budget.expired:
-            done += self._advance(state, ladder, np.ones(min(_SWEEPS_PER_DRAW, sweeps - done)), _draws(rng), rng, budget)
+            done += self._advance(
+                state, ladder, np.ones(min(_SWEEPS_PER_DRAW, sweeps - done)), _draws(rng), rng, budget
+            )
         return *self._descended((state.best_spins < 0).astype(np.int8), budget), done
 
     def cycle(
@@ -71,7 +73,9 @@ class Tempering:
         done, draws = 0, _draws(rng)
         while done < sweeps and not budget.expired:
             state = self._replicas(rng, sides)
-            cooling = np.linspace(self.hot * rng.uniform(*_REHEATED), self.cold, min(_CYCLE_SWEEPS, sweeps - done))
+            cooling = np.linspace(
+                self.hot * rng.uniform(*_REHEATED), self.cold, min(_CYCLE_SWEEPS, sweeps - done)
+            )
             done += self._advance(state, np.ones(REPLICAS), cooling, draws, rng, budget)
             for lane in np.ascontiguousarray((state.spins < 0).T).view(np.int8):
                 absorb(self.lists, sides, lane)
@@ -84,15 +88,26 @@ class Tempering:
         first = 1 - 2 * (rng.integers(0, 2, self.graph.size) if start is None else start).astype(np.int16)
         spins = aligned_rows(len(first))
         spins[:] = first[:, None]
-        return _Replicas(spins, np.zeros(REPLICAS, np.int64), np.arange(REPLICAS), first, np.zeros(1, np.int64))
+        return _Replicas(
+            spins, np.zeros(REPLICAS, np.int64), np.arange(REPLICAS), first, np.zeros(1, np.int64)
+        )
 
     def _advance(
-        self, state: _Replicas, ladder: Array, factors: Array, draws: Array, rng: np.random.Generator, budget: Budget
+        self,
+        state: _Replicas,
+        ladder: Array,
+        factors: Array,
+        draws: Array,
+        rng: np.random.Generator,
+        budget: Budget,
     ) -> int:
         """A sweep for each factor, by which it multiplies the ladder's temperatures. Returns the sweeps made."""
         batch, done = max(1, WORK_PER_CALL // (4 * self.graph.size + len(self.lists.head))), 0
         while len(now := factors[done : done + batch]) and not budget.expired:
-            offsets, leeways = rng.integers(0, _SPARE_DRAWS, len(now)), rng.standard_exponential((len(now), REPLICAS))
+            offsets, leeways = (
+                rng.integers(0, _SPARE_DRAWS, len(now)),
+                rng.standard_exponential((len(now), REPLICAS)),
+            )
             _sweep(self.narrow, state, ladder, now, draws, offsets, leeways, done)
             done += len(now)
         return done

@@ -63,7 +63,8 @@ class CliqueSdp:
         return cls(graph, rng.standard_normal((graph.size, rank)), no_cliques(), np.zeros(0))
 
     def _set_cliques(self, cliques: Array, multipliers: Array) -> None:
-        self.cliques, self.multipliers = distinct(cliques, multipliers)
+        self.cliques, multipliers = distinct(cliques, multipliers)
+        self.multipliers = multipliers.astype(np.float64)  # sums of nothing come as integers
         self._constraints = constraints_of(self.cliques, self.multipliers, _PENALTY)
 
     def shake(self, rng: np.random.Generator, strength: float = 1.0) -> None:

@@ -259,7 +259,7 @@ def _note(flips: Array, count: int, move: _Move) -> int:
 
 
 @kernel(_nrt=False)
-def descend(
+def _descend(
     geometry: Geometry, near: Candidates, tour: Tour, work: Workspace, depth: int, tries: int, moves: int
 ) -> float:
     """Try chains from the waiting cities, within a number of tries and of moves; return the gain."""
@@ -323,16 +323,40 @@ def _double_bridge(
     return gain
 
 
-@kernel(_nrt=False)
+def descend(
+    geometry: Geometry, near: Candidates, tour: Tour, work: Workspace, depth: int, tries: int, moves: int
+) -> float:
+    return _improve(geometry, near, tour, work, depth, tries, moves, 0, np.empty(0, np.int64))
+
+
 def kick(
     geometry: Geometry, near: Candidates, tour: Tour, work: Workspace, depth: int, walk: int, cities: Array
 ) -> float:
     """At each of some cities: disturb the tour, descend, and go back if it is longer. Return the gain."""
-    total, max_moves = 0.0, wide(_LOG_ROOM // len(work.flips) - 1)
+    moves = _LOG_ROOM // len(work.flips) - 1
+    return _improve(geometry, near, tour, work, depth, 100 * moves, moves, walk, cities)
+
+
+@kernel
+def _improve(
+    geometry: Geometry,
+    near: Candidates,
+    tour: Tour,
+    work: Workspace,
+    depth: int,
+    tries: int,
+    moves: int,
+    walk: int,
+    cities: Array,
+) -> float:
+    """Descents and kicks share one kernel, so that the chains are compiled once."""
+    if not walk:
+        return _descend(geometry, near, tour, work, depth, tries, moves)
+    total = 0.0
     for turn in range(len(cities)):
         work.counts[LOGGED] = 0
         gain = _double_bridge(geometry, near, tour, work, cities[turn], walk)
-        gain += descend(geometry, near, tour, work, depth, 100 * max_moves, max_moves)
+        gain += _descend(geometry, near, tour, work, depth, tries, moves)
         if gain >= 0:
             total += gain
             continue
