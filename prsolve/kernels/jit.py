@@ -13,6 +13,7 @@ from typing import ClassVar, TypeVar, overload
 
 import numba
 from numba.core import caching, event, serialize
+from numba.core.runtime import rtsys
 
 from prsolve.core.budget import CLOCK
 from prsolve.kernels.pipeline import Kernel
@@ -53,6 +54,12 @@ class _Cache(caching.FunctionCache):
         name = caching.CompileResultCacheImpl(function).filename_base
         stamp = _shared_stamp() + _stamp(function.__module__)
         _replace_private(self, "_cache_file", _CheckedFiles(self.cache_path, name, stamp))
+
+    def load_overload(self, signature: object, context: object) -> object:
+        """Numba would first import all that it needs to compile, which takes longer than a small solve."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: object, compiled: object) -> None:
         with suppress(Exception):  # a full disk, or a damaged index that could not be replaced

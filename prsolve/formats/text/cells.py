@@ -107,6 +107,9 @@ def _separator(lines: list[str]) -> str | None:
     )
     if 2 * len(numerals) > len(sample) and not tabs_matter or not sample:
         return None
+    marks = {re.sub(r"""[^,;\t| "']""", "", line) for line in sample}
+    if len(marks) == 1 and re.fullmatch(r",+|;+|\t+", mark := marks.pop()):
+        return mark[0]  # importing the sniffer takes longer than a small solve
     from clevercsv import Sniffer
 
     dialect = Sniffer().sniff("\n".join(sample), delimiters=list(",;\t| "))

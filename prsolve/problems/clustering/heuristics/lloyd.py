@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from typing import Literal
 
 import numpy as np
@@ -124,6 +125,7 @@ class Descent:
     def _resources(self) -> Iterator[ThreadPoolExecutor | None]:
         with ExitStack() as stack:
             if self._threaded and self._large_products:
+                import_module("scipy.linalg")  # the kernels' BLAS, which must be loaded to be limited
                 stack.enter_context(blas_threads(1))
             yield stack.enter_context(ThreadPoolExecutor(self.run.threads)) if self._threaded else None
 

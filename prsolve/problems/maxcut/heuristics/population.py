@@ -151,7 +151,7 @@ def anneal_for(best: Incumbent, run: Run, effort: Effort, enough: float = math.i
                     may_temper, tempering = False, Tempering(best.annealer)
                     if tempering.applies:
                         search, sweeps = tempering.cycle if patchy else tempering.run, min(sweeps, size)
-                        tournament.cycling = patchy
+                        tournament.cycling = bool(patchy)
     if best.value < enough:
         tournament.finish(max(sweeps, _TRUSTED_SWEEPS))
     return done
