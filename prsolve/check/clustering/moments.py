@@ -84,13 +84,12 @@ class Moments:
         """What one cluster saves at most by a centre within each reach of each other cluster's, and then beyond."""
         lengths, weights, _, spacings, toward = self.clouds[cluster]
         savings = np.full((len(spacings), len(reaches) + 1), np.inf)
-        for other in np.flatnonzero(np.arange(len(spacings)) != cluster):
-            rounding = self.clusters.slack * (surplus + 4 * (spacings[other] + lengths[-1]) ** 2)
-            for ring, reach in enumerate(reaches):
-                gains = 2 * (toward[other] + lengths * reach) + (
-                    surplus + rounding - (spacings[other] - reach) ** 2
-                )
-                savings[other, ring] = np.maximum(gains, 0, out=gains) @ weights
+        rounding = self.clusters.slack * (surplus + 4 * (spacings + lengths[-1]) ** 2)
+        for ring, reach in enumerate(reaches):
+            gains = toward + lengths * reach
+            gains += (surplus + rounding - (spacings - reach) ** 2)[:, None] / 2
+            savings[:, ring] = 2 * (np.maximum(gains, 0, out=gains) @ weights)
+        savings[cluster] = np.inf
         return savings
 
     def _ceilings(self, surplus: Array) -> tuple[Array, Array]:

@@ -40,7 +40,7 @@ OPTIMUM_BEFORE_WITNESSES = 0.4
 
 # Prices for free k-means
 ASCENT = 0.4
-ROOT = 0.5
+ROOT = 0.7
 FIRST_NODES = 0.2  # before the further search
 CONFINING = 0.6
 BOXES = 0.4  # the checker needs as long again

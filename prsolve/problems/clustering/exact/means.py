@@ -25,6 +25,8 @@ _MAX_QUICK_SEPARATION = 30_000_000
 """Points times clusters times dimensions, up to which a proof by separation costs little beside the search."""
 _MAX_QUICK_SPECTRAL = 2_000_000
 _MAX_PROVEN_POINTS, _MAX_PROVEN_CLUSTERS = 7999, 200
+_FEW_POINTS, _MAX_ROOM = 2000, 10
+"""With more points, branching pays only for a gap below what so many of them cost."""
 _PATIENCE = 6
 _FIRST_NODES = 15
 
@@ -70,20 +72,25 @@ def _by_prices(instance: KMeans, labels: Array, run: Run, effort: float) -> Outc
     small = instance.size <= _MAX_PROVEN_POINTS and instance.k <= _MAX_PROVEN_CLUSTERS
     ascent = NewtonAscent(clusters.points, clusters.weights, clusters.centres, labels)
     ascent.solve(run.part(schedule.ASCENT), 1e-4 if small else 1e-3, finest=3e-4 if small else 1e-4)
-    before = run.budget.remaining
+    before = run.budget.elapsed
     bound = lagrangian_evidence(clusters, ascent, run)
-    checking = before - run.budget.remaining
+    checking = run.budget.elapsed - before
     run = run.part(at_most=max(run.budget.remaining - checking, 0))
-    if not (small and 10 * checking < run.budget.remaining):
-        if instance.size <= _MAX_PROVEN_POINTS or ascent.gap > 2e-3:
-            labels = _searched(instance, labels, run.part(schedule.FURTHER_SEARCH), effort, ascent)
+
+    def suits_tree() -> bool:
+        is_near = instance.size <= _FEW_POINTS or ascent.gap * instance.size < _MAX_ROOM
+        return small and is_near and 10 * checking < run.budget.remaining
+
+    if is_searched := not suits_tree() and (instance.size <= _MAX_PROVEN_POINTS or ascent.gap > 2e-3):
+        labels = _searched(instance, labels, run.part(schedule.FURTHER_SEARCH), effort, ascent)
+    if not suits_tree():
         return Outcome(labels, (bound,) if bound else ())
     tree = MeansTree(instance, labels, ascent, bound, run)
     first = run.budget.part(schedule.FIRST_NODES)
     tree.search(run.budget, _FIRST_NODES, until=lambda: first.expired)
-    if not tree.complete:
+    if not tree.complete and not is_searched:
         tree.offer(_searched(instance, tree.labels, run.part(schedule.FURTHER_SEARCH), effort, ascent))
-        tree.search(run.budget, math.inf if run.max_steps is None else run.max_steps)
+    tree.search(run.budget, math.inf if run.max_steps is None else run.max_steps)
     return Outcome(tree.labels, (tree.evidence(),))
 
 

@@ -127,11 +127,13 @@ class MeansTree(BranchAndBound[_Case, _Reason]):
             for rounds_left in reversed(range(_MAX_ROUNDS)):
                 if budget.expired or node.bound >= self.cutoff:
                     break
+                started = budget.elapsed
                 ascent.improve_to(self.clusters.centres, self.clusters.scatter)
                 ascent.renew_pool(run)
                 gap = 1 - ascent.ascend(budget) / ascent.cost
-                is_stuck = ascent.blur < 0.3 * gap or not rounds_left
-                if is_stuck and not is_rounded:
+                is_last = not rounds_left or budget.remaining < 2 * (budget.elapsed - started)
+                is_stuck = ascent.blur < 0.3 * gap or is_last
+                if is_stuck and not is_rounded and not is_last:
                     is_rounded, hints = True, ascent.hints(run.rng, ascent.shares)
                     if self.offer(improved(self.instance, self.labels, run, 0, hints)):
                         continue

@@ -51,7 +51,10 @@ def lagrangian_evidence(clusters: Clusters, ascent: PriceAscent, run: Run) -> Ev
     savings, found = Savings(clusters.points, clusters.weights, short(prices)), None
     finest = max(ascent.gap / 8, 1e-7)
     shares = [share for share in (0.02, 0.008, 0.003) if share > 2 * finest and len(prices) > 1000]
+    took = np.inf
     for share in (*shares, finest):
+        if share > finest and run.budget.remaining > 25 * took:
+            continue
         budget, tolerance = run.budget.part(schedule.BOXES), share * clusters.scatter / clusters.k
         savings.work, savings.stop = 0, lambda: budget.expired  # noqa: B023
         ceiling = savings.ceiling(level, tolerance)
@@ -59,7 +62,7 @@ def lagrangian_evidence(clusters: Clusters, ascent: PriceAscent, run: Run) -> Ev
             break
         leaf = {"prices": savings.prices, "tolls": np.zeros(0), "ceiling": np.array([ceiling, tolerance])}
         found = {"kind": "lagrangian", "value": [value], "nodes": [leaf]}
-        if run.budget.remaining < 7 * budget.elapsed:
+        if run.budget.remaining < 7 * (took := budget.elapsed):
             break
     return found
 
