@@ -48,7 +48,6 @@ def _cut(edges, **options):
 
 MADE = {
     "line-kmeans": lambda: (prsolve.read(LINE, problem="kmeans", k=2), [0, 1, 1, 1, 1, 1]),
-    "halved-kmeans": lambda: (prsolve.read(LINE, problem="kmeans", k=2), [0, 0, 0, 1, 1, 1]),
     "vast-kmeans": lambda: (prsolve.read(np.exp(LINE[:3]) * 1e92, problem="kmeans", k=2), [0, 0, 1]),
     "line-kmedian": lambda: (prsolve.read(LINE, problem="kmedian", k=2), [0, 3, 3, 3, 3, 3]),
     "line-kcenter": lambda: (prsolve.read(LINE, problem="kcenter", k=2), [0, 0, 0, 4, 4, 4]),

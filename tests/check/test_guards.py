@@ -59,7 +59,11 @@ ROW = {"potentials": [0] * 5, "order": [0, 1, 2, 3, 4], "links": [0] * 3, "penal
 ONE_TREE = {"kind": "bound", "scale": 1, "target": 0, **ROW}
 
 LEAF = {"prices": [1] * 6, "ceiling": [0, 0.1], "tolls": [0]}
-PRICES = {"kind": "lagrangian", "nodes": [{"branch": [0], "box": [[0], [3]]}, LEAF, LEAF]}
+PRICES = {
+    "kind": "lagrangian",
+    "nodes": [{"branch": [0], "box": [[0], [3]]}, LEAF, LEAF],
+    "solution": [0, 0, 0, 1, 1, 1],
+}
 SITES = {"kind": "sites", "scale": 1, "step": 1, "multipliers": [0] * 6, "probes": []}
 PROBE = {"site": [0], "nodes": [{}]}
 SEPARATED = {"kind": "separation", "factor": 1}
@@ -78,16 +82,16 @@ GUARDS = [
     ("needs an uncertainty$", "line-kmeans", {"kind": "envelope", "proofs": []}, UNASKED),
     ("favours another solution", "twin-kmedian", TIED, {"favours": {"solution": [1, 1, 1, 3, 3]}}),
     ("an infinite cost", "barred-multiway", {"kind": "rival", "solution": [2, 0, 0, 1, 2]}, {}),
-    ("prices is out of range", "line-kmeans", PRICES | {"value": [0]}, {"nodes/1/prices/0": -1}),
+    ("prices is out of range", "line-kmeans", PRICES, {"nodes/1/prices/0": -1}),
     (
         "a leaf has no bound",
         "line-kmeans",
         PRICES | {"nodes": [LEAF | {"tolls": []}]},
         {"clustering.savings._MANY_POINTS": 1, "clustering.corners.MAX_CORNER_WORK": 1},
     ),
-    ("too many clusters to list", "halved-kmeans", PRICES, {"clustering.quotas._MAX_SUBSETS": 1}),
-    ("boxes takes too long", "halved-kmeans", PRICES, {"clustering.quotas._WORK_PER_STEP": 10**10}),
-    ("a listed partition is better", "line-kmeans", PRICES, {}),
+    ("too many clusters to list", "line-kmeans", PRICES, {"clustering.quotas._MAX_SUBSETS": 1}),
+    ("boxes takes too long", "line-kmeans", PRICES, {"clustering.quotas._WORK_PER_STEP": 10**10}),
+    ("a listed partition is better", "line-kmeans", PRICES, {"solution/2": 1}),
     ("weighted points", "weighted-kmeans", {"kind": "peng-wei", "value": [0], "groups": []}, {}),
     (
         "moments take too long",

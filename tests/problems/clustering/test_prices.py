@@ -8,6 +8,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import prsolve
+from prsolve.check.checker import Fields
+from prsolve.check.clustering.checker import MeansChecker
 from prsolve.check.clustering.public import (
     Balls,
     Clusters,
@@ -18,6 +20,7 @@ from prsolve.check.clustering.public import (
     priced_bound,
     sure_points,
 )
+from prsolve.check.clustering.rules import lagrangian
 from prsolve.core.solver import Run
 from prsolve.problems.clustering.relaxations import site_prices
 from prsolve.problems.clustering.relaxations.confining import Separator
@@ -101,7 +104,15 @@ def test_overlapping_clusters_get_a_proof_by_branching():
     points = np.random.default_rng(1).random((200, 2))
     result = prsolve.solve(points, problem="kmeans", k=7)
     assert (result.status, result.proof) == ("optimal", "verified") and prsolve.verify(points, result)
-    assert len(result.certificate["evidence"][0]["nodes"]) > 1
+    (evidence,), instance = result.certificate["evidence"], prsolve.read(points, problem="kmeans", k=7)
+    worse = lagrangian.check(
+        MeansChecker(instance, Fields({"solution": np.arange(200) % 7}), None), Fields(evidence)
+    )
+    assert (
+        len(evidence["nodes"]) > 1
+        and worse.bound == pytest.approx(result.objective)
+        and not worse.margin_above
+    )
 
 
 def test_separated_clusters_in_many_dimensions_are_resilient():

@@ -90,7 +90,7 @@ def _by_prices(instance: KMeans, labels: Array, run: Run, effort: float) -> Outc
     tree.search(run.budget, _FIRST_NODES, until=lambda: first.expired)
     if not tree.complete and not is_searched:
         tree.offer(_searched(instance, tree.labels, run.part(schedule.FURTHER_SEARCH), effort, ascent))
-    tree.search(run.budget, math.inf if run.max_steps is None else run.max_steps)
+    tree.search(run.budget, math.inf if run.max_steps is None else run.max_steps, on_round=tree.report)
     return Outcome(tree.labels, (tree.evidence(),))
 
 

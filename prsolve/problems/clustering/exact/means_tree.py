@@ -160,11 +160,13 @@ class MeansTree(BranchAndBound[_Case, _Reason]):
         cases = [quotas.child(box, 0, k, side) for side in (0, 1)]
         return [Node(_Case(ascent.under(case), case), reason, node.bound) for case in cases]
 
+    def report(self) -> None:
+        self.run.report(bound=float(self.cost) * min(self.lower_bound / self.cutoff, 1))
+
     def evidence(self) -> Evidence:
         nodes = self.proof_nodes(
             lambda reason, leaf: [reason.fields if leaf else {"box": reason.box}], self.cutoff
         )
         least = min(node.reason.bound for node, is_leaf in self.preorder(self.cutoff) if is_leaf)
-        return {"kind": "lagrangian", "nodes": nodes} | (
-            {} if self.complete else {"value": [max(least, 0) / SAFE]}
-        )
+        claim = {"solution": self.labels} if self.complete else {"value": [max(least, 0) / SAFE]}
+        return {"kind": "lagrangian", "nodes": nodes, **claim}

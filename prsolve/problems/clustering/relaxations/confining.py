@@ -1,5 +1,6 @@
 """Evidence from prices for free k-means: a bound, and balls that confine the means of every cheap partition."""
 
+import math
 from fractions import Fraction
 from functools import cached_property
 
@@ -107,7 +108,7 @@ class Separator:
     """The sure points of one partition at any factor, by the cheapest confinement that works."""
 
     def __init__(self, clusters: Clusters) -> None:
-        self.clusters = clusters
+        self.clusters, self._unconfined = clusters, math.inf
 
     def at(self, factor: Fraction, run: Run, by_prices: bool = True) -> tuple[Array, Evidence] | None:
         """None if there is no time for it."""
@@ -163,13 +164,13 @@ class Separator:
 
     def _by_prices(self, factor: Fraction, budget: float, run: Run) -> tuple[Confinement, Evidence] | None:
         clusters = self.clusters
-        if not self._suits_boxes:
+        if not self._suits_boxes or factor >= self._unconfined:
             return None
         ascent = _Confining(clusters.points, clusters.weights, clusters.centres, clusters.labels)
         excess, costs = budget / clusters.scatter - 1, clusters.totals(clusters.squares) / clusters.scatter
         allowance, searching = max(excess / max(clusters.k / 2, 8), 1e-3), run.part(schedule.CONFINING)
         spacings, ascent.radii = spacings_of(clusters) / ascent.length, np.zeros(clusters.k)
-        for _ in range(12):
+        for _ in range(8):
             least = np.sqrt(2.6 * (excess * costs + allowance) * clusters.scatter / clusters.masses)
             ascent.surcharges = (excess / clusters.k - np.r_[excess * costs, -allowance]) * ascent.cost
             ascent.radii = np.maximum(ascent.radii, least / ascent.length)
@@ -184,4 +185,7 @@ class Separator:
                 allowance = max(allowance, 1.5 * min(balls.room / clusters.scatter, 1))
             ascent.widen()
             ascent.softness = min(4 * allowance, 0.03)
+        # Near 1 the bound's own gap can be the obstacle, which says nothing about larger factors.
+        if factor > 1.005 and not searching.budget.expired:
+            self._unconfined = float(factor)
         return None
