@@ -1,17 +1,20 @@
-"""Multipliers for degrees, subtour cuts and combs bound every tour that keeps to some edges."""
+"""Multipliers for the degrees and for cuts bound every tour that keeps to some edges."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from prsolve.check.checker import require
 from prsolve.check.rounding import integer_sum
+from prsolve.check.tsp.cuts import Cut, counts, least_count
 from prsolve.check.tsp.lengths import MAX_WEIGHT, Weights, following_in, in_tour
 from prsolve.core.numbers import Array, magnitude
 
-_LIMB = 28
-Cut = Array
-"""Rows of flags, a row for each set of cities: one set, or a comb's handle and then its teeth."""
+MAX_WORK = 20_000_000_000
+_FEW_EDGES_PER_CITY = 25
+_MAX_REMEMBERED = 20_000_000
 
 
 class Dual(NamedTuple):
@@ -25,24 +28,11 @@ class Dual(NamedTuple):
     """Whether it shows that there is no tour at all, whatever the weights."""
 
 
-def is_valid(cut: Cut) -> bool:
-    handle, teeth = cut[0], cut[1:]
-    if not len(teeth):
-        return bool(handle.any() and not handle.all())
-    straddling = (teeth & handle).any(axis=1) & (teeth & ~handle).any(axis=1)
-    return bool(len(teeth) >= 3 and len(teeth) % 2 and straddling.all() and teeth.sum(axis=0).max() == 1)
-
-
-def least_crossings(cut: Cut) -> int:
-    """How often every tour crosses the borders of the cut's sets."""
-    return 2 if len(cut) == 1 else 3 * len(cut) - 2
-
-
 def in_range(dual: Dual, cuts: Sequence[Cut]) -> bool:
     """Whether its reduced weights stay within 64 bits."""
     amounts = np.r_[dual.multipliers, dual.penalties]
-    counts = [*(len(cuts[cut]) for cut in dual.cuts), *[1] * len(dual.penalties)]
-    total = sum(amount * count for amount, count in zip(amounts.tolist(), counts))
+    sizes = [*(len(cuts[cut]) for cut in dual.cuts), *[1] * len(dual.penalties)]
+    total = sum(amount * size for amount, size in zip(amounts.tolist(), sizes))
     return (
         magnitude(dual.potentials) <= MAX_WEIGHT and amounts.min(initial=0) >= 0 and total <= 4 * MAX_WEIGHT
     )
@@ -51,8 +41,11 @@ def in_range(dual: Dual, cuts: Sequence[Cut]) -> bool:
 class Edges:
     """The edges that a tour lighter than the target may still use; `forced` marks those that it must."""
 
-    def __init__(self, weights: Weights) -> None:
-        self.size = len(weights.tour)
+    def __init__(self, weights: Weights, max_work: float = np.inf) -> None:
+        self.size, self.max_work = len(weights.tour), max_work
+        self.work = self._remembered = 0
+        """The operations spent on pricing."""
+        self._entries: dict[int, tuple[Cut, Array, Array]] = {}
         self.tails, self.heads = np.triu_indices(self.size, 1)
         if (missing := weights.instance.missing) is not None:
             self.tails, self.heads = np.nonzero(np.triu(~missing, 1))
@@ -81,32 +74,73 @@ class Edges:
         reduced = (
             (0 if dual.ray else self.weights) - dual.potentials[self.tails] - dual.potentials[self.heads]
         )
+        self._spend((30 + 10 * len(dual.penalties)) * len(reduced))
         if used:
-            reduced -= self._crossings(np.concatenate(used), dual.multipliers.repeat(list(map(len, used))))
+            reduced -= self._weighted_counts(used, dual.multipliers)
         bound = 2 * integer_sum(dual.potentials)
-        bound += sum(least_crossings(cut) * amount for cut, amount in zip(used, dual.multipliers.tolist()))
+        bound += sum(least_count(cut) * amount for cut, amount in zip(used, dual.multipliers.tolist()))
         for tour, penalty in zip(tours, dual.penalties.tolist()):
             if penalty:
                 reduced[in_tour(following_in(tour), self.tails, self.heads)] += penalty
                 bound -= penalty * (self.size - 2)
         return bound + integer_sum(reduced[low | (high & (reduced < 0))]), reduced
 
-    def _crossings(self, sets: Array, amounts: Array) -> Array:
-        """For each edge, the amounts of the sets that it leaves. In two limbs, floats add them exactly."""
-        limbs = np.c_[amounts >> _LIMB, amounts & (2**_LIMB - 1)].astype(np.float64)
-        if len(self.keys) <= 15 * self.size:
-            members = np.ascontiguousarray(sets.T)
-            batches = zip(
-                *(np.array_split(end, 1 + len(end) * len(sets) // 2**17) for end in (self.tails, self.heads))
-            )
-            upper, lower = np.concatenate(
-                [(members[one] ^ members[other]) @ limbs for one, other in batches]
-            ).T
-        else:
-            flags = sets.astype(np.float64)
-            leaving = (((flags.T * limb) @ (1 - flags)) for limb in limbs.T)
-            upper, lower = (each[self.tails, self.heads] + each[self.heads, self.tails] for each in leaving)
-        return (upper.astype(np.int64) << _LIMB) + lower.astype(np.int64)
+    def _spend(self, work: int) -> None:
+        self.work += work
+        require(self.work <= self.max_work, "the proof is too long")
+
+    @property
+    def are_few(self) -> bool:
+        return len(self.keys) <= _FEW_EDGES_PER_CITY * self.size
+
+    def _weighted_counts(self, cuts: Sequence[Cut], amounts: Array) -> Array:
+        """For each edge, its coefficients times the amounts. Sums on the way may wrap around; the results do not."""
+        totals = np.zeros(len(self.keys) if self.are_few else self.size**2, np.int64)
+        for cut, amount in zip(cuts, amounts):
+            if id(cut) not in self._entries:
+                if self._remembered > _MAX_REMEMBERED:
+                    self._entries, self._remembered = {}, 0
+                places, values = self._on_edges(cut) if self.are_few else self._on_runs(cut)
+                self._entries[id(cut)] = cut, places[values != 0], values[values != 0]
+                self._remembered += len(places)
+            _, places, values = self._entries[id(cut)]
+            self._spend(len(places))
+            totals[places] += values * amount
+        if self.are_few:
+            return totals
+        table, place = totals.reshape(self.size, -1), np.argsort(self._route)
+        np.cumsum(table, axis=1, out=table)
+        for above, row in zip(table, table[1:]):
+            row += above
+        return totals[place[self.tails] * self.size + place[self.heads]]
+
+    def _on_edges(self, cut: Cut) -> tuple[Array, Array]:
+        touched = cut.any(axis=0)
+        near = np.flatnonzero(touched[self.tails] | touched[self.heads])
+        self._spend(len(self.keys) + len(cut) * len(near))
+        return near, counts(cut, self.tails[near], self.heads[near])
+
+    def _on_runs(self, cut: Cut) -> tuple[Array, Array]:
+        """Along a route, a cut has a few runs of equal cities. So its table of all pairs has few second differences."""
+        along = cut.take(self._route, axis=1)
+        starts = np.flatnonzero(np.concatenate([[True], (along[:, 1:] != along[:, :-1]).any(axis=0)]))
+        self._spend((len(cut) + 10) * len(starts) ** 2)
+        rows, columns = starts.repeat(len(starts)), starts[None].repeat(len(starts), axis=0).ravel()
+        table = counts(along, rows, columns).reshape(len(starts), -1)
+        table[1:] -= table[:-1]
+        table[:, 1:] -= table[:, :-1]
+        return rows * self.size + columns, table.ravel()
+
+    @cached_property
+    def _route(self) -> Array:
+        """Always on to the nearest city. Any order would give the same sums."""
+        table, route = np.full((self.size, self.size), np.finfo(np.float32).max), [0]
+        table[self.tails, self.heads] = table[self.heads, self.tails] = self.weights
+        visited = np.zeros(self.size, np.float32)
+        while len(route) < self.size:
+            visited[route[-1]] = np.inf
+            route.append(int((table[route[-1]] + visited).argmin()))
+        return np.array(route)
 
     def reduce(self, gap: int, reduced: Array) -> Array:
         """Drop the edges whose use, and force those whose absence, would cost the gap. Return which are kept."""
@@ -115,4 +149,5 @@ class Edges:
         self.forced = (self.forced | (reduced <= -gap))[kept]
         self.tails, self.heads = self.tails[kept], self.heads[kept]
         self.weights, self.keys = self.weights[kept], self.keys[kept]
+        self._entries, self._remembered = {}, 0
         return kept

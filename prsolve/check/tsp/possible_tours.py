@@ -12,12 +12,13 @@ import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.rounding import integer_sum
+from prsolve.check.tsp.cuts import cuts_of
 from prsolve.check.tsp.diagram import Diagram, Layer
-from prsolve.check.tsp.duals import Edges
+from prsolve.check.tsp.duals import MAX_WORK, Edges
 from prsolve.check.tsp.ranges import Ranges, WorstWeights
 from prsolve.check.tsp.scenarios import CEILING, MAX_LISTED, TourScenarios
 from prsolve.check.tsp.sweep import Priced, priced_for
-from prsolve.check.tsp.tree import cuts_of, dual_of
+from prsolve.check.tsp.tree import dual_of
 from prsolve.core.numbers import Array
 
 MAX_REFERENCES = 64
@@ -46,7 +47,7 @@ def all_edges(ranges: Ranges, tour: Array) -> Edges:
     require(len(tour) <= MAX_LISTED, "there are too many cities to list their pairs")
     weights = WorstWeights(ranges, tour)
     weights.own = ranges.low(np.arange(len(tour)), weights.following)
-    return Edges(weights)
+    return Edges(weights, MAX_WORK)
 
 
 class Reduced(NamedTuple):

@@ -1,8 +1,9 @@
 """All that solvers may import from this package."""
 
 from prsolve.check.rounding import integer_sum
+from prsolve.check.tsp.cuts import MAX_MEMBERSHIPS, Cut, counts, least_count
 from prsolve.check.tsp.diagram import FAR, Diagram, Layer, lightest_path
-from prsolve.check.tsp.duals import Cut, Dual, Edges, in_range, is_valid, least_crossings
+from prsolve.check.tsp.duals import MAX_WORK, Dual, Edges, in_range
 from prsolve.check.tsp.from_data import build, measured
 from prsolve.check.tsp.legs import Legs
 from prsolve.check.tsp.lengths import (
@@ -34,6 +35,6 @@ from prsolve.check.tsp.rules.regret import regret_facts
 from prsolve.check.tsp.rules.stable import MAX_PROBED_ROUNDS
 from prsolve.check.tsp.scenarios import CEILING, MAX_LISTED, TourScenarios
 from prsolve.check.tsp.sweep import MAX_TARGET, Priced, priced_for, swept
-from prsolve.check.tsp.tree import MAX_CITIES, MAX_MEMBERSHIPS, MAX_WORK, work_of
+from prsolve.check.tsp.tree import MAX_CITIES
 from prsolve.check.tsp.view import TspView
 from prsolve.check.tsp.weight_proof import MAX_LISTED_TOURS

@@ -1,9 +1,9 @@
 """Lower bounds on the slack of cuts, from the edges that a sweep has taken so far.
 
-A tour crosses a set's border an even number of times, and at least twice. If it crosses a tooth's border only twice,
-it must also cross the handle's border within that tooth. So the crossings of a tooth, and of the handle within it,
-come to at least 3. Whatever exceeds these floors is a cut's *surplus*, as are all other crossings of the handle.
-The slack is even, and a comb's floors fall short of its bound by 1, so the slack is at least the surplus rounded
+A tour crosses a set's border an even number of times, and at least twice. If it crosses the border of a domino's
+parts 1 and 2 together only twice, it must also cross the middle between them. So the crossings of that border, and
+those *within* it, come to at least 3. Whatever exceeds these floors is a cut's *surplus*, as are its odd edges. The
+slack is even, and the dominoes' floors fall short of the bound by 1, so the slack is at least the surplus rounded
 down.
 """
 
@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prsolve.check.tsp.duals import Cut
+from prsolve.check.tsp.cuts import Cut, odd_edges
 from prsolve.core.numbers import Array
 
 _MAX_SURPLUS = 8
@@ -22,7 +22,7 @@ _MAX_COUNT = 16
 
 
 class Step(NamedTuple):
-    """What one city's choices touch: the borders of some sets, the handles within them, and their cuts' surpluses."""
+    """What one city's choices touch: the borders of some sets, the middles within them, and their cuts' surpluses."""
 
     columns: Array
     fresh: Array
@@ -60,11 +60,11 @@ class Slacks:
         nothing = np.zeros((0, len(tails)), bool)
         borders, withins, others, owners, floors = [nothing], [nothing], [nothing], [], []
         for number, cut in enumerate(cuts):
-            leaves, sets = cut[:, tails] ^ cut[:, heads], cut[1:] if len(cut) > 1 else cut
-            within = leaves[0] & sets[:, tails] & sets[:, heads]
-            borders.append(leaves[-len(sets) :])
-            withins.append(within)
-            others.append(leaves[:1] & ~within.any(axis=0) & (len(cut) > 1))
+            ends, sets = (cut.take(tails, axis=1), cut.take(heads, axis=1)), cut[1:] if len(cut) > 1 else cut
+            differences = ends[0] ^ ends[1]
+            borders.append(((ends[0] > 0) ^ (ends[1] > 0))[-len(sets) :])
+            withins.append(differences[-len(sets) :] == 3)
+            others.append(odd_edges(differences)[None] & (len(cut) > 1))
             owners += [number] * len(sets)
             floors += [2 + (len(cut) > 1)] * len(sets)
         self.owners = np.array(owners, np.int64)

@@ -16,8 +16,9 @@ from typing import NamedTuple
 import numpy as np
 
 from prsolve.check.checker import require
+from prsolve.check.tsp.cuts import Cut
 from prsolve.check.tsp.diagram import Layer
-from prsolve.check.tsp.duals import Cut, Dual, Edges
+from prsolve.check.tsp.duals import Dual, Edges
 from prsolve.check.tsp.slacks import Slacks
 from prsolve.core.numbers import Array
 

@@ -2,7 +2,7 @@
 
 The `reductions` first drop and force edges by their reduced weights. A case then has some edges in and some out,
 and a branch [u, v] first leaves that edge out and then takes it. A leaf's dual prices the degree equations and
-valid cuts (subtours and combs); a dual ray shows that the case holds no tour. A `sweep` may take the place of the
+valid cuts; a dual ray shows that the case holds no tour. A `sweep` may take the place of the
 tree.
 """
 
@@ -13,30 +13,14 @@ import numpy as np
 
 from prsolve.check.checker import Fields, require
 from prsolve.check.tree import TreeRule
+from prsolve.check.tsp.cuts import Cut, cuts_of
 from prsolve.check.tsp.diagram import lightest_path
-from prsolve.check.tsp.duals import Cut, Dual, Edges, in_range, is_valid
+from prsolve.check.tsp.duals import MAX_WORK, Dual, Edges, in_range
 from prsolve.check.tsp.lengths import Weights
 from prsolve.check.tsp.sweep import priced_for, swept
 from prsolve.core.numbers import Array
 
 MAX_CITIES = 2500
-MAX_MEMBERSHIPS = 200_000_000
-MAX_DUAL_MEMBERSHIPS = 25_000_000
-MAX_WORK = 20_000_000_000
-
-
-def cuts_of(proof: Fields, size: int) -> list[Cut]:
-    members = proof.indices("members", (None,), size)
-    set_sizes = proof.indices("set_sizes", (None,), size)
-    cut_sizes = proof.indices("cut_sizes", (None,), size)
-    fitting = set_sizes.sum() == len(members) and cut_sizes.sum() == len(set_sizes) and cut_sizes.all()
-    require(fitting, "the sizes of the sets and of the cuts do not add up")
-    require(len(set_sizes) * size <= MAX_MEMBERSHIPS, "there are too many sets")
-    sets = np.zeros((len(set_sizes), size), bool)
-    sets[np.arange(len(sets)).repeat(set_sizes), members] = True
-    cuts = np.split(sets, np.cumsum(cut_sizes))[:-1]
-    require(all(map(is_valid, cuts)), "a cut is neither a proper set nor a comb")
-    return cuts
 
 
 def dual_of(given: Fields, cuts: Sequence[Cut], size: int, tours: int) -> Dual:
@@ -49,7 +33,6 @@ def dual_of(given: Fields, cuts: Sequence[Cut], size: int, tours: int) -> Dual:
         given.content.get("ray") is True,
     )
     require(len(dual.penalties) <= tours and in_range(dual, cuts), "a multiplier is out of range")
-    require(sum(len(cuts[cut]) for cut in used) * size <= MAX_DUAL_MEMBERSHIPS, "a dual has too many sets")
     return dual
 
 
@@ -59,16 +42,12 @@ class _EdgeTree(TreeRule[dict[int, int]]):
     max_depth = 1000
 
     def __init__(self, proof: Fields, weights: Weights, tours: Sequence[Array], target: int) -> None:
-        self.edges, self.tours, self.target = Edges(weights), tours, target
+        self.edges, self.tours, self.target = Edges(weights, MAX_WORK), tours, target
         self.cuts = cuts_of(proof, self.edges.size)
-        self._work = 0
 
     def gap(self, given: Fields, low: Array, high: Array) -> tuple[int, Array]:
         """What the bound lacks of the target (of 1, for a ray), and the reduced weights."""
         dual = dual_of(given, self.cuts, self.edges.size, len(self.tours))
-        sets = sum(len(self.cuts[cut]) for cut in dual.cuts)
-        self._work += work_of(sets, len(dual.penalties), self.edges)
-        require(self._work <= MAX_WORK, "the proof is too long")
         bound, reduced = self.edges.price(dual, self.cuts, self.tours, low, high)
         return (1 if dual.ray else self.target) - bound, reduced
 
@@ -83,13 +62,6 @@ class _EdgeTree(TreeRule[dict[int, int]]):
         low, high = self.edges.forced.copy(), np.ones(len(self.edges.keys), bool)
         low[list(case)] = high[list(case)] = list(case.values())
         return self.target - self.gap(leaf, low, high)[0]
-
-
-def work_of(sets: int, tours: int, edges: Edges) -> int:
-    """About the nanoseconds that one set of multipliers takes to check."""
-    return sets * min(len(edges.keys), 15 * edges.size + edges.size**2 // 8) + (30 + 10 * tours) * len(
-        edges.keys
-    )
 
 
 def check_branching(proof: Fields, weights: Weights, tours: Sequence[Array], target: int) -> None:

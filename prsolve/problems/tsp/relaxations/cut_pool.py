@@ -1,67 +1,107 @@
-"""Finding cuts for the LP: subtours, those that it has had before, and new combs."""
+"""All the cuts that an LP has had, each as the codes of its few cities whose code is not 0."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from prsolve.check.tsp.public import is_valid, least_crossings
-from prsolve.core.budget import Budget
+from prsolve.check.tsp.public import Cut
 from prsolve.core.numbers import Array
+from prsolve.kernels.adjacency import Adjacency, adjacency
+from prsolve.kernels.casts import index
 from prsolve.kernels.jit import kernel
-from prsolve.problems.tsp.relaxations.separation import Support, code_of, combs, subtours
-from prsolve.problems.tsp.relaxations.tightening import crossings, tightened
-from prsolve.problems.tsp.relaxations.tour_lp import TourLp
-
-_MAX_FROM_POOL = 30
-_POOL_ENTRIES = 6_000_000
-_NEARLY_VIOLATED = 0.3
-_TIGHTENED_PER_EFFORT = 4
+from prsolve.problems.tsp.relaxations.cut_codes import HANDLE, coefficient, count_bits, cut_of, dominoes_in
+from prsolve.problems.tsp.relaxations.shrinking import Support
 
 
-class Cutter:
-    def __init__(self, lp: TourLp, rng: np.random.Generator) -> None:
-        self.lp, self.rng = lp, rng
-        room = _POOL_ENTRIES // lp.size
-        self._codes, self._floors = np.zeros((room, lp.size), np.int16), np.zeros(room)
-        self._numbers = np.zeros(room, np.int64)
-        """The latest cuts, in a ring: as `code_of` gives them, their least crossings, and their numbers in the LP."""
-        self._known = 0
+class Stored(NamedTuple):
+    first: Array
+    cities: Array
+    codes: Array
 
-    def cut(self, support: Support, effort: int, budget: Budget) -> int:
-        """Add cuts that the solution violates, and return how many. The effort goes into combs."""
-        lp, lacking, enough = self.lp, self._lacking(support), 10 + self.lp.size // 20
-        violated = np.flatnonzero((lacking > 0.005) & ~np.isin(self._numbers[: len(lacking)], lp.rows))
-        if added := len(chosen := violated[np.argsort(-lacking[violated])[:_MAX_FROM_POOL]]):
-            lp.activate(self._numbers[chosen])
-        added += lp.add_cuts(subtours(support, self.rng, 1))
-        near = np.flatnonzero((lacking > -_NEARLY_VIOLATED) & (self._floors[: len(lacking)] > 2))
-        if effort and len(near):
-            codes = self._codes[self.rng.permutation(near)[: _TIGHTENED_PER_EFFORT * effort]]
-            added += lp.add_cuts(tightened(support, codes, enough, self.rng))
-        for attempt in range(effort):
-            if budget.expired or (attempt and added >= enough):
-                break
-            found = combs(support, self.rng, self.rng.uniform(0.3, 1) if attempt or added else 0)
-            added += lp.add_cuts(list(filter(is_valid, found)))
-        return added
 
-    def _lacking(self, support: Support) -> Array:
-        """By how much each cut of the pool is violated."""
-        for number in range(self._known, len(self.lp.cuts)):
-            cut, row = self.lp.cuts[number], number % len(self._codes)
-            self._codes[row], self._floors[row], self._numbers[row] = (
-                code_of(cut),
-                least_crossings(cut),
-                number,
-            )
-        self._known = len(self.lp.cuts)
-        lacking = self._floors[: self._known].copy()
-        _subtract_crossings(self._codes, support.tails, support.heads, support.values, lacking)
+class CutPool(Sequence[Cut]):
+    def __init__(self, size: int) -> None:
+        self.size, self.dominoes = size, np.empty(0, np.int64)
+        self.stored = Stored(np.zeros(1, np.int64), np.empty(0, np.int32), np.empty(0, np.int64))
+        self._numbers: dict[bytes, int] = {}
+        self._cuts: dict[int, Cut] = {}
+
+    def __len__(self) -> int:
+        return len(self.dominoes)
+
+    def __getitem__(self, number: int) -> Cut:  # type: ignore[override]
+        if number not in self._cuts:
+            first, cities, codes = self.stored
+            own = slice(first[number], first[number + 1])
+            self._cuts[number] = cut_of(cities[own], codes[own], self.dominoes[number], self.size)
+        return self._cuts[number]
+
+    def floors(self, numbers: Array) -> Array:
+        return np.maximum(3 * self.dominoes[numbers] + 1, 2)
+
+    def add(self, rows: Iterable[Array]) -> Array:
+        """From a code for every city. Return the cuts' numbers."""
+        numbers, fresh, known = [], [], len(self)
+        cities, codes = np.empty(self.size, np.int32), np.empty(self.size, np.int64)
+        for row in rows:
+            count, dominoes = _compress(row, cities, codes)
+            key = cities[:count].tobytes() + codes[:count].tobytes()
+            numbers.append(self._numbers.setdefault(key, known + len(fresh)))
+            if numbers[-1] == known + len(fresh):
+                fresh.append((cities[:count].copy(), codes[:count].copy(), dominoes))
+        if fresh:
+            more_cities, more_codes, more_dominoes = zip(*fresh)
+            first, cities, codes = self.stored
+            first = np.concatenate([first, first[-1] + np.cumsum(list(map(len, more_cities)))])
+            self.stored = Stored(first, np.concatenate([cities, *more_cities]), np.concatenate([codes, *more_codes]))
+            self.dominoes = np.concatenate([self.dominoes, more_dominoes])
+        return np.array(numbers, np.int64)
+
+    def violations(self, support: Support, numbers: Array) -> Array:
+        graph, lacking = adjacency(*support[:3]), self.floors(numbers).astype(np.float64)
+        _subtract_counts(self.stored, numbers, graph, support.values[graph.edge], np.zeros(self.size, np.int64), lacking)
         return lacking
+
+    def projected(self, numbers: Array, vertices: Array, size: int) -> Array:
+        """Codes for a shrunk graph. `vertices` has a vertex for the one city that stands for it, and else -1."""
+        codes = np.zeros((len(numbers), size + 1), np.int64)
+        _scatter(self.stored, numbers, vertices, codes)
+        return codes[:, :-1]
 
 
 @kernel(_nrt=False)
-def _subtract_crossings(codes: Array, tails: Array, heads: Array, values: Array, totals: Array) -> None:
-    for row in range(len(totals)):
-        for edge in range(len(tails)):
-            one, other = codes[row, np.uint64(tails[edge])], codes[row, np.uint64(heads[edge])]
-            if one != other:
-                totals[row] -= values[edge] * crossings(one, other)
+def _compress(row: Array, cities: Array, codes: Array) -> tuple[int, int]:
+    """The handle's complement serves as well, if it is smaller. Return how many cities and dominoes there are."""
+    inside = present = count = 0
+    for code in row:
+        inside, present = inside + (code >= HANDLE), present | code
+    flip = HANDLE * (2 * inside > len(row))
+    for city in range(len(row)):
+        if row[city] != flip:
+            cities[count], codes[count] = city, row[city] ^ flip
+            count += 1
+    return count, count_bits(dominoes_in(present))
+
+
+@kernel(_nrt=False)
+def _subtract_counts(stored: Stored, numbers: Array, graph: Adjacency, values: Array, code: Array, totals: Array) -> None:
+    for row in range(len(numbers)):
+        start, stop, total = stored.first[numbers[row]], stored.first[numbers[row] + 1], 0.0
+        for entry in range(index(start), index(stop)):
+            code[index(stored.cities[entry])] = stored.codes[entry]
+        for entry in range(index(start), index(stop)):
+            city, own = index(stored.cities[entry]), stored.codes[entry]
+            for arc in range(index(graph.first[city]), index(graph.first[city + 1])):
+                other = code[index(graph.head[arc])]
+                total += values[arc] * (coefficient(own ^ other) << (other == 0))
+        for entry in range(index(start), index(stop)):
+            code[index(stored.cities[entry])] = 0
+        totals[row] -= total / 2
+
+
+@kernel(_nrt=False)
+def _scatter(stored: Stored, numbers: Array, vertices: Array, codes: Array) -> None:
+    for row in range(len(numbers)):
+        for entry in range(stored.first[numbers[row]], stored.first[numbers[row] + 1]):
+            codes[row, vertices[stored.cities[entry]]] = stored.codes[entry]

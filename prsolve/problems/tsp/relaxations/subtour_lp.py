@@ -11,7 +11,7 @@ from prsolve.problems.tsp.arrays import SpatialIndex
 from prsolve.problems.tsp.instance import Tsp
 from prsolve.problems.tsp.relaxations.goals import Goal
 from prsolve.problems.tsp.relaxations.held_karp import OneTrees
-from prsolve.problems.tsp.relaxations.separation import subtours
+from prsolve.problems.tsp.relaxations.subtours import subtours
 from prsolve.problems.tsp.relaxations.tour_lp import TourLp, tour_in
 
 _ASCENT_FROM = 400
@@ -41,7 +41,7 @@ class SubtourLp:
     def _potentials(self, duals: Array) -> Array:
         lp, total = self.lp, duals[: self.lp.size].copy()
         for row in np.flatnonzero(duals[lp.size :] > 0):
-            members = lp.cuts[lp.rows[row]][0]
+            members = lp.cuts[lp.rows[row]][0] > 0
             total[members ^ members[self.trees.special]] += duals[lp.size + row]
         return -total / self._scale
 
@@ -61,7 +61,7 @@ class SubtourLp:
                 break
             if run.backend in (None, "highs"):
                 lp.retire(solution)
-            if lp.add_cuts(subtours(self._support, run.rng)):
+            if lp.activate(lp.cuts.add(subtours(self._support, run.rng))):
                 continue
             known = len(trees.tails)
             if (priced := trees.price(duals, run.budget)) is None:

@@ -2,19 +2,24 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from prsolve.check.tsp.public import MAX_WEIGHT, Cut, Dual, in_range, in_tour, least_crossings
+from prsolve.check.tsp.public import MAX_WEIGHT, Cut, Dual, counts, in_range, in_tour, least_count
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
+from prsolve.kernels.adjacency import adjacency
 from prsolve.modeling.highs import Highs
 from prsolve.modeling.linear import LinearModel, LinearSolution, solve_linear
-from prsolve.problems.tsp.relaxations.separation import TINY, Support
-
-_IDLE_ROUNDS = 6
-_DEVEX = 1
+from prsolve.problems.tsp.relaxations.cut_pool import CutPool
+from prsolve.problems.tsp.relaxations.shrinking import TINY, Support
+from prsolve.problems.tsp.relaxations.sparse_rows import sparse_rows, unshift
+import os
+P=lambda k,d: float(os.environ.get(k,d))
+_IDLE_ROUNDS = P("IDLE",2)
+_DEVEX = int(P("DEVEX",1))
 """HiGHS's default pricing has to set up its weights anew after each change of rows."""
 
 
@@ -44,27 +49,22 @@ def degree_model(
     return model
 
 
-def cut_rows(cuts: Sequence[Cut], tails: Array, heads: Array) -> tuple[Array, Array, Array]:
-    """The cuts' coefficients on some edges: a cut, an edge and how many of its sets the edge leaves."""
-    parts = [(np.empty(0, np.int64),) * 3]
-    for row, cut in enumerate(cuts):
-        crossings = (cut.take(tails, axis=1) ^ cut.take(heads, axis=1)).sum(axis=0)
-        columns = np.flatnonzero(crossings)
-        parts.append((np.full(len(columns), row), columns, crossings[columns]))
-    rows, columns, values = map(np.concatenate, zip(*parts))
-    return rows, columns, values.astype(np.float64)
-
-
 def add_cut_block(model: LinearModel, cuts: Sequence[Cut], tails: Array, heads: Array) -> None:
-    rows, columns, values = cut_rows(cuts, tails, heads)
-    block = model.add_constraints("subtour", (len(cuts),), lower=list(map(least_crossings, cuts)))
-    model.add_terms(block[rows], columns, values)
+    block = model.add_constraints("subtour", (len(cuts),), lower=list(map(least_count, cuts)))
+    for row, cut in zip(block, cuts):
+        columns = np.flatnonzero(values := counts(cut, tails, heads))
+        model.add_terms(row, columns, values[columns].astype(np.float64))
 
 
 def cut_fields(cuts: Sequence[Cut], size: int) -> Evidence:
-    sets = np.concatenate([np.empty((0, size), bool), *cuts])
-    sizes = np.array(list(map(len, cuts)), np.int64)
-    return {"members": np.nonzero(sets)[1], "set_sizes": sets.sum(axis=1), "cut_sizes": sizes}
+    sets = np.concatenate([np.empty((0, size), np.int8), *cuts])
+    rows, members = np.divmod(np.flatnonzero(sets != 0), size)
+    return {
+        "members": members,
+        "halves": sets[rows, members] - 1,
+        "set_sizes": np.bincount(rows, minlength=len(sets)),
+        "cut_sizes": np.array(list(map(len, cuts)), np.int64),
+    }
 
 
 class TourLp:
@@ -73,30 +73,39 @@ class TourLp:
     def __init__(self, size: int, tails: Array, heads: Array, costs: Array, fixed: Array) -> None:
         self.size, self.tails, self.heads, self.costs = size, tails, heads, costs
         self.low, self.high = fixed.astype(bool), np.ones(len(tails), bool)
-        self.cuts: list[Cut] = []
+        self.cuts, self._shifts = CutPool(size), np.empty(0, np.int8)
         self.rows = np.empty(0, np.int64)
         self._banned: list[Array] = []
         self._idle = np.empty(0, np.int64)
-        self._numbers: dict[bytes, int] = {}
-        self.highs = Highs(
-            self._model(), scaled=False, presolve="off", simplex_dual_edge_weight_strategy=_DEVEX
-        )
+        self._floors = np.empty(0)
+        from prsolve.modeling.dual_simplex import DualSimplex
+        self.highs = DualSimplex(self._model())
 
     def _model(self) -> LinearModel:
         return degree_model(self.size, self.tails, self.heads, self.costs, self.low, np.ndarray.tolist)
 
     def solve(self, run: Run) -> LinearSolution:
         if run.backend in (None, "highs"):
-            return self.highs.solve(run.budget)
+            return self.optimum(run.budget)
         model = self._model()
         add_cut_block(model, [self.cuts[row] for row in self.rows], self.tails, self.heads)
         return solve_linear(model, run)
+
+    def optimum(self, budget: Budget) -> LinearSolution:
+        solution = self.highs.solve(budget)
+        if solution.duals is not None: self._unshift(solution.duals)
+        return solution
+
+    def _unshift(self, duals):
+        own = self.rows >= 0
+        unshift(self.cuts.stored, self.rows[own], self._shifts, duals[self.size :][own], duals)
+        return duals
 
     def duals(self, solution: LinearSolution, scale: float) -> Iterator[Dual]:
         """For the costs over `scale`. An infeasible LP gives a ray, whose sign is tried both ways."""
         ray = solution.status != "optimal"
         if ray:
-            direction = self.highs.dual_ray()
+            direction = self._unshift(self.highs.dual_ray())
             unit = direction * 2**30 / max(np.abs(direction).max(), 1e-300)
             candidates = [unit, -unit]
         else:
@@ -117,41 +126,25 @@ class TourLp:
         used = values > TINY
         return Support(self.size, self.tails[used], self.heads[used], values[used])
 
-    def _entries(self, rows: Array, tails: Array, heads: Array) -> tuple[Array, Array, Array]:
-        positions = np.flatnonzero(rows >= 0)
-        found, columns, values = cut_rows([self.cuts[row] for row in rows[positions]], tails, heads)
-        parts = [(positions[found], columns, values)]
-        for position in np.flatnonzero(rows < 0):
-            columns = np.flatnonzero(in_tour(self._banned[~rows[position]], tails, heads))
-            parts.append((np.full(len(columns), position), columns, np.full(len(columns), -1.0)))
-        return tuple(map(np.concatenate, zip(*parts)))  # type: ignore[return-value]
+    def activate(self, numbers: Array) -> int:
+        """Add cuts of the pool, and return how many of them the LP did not have."""
+        numbers, stored = np.setdiff1d(numbers, self.rows), self.cuts.stored
+        if len(numbers):
+            self._shifts = np.concatenate([self._shifts, np.zeros(len(stored.codes) - len(self._shifts), np.int8)])
+            rows = sparse_rows(stored, numbers, adjacency(self.size, self.tails, self.heads), self._shifts, True)
+            self._add_rows(numbers, self.cuts.floors(numbers) - 2 * rows.shifted, *rows[:3])
+        return len(numbers)
 
-    def activate(self, rows: Array) -> None:
-        positions, columns, values = self._entries(rows, self.tails, self.heads)
-        lower = np.array(
-            [least_crossings(self.cuts[row]) if row >= 0 else 2 - self.size for row in rows], float
-        )
-        starts = np.searchsorted(positions, np.arange(len(rows) + 1))
-        self.highs.add_rows(lower, np.full(len(rows), math.inf), starts, columns, values)
-        self.rows, self._idle = np.r_[self.rows, rows], np.r_[self._idle, np.zeros(len(rows), np.int64)]
-
-    def add_cuts(self, cuts: Sequence[Cut]) -> int:
-        """Return how many of them the LP did not have."""
-        numbers = set()
-        for cut in cuts:
-            if 2 * np.count_nonzero(cut[0]) > self.size:
-                cut[0] = ~cut[0]
-            key = b"".join(sorted(map(bytes, np.packbits(cut, axis=1))))
-            numbers.add(number := self._numbers.setdefault(key, len(self.cuts)))
-            if number == len(self.cuts):
-                self.cuts.append(cut)
-        if fresh := sorted(numbers - set(self.rows.tolist())):
-            self.activate(np.array(fresh))
-        return len(fresh)
+    def _add_rows(self, numbers: Array, floors: Array, starts: Array, columns: Array, values: Array) -> None:
+        self.highs.add_rows(floors, np.full(len(floors), math.inf), starts, columns, values)
+        self.rows, self._floors = np.r_[self.rows, numbers], np.r_[self._floors, floors]
+        self._idle = np.r_[self._idle, np.zeros(len(floors), np.int64)]
 
     def ban(self, following: Array) -> None:
         self._banned.append(following)
-        self.activate(np.array([-len(self._banned)]))
+        columns = np.flatnonzero(in_tour(following, self.tails, self.heads))
+        entries = np.array([0, len(columns)]), columns, np.full(len(columns), -1.0)
+        self._add_rows(np.array([-len(self._banned)]), np.array([2.0 - self.size]), *entries)
 
     def retire(self, solution: LinearSolution) -> None:
         """Drop the cuts that have been slack for a while."""
@@ -159,16 +152,18 @@ class TourLp:
         self._idle = np.where((solution.duals[self.size :] > 0) | (self.rows < 0), 0, self._idle + 1)
         stale = self._idle > _IDLE_ROUNDS
         if stale.sum() > 10:
-            floors = [least_crossings(self.cuts[row]) for row in self.rows[stale]]
-            stale[stale] = np.array(self.highs.solver.getSolution().row_value)[self.size :][stale] > np.add(
-                floors, 1e-5
-            )
+            stale &= self.highs.is_basic()[len(self.tails)+self.size:]
             self.highs.delete_rows(self.size + np.flatnonzero(stale))
-            self.rows, self._idle = self.rows[~stale], self._idle[~stale]
+            self.rows, self._idle, self._floors = self.rows[~stale], self._idle[~stale], self._floors[~stale]
 
     def add_edges(self, tails: Array, heads: Array, costs: Array) -> None:
         count = len(tails)
-        rows, columns, values = self._entries(self.rows, tails, heads)
+        own = np.flatnonzero(self.rows >= 0)
+        starts, columns, values, _ = sparse_rows(self.cuts.stored, self.rows[own], adjacency(self.size, tails, heads), self._shifts, False)
+        rows = own.repeat(np.diff(starts))
+        for row in np.flatnonzero(self.rows < 0):
+            shared = np.flatnonzero(in_tour(self._banned[~self.rows[row]], tails, heads))
+            rows, columns, values = np.r_[rows, 0 * shared + row], np.r_[columns, shared], np.r_[values, 0 * shared - 1]
         rows, columns = np.r_[tails, heads, self.size + rows], np.r_[:count, :count, columns]
         order = np.argsort(columns, kind="stable")
         starts = np.searchsorted(columns[order], np.arange(count + 1))

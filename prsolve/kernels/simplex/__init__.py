@@ -1,0 +1,1 @@
+"""The dual simplex method, for LPs whose variables all have two finite bounds."""

@@ -1,0 +1,153 @@
+"""An LP with bounded variables that is changed and solved again thousands of times, as in branch and cut.
+
+Unlike HiGHS, it keeps its steepest-edge weights when rows come and go, and tries a branch without factorising. Its
+pivots are dense, so it suits a few thousand rows. Nothing that it returns counts as proof.
+"""
+
+import math
+
+import numpy as np
+
+from prsolve.core.budget import Budget
+from prsolve.core.numbers import Array
+from prsolve.kernels.simplex import pivoting
+from prsolve.kernels.simplex.inverse import ETAS, SIDES, Inverse
+from prsolve.kernels.simplex.lu import Sparse, Steps, active
+from prsolve.kernels.simplex.pivoting import COST, LOWER, REDUCED, SIDE, UPPER, VALUE, Scratch, State
+from prsolve.modeling.linear_model import STOPPED, LinearModel, LinearSolution, bounds_of
+import os
+_MAX_ETAS = int(os.environ.get("ETAS",80))
+_STALLED_ROUNDS = 12
+_NUDGE = 1e-6
+
+
+def _variables(costs: Array | float, lower: Array, upper: Array, side: int) -> Array:
+    table = np.zeros((VALUE + 1, len(lower)))
+    table[COST], table[LOWER], table[UPPER], table[SIDE] = costs, lower, upper, side
+    return table
+
+
+class DualSimplex:
+    """It has the methods of `Highs`. Rows must have a lower bound, and costs should be near 10⁴."""
+
+    def __init__(self, model: LinearModel) -> None:
+        self._table, self._width = _variables(model.cost, *bounds_of(model.variables), 1), len(model.cost)
+        self._rows = Sparse(np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0))
+        self._room, self._rng = 0, np.random.default_rng(0)
+        self.pivots = 0
+        self.add_rows(*bounds_of(model.constraints), *model.by_rows())
+
+    def add_rows(self, lower: Array, upper: Array, starts: Array, columns: Array, values: Array) -> None:
+        first, places, known = self._rows
+        self._rows = Sparse(np.concatenate([first, first[-1] + starts[1:]]), np.concatenate([places, columns.astype(np.uint32)]), np.concatenate([known, values]))
+        self._changed(np.concatenate([self._table, _variables(0, lower, upper, 0)], axis=1))
+
+    def delete_rows(self, rows: Array) -> None:
+        """They must be slack in the last solution."""
+        kept, (first, places, values) = np.ones(self._table.shape[1], bool), self._rows
+        kept[self._width + rows], lengths = False, np.diff(first)
+        entries = kept[self._width :].repeat(lengths)
+        self._rows = Sparse(np.concatenate([[0], lengths[kept[self._width :]].cumsum()]), places[entries], values[entries])
+        self._changed(self._table.compress(kept, axis=1))
+
+    def add_columns(self, costs: Array, lower: Array, upper: Array, starts: Array, rows: Array, values: Array) -> None:
+        first, places, known = self._rows
+        order, columns = np.argsort(rows), np.arange(self._width, self._width + len(costs)).repeat(np.diff(starts))
+        ends = first[rows[order] + 1]
+        first = first + np.searchsorted(rows[order], np.arange(len(first)))
+        self._rows = Sparse(first, np.insert(places, ends, columns[order]), np.insert(known, ends, values[order]))
+        table, width, self._width = self._table, self._width, self._width + len(costs)
+        self._changed(np.concatenate([table[:, :width], _variables(costs, lower, upper, 1), table[:, width:]], axis=1))
+
+    def delete_columns(self, columns: Array) -> None:
+        """They must not be basic."""
+        kept, (first, places, values) = np.ones(self._table.shape[1], bool), self._rows
+        kept[columns], self._width = False, self._width - len(columns)
+        entries = kept[places]
+        places = (np.cumsum(kept) - 1).astype(np.uint32)[places[entries]]
+        self._rows = Sparse(np.concatenate([[0], entries.cumsum()])[first], places, values[entries])
+        self._changed(self._table.compress(kept, axis=1))
+
+    def is_basic(self) -> Array:
+        """For the columns and then the rows."""
+        return self._table[SIDE] == 0
+
+    def _changed(self, table: Array) -> None:
+        self._table, self._loaded = table, False
+
+    def set_costs(self, costs: Array) -> None:
+        self._table[COST, : self._width], self._loaded = costs, False
+
+    def set_bounds(self, columns: Array, lower: Array, upper: Array) -> None:
+        self._table[LOWER, columns], self._table[UPPER, columns] = lower, upper
+
+    def dual_ray(self) -> Array:
+        return self._scratch.multipliers.copy()
+
+    def _load(self) -> None:
+        """A row without an upper bound gets one that it cannot reach."""
+        table, (first, _, values), size = self._table, self._rows, len(self._rows.first) - 1
+        reach = np.diff(np.concatenate([[0], np.abs(values).cumsum()])[first])
+        reach *= np.abs(table[LOWER : UPPER + 1, : self._width]).max(initial=0)
+        ceilings, floors = table[UPPER, self._width :], table[LOWER, self._width :]
+        ceilings[ceilings > floors] = np.maximum(reach, floors)[ceilings > floors] + 1
+        entries = len(values) + size
+        self._columns = Sparse(np.zeros(table.shape[1] + 1, np.int64), np.empty(entries, np.uint32), np.empty(entries))
+        pivoting.transpose(self._rows, self._columns)
+        self._state = State(table, np.empty(size, np.int64), np.empty((4, size)))
+        sides = np.zeros(SIDES * size + 8)
+        sides = sides[-sides.ctypes.data // 8 % 8 :][: SIDES * size].reshape(size, SIDES)  # no row across cache lines
+        self._scratch = Scratch(sides, np.empty((3, size)), np.empty(size), np.empty(table.shape[1]), np.empty(table.shape[1] + 1, np.uint32))
+        self._allocate(max(self._room, 3 * entries + 16 * size))
+        self._loaded = True
+        self._refactorise()
+
+    def _allocate(self, room: int) -> None:
+        size, self._room = len(self._state.basis), room
+        self._work = active(size, room)
+        self._steps, ordered = (Steps(np.empty((room - 1, 2), np.uint32), np.empty(room - 1)) for _ in range(2))
+        lists = np.empty(_MAX_ETAS, np.uint32), np.zeros(2, np.int64), np.empty(_MAX_ETAS + 2, np.uint32)
+        self._inverse = Inverse(ordered, np.empty((_MAX_ETAS, size)), *lists)
+
+    def _refactorise(self) -> None:
+        while not pivoting.refactorise(self._columns, self._state, self._inverse, self._work, self._steps):
+            self._allocate(2 * self._room)
+
+    def _pivot(self, state: State, most: int, cutoff: float) -> tuple[int, float]:
+        pivoting.restart(self._columns, state, self._inverse, self._scratch)
+        return pivoting.iterate(self._rows, self._columns, state, self._inverse, self._scratch, most, cutoff)
+
+    def solve(self, budget: Budget, cutoff: float = math.inf) -> LinearSolution:
+        """Once the objective reaches the cutoff, the answer counts as optimal, though only its duals are feasible."""
+        if not self._loaded:
+            self._load()
+        last, stalled = -math.inf, 0
+        while not budget.expired:
+            status, objective = self._pivot(self._state, 2 * _MAX_ETAS, float(cutoff))
+            self.pivots += self._inverse.counts[ETAS]
+            if status == pivoting.INFEASIBLE:
+                return LinearSolution("infeasible", None, None, math.inf, math.inf)
+            if status != pivoting.STALE:
+                values = self._table[VALUE].copy()
+                values[self._state.basis] = self._state.basics[0]
+                duals = self._table[REDUCED, self._width :].copy()
+                return LinearSolution("optimal", values[: self._width], duals, objective, objective)
+            last, stalled = max(last, objective), 0 if objective > last + _NUDGE else stalled + 1
+            if stalled == _STALLED_ROUNDS:  # ties can make the pivots cycle
+                self._table[COST, : self._width] += _NUDGE * self._rng.random(self._width) * self._table[SIDE, : self._width]
+                stalled = 0
+            self._refactorise()
+        return STOPPED
+
+    def probe(self, columns: Array, pivots: int, cutoff: float) -> Array:
+        """After a solve: bounds on the objective with each column at its lower and at its upper bound."""
+        self._refactorise()
+        pivoting.restart(self._columns, self._state, self._inverse, self._scratch)
+        bounds = np.empty((len(columns), 2))
+        for row, side in np.ndindex(bounds.shape):
+            state = State(*(part.copy() for part in self._state))
+            place = (state.basis == columns[row]).argmax()
+            state.basics[1:3, place] = state.variables[LOWER : UPPER + 1, columns[row]] = state.variables[LOWER + side, columns[row]]
+            status, objective = pivoting.iterate(self._rows, self._columns, state, self._inverse, self._scratch, pivots, float(cutoff))
+            bounds[row, side], self._inverse.counts[ETAS] = math.inf if status == pivoting.INFEASIBLE else objective, 0
+        return bounds
