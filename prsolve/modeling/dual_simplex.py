@@ -5,6 +5,7 @@ pivots are dense, so it suits a few thousand rows. Nothing that it returns count
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from prsolve.core.numbers import Array
 from prsolve.kernels.simplex import pivoting
 from prsolve.kernels.simplex.inverse import ETAS, SIDES, Inverse
 from prsolve.kernels.simplex.lu import Sparse, Steps, active
-from prsolve.kernels.simplex.pivoting import COST, LOWER, REDUCED, SIDE, UPPER, VALUE, Scratch, State
+from prsolve.kernels.simplex.pivoting import CEILING, COST, FLOOR, LEVEL, LOWER, REDUCED, SIDE, UPPER, VALUE, Scratch, State
 from prsolve.modeling.linear_model import STOPPED, LinearModel, LinearSolution, bounds_of
 import os
 _MAX_ETAS = int(os.environ.get("ETAS",80))
@@ -33,7 +34,7 @@ class DualSimplex:
     def __init__(self, model: LinearModel) -> None:
         self._table, self._width = _variables(model.cost, *bounds_of(model.variables), 1), len(model.cost)
         self._rows = Sparse(np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0))
-        self._room, self._rng = 0, np.random.default_rng(0)
+        self._room = 0
         self.pivots = 0
         self.add_rows(*bounds_of(model.constraints), *model.by_rows())
 
@@ -60,7 +61,9 @@ class DualSimplex:
         self._changed(np.concatenate([table[:, :width], _variables(costs, lower, upper, 1), table[:, width:]], axis=1))
 
     def delete_columns(self, columns: Array) -> None:
-        """They must not be basic."""
+        """Where they are basic, rows' variables take over. The factorisation sorts out which ones can."""
+        lost, sides = np.count_nonzero(self._table[SIDE, columns] == 0), self._table[SIDE, self._width :]
+        sides[np.flatnonzero(sides)[:lost]] = 0
         kept, (first, places, values) = np.ones(self._table.shape[1], bool), self._rows
         kept[columns], self._width = False, self._width - len(columns)
         entries = kept[places]
@@ -68,9 +71,14 @@ class DualSimplex:
         self._rows = Sparse(np.concatenate([[0], entries.cumsum()])[first], places, values[entries])
         self._changed(self._table.compress(kept, axis=1))
 
-    def is_basic(self) -> Array:
-        """For the columns and then the rows."""
-        return self._table[SIDE] == 0
+    def slack_rows(self) -> Array:
+        return self._table[SIDE, self._width :] == 0
+
+    def __copy__(self) -> "DualSimplex":
+        twin = object.__new__(DualSimplex)
+        twin._width, twin._rows, twin._room, twin.pivots = self._width, self._rows, self._room, 0
+        twin._changed(self._table.copy())
+        return twin
 
     def _changed(self, table: Array) -> None:
         self._table, self._loaded = table, False
@@ -129,25 +137,34 @@ class DualSimplex:
                 return LinearSolution("infeasible", None, None, math.inf, math.inf)
             if status != pivoting.STALE:
                 values = self._table[VALUE].copy()
-                values[self._state.basis] = self._state.basics[0]
+                values[self._state.basis] = self._state.basics[LEVEL]
                 duals = self._table[REDUCED, self._width :].copy()
                 return LinearSolution("optimal", values[: self._width], duals, objective, objective)
             last, stalled = max(last, objective), 0 if objective > last + _NUDGE else stalled + 1
             if stalled == _STALLED_ROUNDS:  # ties can make the pivots cycle
-                self._table[COST, : self._width] += _NUDGE * self._rng.random(self._width) * self._table[SIDE, : self._width]
+                self._table[COST, : self._width] += _NUDGE * np.random.default_rng(self.pivots).random(self._width) * self._table[SIDE, : self._width]
                 stalled = 0
             self._refactorise()
         return STOPPED
 
-    def probe(self, columns: Array, pivots: int, cutoff: float) -> Array:
-        """After a solve: bounds on the objective with each column at its lower and at its upper bound."""
-        self._refactorise()
+    def split(self, variable: int, below: float, above: float, side: int) -> None:
+        """Keep a column, or a row counted after the columns, to one side of a gap."""
+        self._changed(self._table)
+        self._table[LOWER : UPPER + 1, variable] = self._side(variable, below, above, side)
+
+    def _side(self, variable: int, below: float, above: float, side: int) -> tuple[float, float]:
+        lower, upper = self._table[LOWER : UPPER + 1, variable]
+        return (above, upper + (variable >= self._width) * (above - lower)) if side else (lower, below)
+
+    def probe(self, gaps: Sequence[tuple[int, float, float]], pivots: int, cutoff: float) -> Array:
+        """After a solve: bounds on the objective for both sides of each `split` of a basic variable."""
+        self._refactorise() if self._loaded else self._load()
         pivoting.restart(self._columns, self._state, self._inverse, self._scratch)
-        bounds = np.empty((len(columns), 2))
+        bounds = np.empty((len(gaps), 2))
         for row, side in np.ndindex(bounds.shape):
-            state = State(*(part.copy() for part in self._state))
-            place = (state.basis == columns[row]).argmax()
-            state.basics[1:3, place] = state.variables[LOWER : UPPER + 1, columns[row]] = state.variables[LOWER + side, columns[row]]
+            state, variable = State(*(part.copy() for part in self._state)), gaps[row][0]
+            state.variables[LOWER : UPPER + 1, variable] = ends = self._side(*gaps[row], side)
+            state.basics[FLOOR : CEILING + 1, state.basis == variable] = np.array(ends)[:, None]
             status, objective = pivoting.iterate(self._rows, self._columns, state, self._inverse, self._scratch, pivots, float(cutoff))
             bounds[row, side], self._inverse.counts[ETAS] = math.inf if status == pivoting.INFEASIBLE else objective, 0
         return bounds

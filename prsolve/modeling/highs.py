@@ -68,6 +68,12 @@ class Highs:
     def delete_rows(self, rows: Array) -> None:
         _checked(self.solver.deleteRows(len(rows), rows.astype(np.int32)), "delete rows")
 
+    def slack_rows(self) -> Array:
+        """Those whose variable is basic in the last solution."""
+        slack, basic = np.zeros(self.solver.getNumRow(), bool), self.solver.getBasicVariables()[1]
+        slack[~basic[basic < 0]] = True
+        return slack
+
     def add_columns(
         self, costs: Array, lower: Array, upper: Array, starts: Array, rows: Array, values: Array
     ) -> None:

@@ -1,6 +1,6 @@
 """Multipliers for the degrees and for cuts bound every tour that keeps to some edges."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from prsolve.check.tsp.lengths import MAX_WEIGHT, Weights, following_in, in_tour
 from prsolve.core.numbers import Array, magnitude
 
 MAX_WORK = 20_000_000_000
-_FEW_EDGES_PER_CITY = 25
+_FEW_EDGES_PER_CITY = 64
 _MAX_REMEMBERED = 20_000_000
 
 
@@ -28,14 +28,16 @@ class Dual(NamedTuple):
     """Whether it shows that there is no tour at all, whatever the weights."""
 
 
-def in_range(dual: Dual, cuts: Sequence[Cut]) -> bool:
-    """Whether its reduced weights stay within 64 bits."""
-    amounts = np.r_[dual.multipliers, dual.penalties]
-    sizes = [*(len(cuts[cut]) for cut in dual.cuts), *[1] * len(dual.penalties)]
-    total = sum(amount * size for amount, size in zip(amounts.tolist(), sizes))
-    return (
-        magnitude(dual.potentials) <= MAX_WEIGHT and amounts.min(initial=0) >= 0 and total <= 4 * MAX_WEIGHT
-    )
+Borders = Mapping[int, bool]
+"""For some cuts of one set, whether the tours in question cross its border at least four times, or just twice."""
+
+
+def in_range(dual: Dual, cuts: Sequence[Cut], borders: Borders = {}) -> bool:
+    """Whether only equations have negative multipliers, and the reduced weights stay within 64 bits."""
+    pairs, penalties = list(zip(dual.cuts.tolist(), dual.multipliers.tolist())), dual.penalties.tolist()
+    signed = all(amount >= 0 or borders.get(cut) is False for cut, amount in pairs)
+    total = sum(abs(amount) * len(cuts[cut]) for cut, amount in pairs) + sum(penalties)
+    return signed and min(penalties, default=0) >= 0 and max(4 * magnitude(dual.potentials), total) <= 4 * MAX_WEIGHT
 
 
 class Edges:
@@ -67,10 +69,10 @@ class Edges:
         return np.where(present, found, -1)
 
     def price(
-        self, dual: Dual, cuts: Sequence[Cut], tours: Sequence[Array], low: Array, high: Array
+        self, dual: Dual, cuts: Sequence[Cut], tours: Sequence[Array], low: Array, high: Array, borders: Borders = {}
     ) -> tuple[int, Array]:
         """A bound on the unlisted tours with the `low` edges and only `high` ones, and the reduced weights."""
-        used = [cuts[cut] for cut in dual.cuts]
+        used = [cuts[cut] for cut in dual.cuts.tolist()]
         reduced = (
             (0 if dual.ray else self.weights) - dual.potentials[self.tails] - dual.potentials[self.heads]
         )
@@ -78,7 +80,8 @@ class Edges:
         if used:
             reduced -= self._weighted_counts(used, dual.multipliers)
         bound = 2 * integer_sum(dual.potentials)
-        bound += sum(least_count(cut) * amount for cut, amount in zip(used, dual.multipliers.tolist()))
+        for number, cut, amount in zip(dual.cuts.tolist(), used, dual.multipliers.tolist()):
+            bound += (4 if borders.get(number) else least_count(cut)) * amount
         for tour, penalty in zip(tours, dual.penalties.tolist()):
             if penalty:
                 reduced[in_tour(following_in(tour), self.tails, self.heads)] += penalty
@@ -97,13 +100,7 @@ class Edges:
         """For each edge, its coefficients times the amounts. Sums on the way may wrap around; the results do not."""
         totals = np.zeros(len(self.keys) if self.are_few else self.size**2, np.int64)
         for cut, amount in zip(cuts, amounts):
-            if id(cut) not in self._entries:
-                if self._remembered > _MAX_REMEMBERED:
-                    self._entries, self._remembered = {}, 0
-                places, values = self._on_edges(cut) if self.are_few else self._on_runs(cut)
-                self._entries[id(cut)] = cut, places[values != 0], values[values != 0]
-                self._remembered += len(places)
-            _, places, values = self._entries[id(cut)]
+            _, places, values = self._entries.get(id(cut)) or self._remember(cut)
             self._spend(len(places))
             totals[places] += values * amount
         if self.are_few:
@@ -113,6 +110,13 @@ class Edges:
         for above, row in zip(table, table[1:]):
             row += above
         return totals[place[self.tails] * self.size + place[self.heads]]
+
+    def _remember(self, cut: Cut) -> tuple[Cut, Array, Array]:
+        if self._remembered > _MAX_REMEMBERED:
+            self._entries, self._remembered = {}, 0
+        places, values = self._on_edges(cut) if self.are_few else self._on_runs(cut)
+        self._remembered += np.count_nonzero(values)
+        return self._entries.setdefault(id(cut), (cut, places[values != 0], values[values != 0]))
 
     def _on_edges(self, cut: Cut) -> tuple[Array, Array]:
         touched = cut.any(axis=0)

@@ -17,7 +17,7 @@ from prsolve.kernels.simplex.lu import NO_ROOM, Active, Sparse, Steps, factorise
 OPTIMAL, CUT_OFF, INFEASIBLE, UNFINISHED, STALE = range(5)
 COST, LOWER, UPPER, SIDE, WEIGHT, REDUCED, VALUE = range(7)
 """The rows of `variables`. A side is 1 at the lower bound, -1 at the upper one, and 0 in the basis."""
-_LEVEL, _FLOOR, _CEILING, _NORM = range(4)
+LEVEL, FLOOR, CEILING, _NORM = range(4)
 _PRIMAL_TOLERANCE = 1e-8
 _DUAL_TOLERANCE = 2e-8
 _LEAST_PIVOT = 1e-7
@@ -116,8 +116,8 @@ def restart(columns: Sparse, state: State, inverse: Inverse, scratch: Scratch) -
             _add_column(columns, variable, -variables[VALUE, variable], scratch.sides, wide(0))
     solve_forward(inverse, scratch.sides, scratch.solutions)
     for place, variable in enumerate(basis):
-        basics[_LEVEL, place], basics[_NORM, place] = scratch.solutions[0, place], variables[WEIGHT, variable]
-        basics[_FLOOR, place], basics[_CEILING, place] = variables[LOWER, variable], variables[UPPER, variable]
+        basics[LEVEL, place], basics[_NORM, place] = scratch.solutions[0, place], variables[WEIGHT, variable]
+        basics[FLOOR, place], basics[CEILING, place] = variables[LOWER, variable], variables[UPPER, variable]
 
 
 @kernel(_nrt=False, fastmath=True)
@@ -141,8 +141,8 @@ def iterate(
         for variable in range(width):
             objective += variables[REDUCED, variable] * variables[VALUE, variable]
         for place in range(size):
-            level = basics[_LEVEL, place]
-            miss = max(basics[_FLOOR, place] - level, level - basics[_CEILING, place])
+            level = basics[LEVEL, place]
+            miss = max(basics[FLOOR, place] - level, level - basics[CEILING, place])
             multipliers[place] = miss * miss * (miss > _PRIMAL_TOLERANCE)
         for place in range(size):
             if multipliers[place] > best * basics[_NORM, place]:
@@ -160,9 +160,9 @@ def iterate(
             if abs(amount) > 1e-12:
                 for entry in range(index(rows.first[row]), index(rows.first[row + 1])):
                     tableau_row[rows.places[entry]] += amount * rows.values[entry]
-        sign = 1.0 if basics[_LEVEL, leaving] > basics[_CEILING, leaving] else -1.0
-        bound = basics[_CEILING if sign > 0 else _FLOOR, leaving]
-        entering, flips = _ratio_test(variables, scratch, sign, abs(basics[_LEVEL, leaving] - bound))
+        sign = 1.0 if basics[LEVEL, leaving] > basics[CEILING, leaving] else -1.0
+        bound = basics[CEILING if sign > 0 else FLOOR, leaving]
+        entering, flips = _ratio_test(variables, scratch, sign, abs(basics[LEVEL, leaving] - bound))
         if entering >= 0:
             _add_column(columns, entering, 1.0, scratch.sides, wide(0))
             for variable in scratch.candidates[:flips]:
@@ -215,19 +215,19 @@ def _exchange(state: State, inverse: Inverse, scratch: Scratch, place: int, ente
     for variable in scratch.candidates[:flips]:
         variables[VALUE, variable] = variables[UPPER if variables[SIDE, variable] > 0 else LOWER, variable]
         variables[SIDE, variable] *= -1
-    reciprocal, bound = 1 / solutions[0, place], basics[_CEILING if sign > 0 else _FLOOR, place]
+    reciprocal, bound = 1 / solutions[0, place], basics[CEILING if sign > 0 else FLOOR, place]
     dual_step = variables[REDUCED, entering] * reciprocal
     dual_step *= dual_step * sign > 0  # a reduced cost within the tolerance counts as 0
     for variable in range(variables.shape[1]):
         variables[REDUCED, variable] -= dual_step * scratch.tableau_row[variable] * abs(variables[SIDE, variable])
-    miss, norm = basics[_LEVEL, place] - solutions[2, place] - bound, basics[_NORM, place]
+    miss, norm = basics[LEVEL, place] - solutions[2, place] - bound, basics[_NORM, place]
     for row in range(len(basis)):
         share = eta[row] = solutions[0, row] * reciprocal
-        basics[_LEVEL, row] -= solutions[2, row] + miss * share
+        basics[LEVEL, row] -= solutions[2, row] + miss * share
         basics[_NORM, row] = max(basics[_NORM, row] + share * (share * norm - 2 * solutions[1, row]), 1e-4)
     eta[place], inverse.eta_rows[inverse.counts[ETAS]], basis[place] = 1 - reciprocal, place, entering
     inverse.counts[ETAS] += 1
-    basics[_LEVEL, place], basics[_NORM, place] = variables[VALUE, entering] + miss * reciprocal, max(norm * reciprocal**2, 1e-4)
-    basics[_FLOOR, place], basics[_CEILING, place] = variables[LOWER, entering], variables[UPPER, entering]
+    basics[LEVEL, place], basics[_NORM, place] = variables[VALUE, entering] + miss * reciprocal, max(norm * reciprocal**2, 1e-4)
+    basics[FLOOR, place], basics[CEILING, place] = variables[LOWER, entering], variables[UPPER, entering]
     variables[SIDE, entering] = variables[REDUCED, entering] = variables[VALUE, entering] = 0
     variables[SIDE, leaving], variables[REDUCED, leaving], variables[VALUE, leaving] = -sign, -dual_step, bound

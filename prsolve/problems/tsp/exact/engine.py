@@ -22,6 +22,7 @@ from prsolve.problems.tsp.heuristics.local_search import Improver
 from prsolve.problems.tsp.instance import Tsp
 from prsolve.problems.tsp.relaxations.goals import Goal, Proof
 from prsolve.problems.tsp.relaxations.held_karp import OneTrees, first_edges
+from prsolve.problems.tsp.relaxations.shrinking import Support
 
 
 class Bounds:
@@ -119,9 +120,15 @@ class Bounds:
             goal.weight = min(goal.weight, goal.weights.of_tour(tour))
             return True
 
+        def improve(support: Support) -> Array:
+            self.improver.run = run.inner()
+            self.improver.follow(*(self.space.numbers[ends] for ends in support[1:3]), support.values)
+            meet(self.improver.solution)
+            return self.tour
+
         run = run.part(at_most=run.budget.remaining - self.checking_seconds)
-        search = BranchAndCut(goal, first_edges(self.space, self.tour), run, meet)
-        search.lp.add_cuts([cut.copy() for cut in cuts])
+        search = BranchAndCut(goal, first_edges(self.space, self.tour), run, meet, improve)
+        search.lp.add_cuts(cuts)
         proof = search.solve(np.inf if run.max_steps is None else run.max_steps)
         self.accept(proof)
         if proof is not None and proof.fields is None:

@@ -46,11 +46,13 @@ def with_fixed_edges(space: SpatialIndex, tour: Array) -> Array:
     return _strung(links, tour[tour < space.instance.stops])
 
 
-def greedy(space: SpatialIndex) -> Array:
-    """The shortest edge that still fits, again and again; the neighbours are renewed among the loose ends."""
+def greedy(space: SpatialIndex, wanted: tuple[Array, Array] | None = None) -> Array:
+    """After any wanted edges, the shortest that still fits; the neighbours are renewed among the loose ends."""
     links = np.full((space.size, 2), -1, np.int32)
     other_end = np.arange(space.size, dtype=np.int32)
     _join(links, other_end, *np.ascontiguousarray(space.fixed.T))
+    if wanted:
+        _join(links, other_end, *wanted)
     ends, near = np.arange(space.size, dtype=np.int32), space.closest
     for _ in range(0 if space.budget.expired else _GREEDY_ROUNDS):
         tails, heads = ends.repeat(near.shape[1]), near.ravel()

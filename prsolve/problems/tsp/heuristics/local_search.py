@@ -14,7 +14,7 @@ from prsolve.core.solver import Run
 from prsolve.problems.tsp import schedule
 from prsolve.problems.tsp.arrays import Candidates, Geometry, SpatialIndex, candidates_of, lengths_of
 from prsolve.problems.tsp.heuristics import edge_assembly, lin_kernighan
-from prsolve.problems.tsp.heuristics.construction import nearest_neighbour, with_fixed_edges
+from prsolve.problems.tsp.heuristics.construction import greedy, nearest_neighbour, with_fixed_edges
 from prsolve.problems.tsp.heuristics.tours import Tour, random_state, tour_of
 
 DEPTH = 10
@@ -24,6 +24,7 @@ _KICKS_PER_SLICE = 100
 _CITIES_PER_THREAD = 250
 _CITIES_PER_RETRY = 150
 _MAX_RETRIES = 8
+_FOLLOWERS = int(__import__('os').environ.get('FOL',6))
 _MAX_CITIES_HELD = 3_000_000
 
 
@@ -114,8 +115,10 @@ class Improver:
     def _founder(self, budget: Budget, thread: int, rng: np.random.Generator) -> Array | None:
         if budget.expired:
             return None
-        space, work = self.space, self._work[thread]
-        tour = tour_of(with_fixed_edges(space, nearest_neighbour(space, Run(budget, rng))))
+        return self._descended(nearest_neighbour(self.space, Run(budget, rng)), budget, thread)
+
+    def _descended(self, order: Array, budget: Budget, thread: int) -> Array | None:
+        tour, work = tour_of(with_fixed_edges(self.space, order)), self._work[thread]
         lin_kernighan.wake_all(work, tour.order)
         while work.counts[lin_kernighan.WAITING] and not budget.expired:
             lin_kernighan.descend(
@@ -135,6 +138,17 @@ class Improver:
         self.steps += len(tours) - 1
         self._breed(tours)
         return len(tours) > wanted
+
+    def follow(self, tails: Array, heads: Array, values: Array) -> None:
+        """Cross the tour with some that keep to the heavy edges of a fractional one."""
+
+        def rounded(thread: int, rng: np.random.Generator) -> Array | None:
+            ranked = np.argsort(rng.random(len(values)) * float(__import__("os").environ.get("FN",0.4)) - values)
+            return self._descended(greedy(self.space, (tails[ranked], heads[ranked])), self.run.budget, thread)
+
+        found = self._in_parallel(rounded, self.run.rng.spawn(self._allowed(_FOLLOWERS)))
+        self._breed([self.tour, *(tour_of(order) for order in found if order is not None)])
+        self.kick(self.space.size * float(__import__('os').environ.get('KICK',0.2)) // 1)
 
     def _breed(self, tours: list[Tour]) -> None:
         rng, budget = self.run.rng, self.run.budget

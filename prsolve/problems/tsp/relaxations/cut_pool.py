@@ -1,7 +1,7 @@
-"""All the cuts that an LP has had, each as the codes of its few cities whose code is not 0."""
+"""All the cuts that a search has had. Several threads may share them."""
 
+import threading
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,19 +12,15 @@ from prsolve.kernels.casts import index
 from prsolve.kernels.jit import kernel
 from prsolve.problems.tsp.relaxations.cut_codes import HANDLE, coefficient, count_bits, cut_of, dominoes_in
 from prsolve.problems.tsp.relaxations.shrinking import Support
-
-
-class Stored(NamedTuple):
-    first: Array
-    cities: Array
-    codes: Array
+from prsolve.problems.tsp.relaxations.sparse_rows import UNCHOSEN, Rows, Stored, sparse_rows
 
 
 class CutPool(Sequence[Cut]):
     def __init__(self, size: int) -> None:
         self.size, self.dominoes = size, np.empty(0, np.int64)
-        self.stored = Stored(np.zeros(1, np.int64), np.empty(0, np.int32), np.empty(0, np.int64))
-        self._numbers: dict[bytes, int] = {}
+        self._stored = Stored(np.zeros(1, np.int64), *(np.empty(0, kind) for kind in (np.int32, np.int64, np.int8)))
+        self._lock = threading.Lock()
+        self._numbers: dict[tuple[bytes, bytes, int], int] = {}
         self._cuts: dict[int, Cut] = {}
 
     def __len__(self) -> int:
@@ -32,9 +28,9 @@ class CutPool(Sequence[Cut]):
 
     def __getitem__(self, number: int) -> Cut:  # type: ignore[override]
         if number not in self._cuts:
-            first, cities, codes = self.stored
+            first, cities, codes, _ = self._stored
             own = slice(first[number], first[number + 1])
-            self._cuts[number] = cut_of(cities[own], codes[own], self.dominoes[number], self.size)
+            self._cuts.setdefault(number, cut_of(cities[own], codes[own], self.dominoes[number], self.size))
         return self._cuts[number]
 
     def floors(self, numbers: Array) -> Array:
@@ -42,31 +38,50 @@ class CutPool(Sequence[Cut]):
 
     def add(self, rows: Iterable[Array]) -> Array:
         """From a code for every city. Return the cuts' numbers."""
-        numbers, fresh, known = [], [], len(self)
-        cities, codes = np.empty(self.size, np.int32), np.empty(self.size, np.int64)
+        scratch, found = (np.empty(self.size, np.int32), np.empty(self.size, np.int64)), []
         for row in rows:
-            count, dominoes = _compress(row, cities, codes)
-            key = cities[:count].tobytes() + codes[:count].tobytes()
-            numbers.append(self._numbers.setdefault(key, known + len(fresh)))
-            if numbers[-1] == known + len(fresh):
-                fresh.append((cities[:count].copy(), codes[:count].copy(), dominoes))
-        if fresh:
-            more_cities, more_codes, more_dominoes = zip(*fresh)
-            first, cities, codes = self.stored
-            first = np.concatenate([first, first[-1] + np.cumsum(list(map(len, more_cities)))])
-            self.stored = Stored(first, np.concatenate([cities, *more_cities]), np.concatenate([codes, *more_codes]))
-            self.dominoes = np.concatenate([self.dominoes, more_dominoes])
-        return np.array(numbers, np.int64)
+            count, dominoes = _compress(row, *scratch)
+            found.append((scratch[0][:count].tobytes(), scratch[1][:count].tobytes(), dominoes))
+        with self._lock:
+            if fresh := [each for each in dict.fromkeys(found) if each not in self._numbers]:
+                self._numbers.update(zip(fresh, range(len(self), len(self) + len(fresh))))
+                self._store(*zip(*fresh))
+        return np.array([self._numbers[each] for each in found], np.int64)
+
+    def _store(self, cities: Sequence[bytes], codes: Sequence[bytes], dominoes: Sequence[int]) -> None:
+        """The arrays double when they are full."""
+        used = self._stored.first[-1]
+        first = np.append(self._stored.first, used + np.cumsum(list(map(len, cities))) // 4)
+        arrays = [each if len(each) >= first[-1] else np.resize(each, 2 * first[-1]) for each in self._stored[1:]]
+        for array, more in zip(arrays, (cities, codes)):
+            array[used : first[-1]] = np.frombuffer(b"".join(more), array.dtype)
+        arrays[-1][used : first[-1]] = UNCHOSEN
+        self._stored, self.dominoes = Stored(first, *arrays), np.append(self.dominoes, dominoes)
+
+    def rows(self, numbers: Array, graph: Adjacency) -> Rows:
+        with self._lock:
+            return sparse_rows(self._stored, numbers, graph)
+
+    def shifted(self, number: int) -> int:
+        return int(self._stored.shifts[self._stored.first[number] : self._stored.first[number + 1]].sum())
+
+    def unshift(self, numbers: Array, multipliers: Array, potentials: Array) -> None:
+        """Turn the degrees' duals for the rows into those for the cuts as they are stated."""
+        _unshift(self._stored, numbers, multipliers, potentials)
+
+    def subtract(self, numbers: Array, multipliers: Array, graph: Adjacency, costs: Array) -> None:
+        """Each edge's coefficients, times the multipliers, from its cost."""
+        _visit(self._stored, numbers, graph, np.zeros(self.size, np.int64), multipliers, costs, True)
 
     def violations(self, support: Support, numbers: Array) -> Array:
         graph, lacking = adjacency(*support[:3]), self.floors(numbers).astype(np.float64)
-        _subtract_counts(self.stored, numbers, graph, support.values[graph.edge], np.zeros(self.size, np.int64), lacking)
+        _visit(self._stored, numbers, graph, np.zeros(self.size, np.int64), lacking, support.values, False)
         return lacking
 
     def projected(self, numbers: Array, vertices: Array, size: int) -> Array:
         """Codes for a shrunk graph. `vertices` has a vertex for the one city that stands for it, and else -1."""
         codes = np.zeros((len(numbers), size + 1), np.int64)
-        _scatter(self.stored, numbers, vertices, codes)
+        _scatter(self._stored, numbers, vertices, codes)
         return codes[:, :-1]
 
 
@@ -85,19 +100,32 @@ def _compress(row: Array, cities: Array, codes: Array) -> tuple[int, int]:
 
 
 @kernel(_nrt=False)
-def _subtract_counts(stored: Stored, numbers: Array, graph: Adjacency, values: Array, code: Array, totals: Array) -> None:
+def _visit(stored: Stored, numbers: Array, graph: Adjacency, code: Array, by_cut: Array, by_edge: Array, transposed: bool) -> None:
+    """Take the cuts' coefficients times `by_edge` from `by_cut`, or the reverse. An arc between listed cities counts half."""
     for row in range(len(numbers)):
-        start, stop, total = stored.first[numbers[row]], stored.first[numbers[row] + 1], 0.0
-        for entry in range(index(start), index(stop)):
+        start, stop, total = index(stored.first[numbers[row]]), index(stored.first[numbers[row] + 1]), 0.0
+        for entry in range(start, stop):
             code[index(stored.cities[entry])] = stored.codes[entry]
-        for entry in range(index(start), index(stop)):
+        for entry in range(start, stop):
             city, own = index(stored.cities[entry]), stored.codes[entry]
             for arc in range(index(graph.first[city]), index(graph.first[city + 1])):
                 other = code[index(graph.head[arc])]
-                total += values[arc] * (coefficient(own ^ other) << (other == 0))
-        for entry in range(index(start), index(stop)):
+                if other != own:
+                    halves = coefficient(own ^ other) << (other == 0)
+                    if transposed:
+                        by_edge[index(graph.edge[arc])] -= 0.5 * by_cut[row] * halves
+                    else:
+                        total += by_edge[index(graph.edge[arc])] * halves
+        for entry in range(start, stop):
             code[index(stored.cities[entry])] = 0
-        totals[row] -= total / 2
+        by_cut[row] -= total / 2
+
+
+@kernel(_nrt=False)
+def _unshift(stored: Stored, numbers: Array, multipliers: Array, potentials: Array) -> None:
+    for row in range(len(numbers)):
+        for entry in range(stored.first[numbers[row]], stored.first[numbers[row] + 1] if multipliers[row] else 0):
+            potentials[stored.cities[entry]] -= stored.shifts[entry] * multipliers[row]
 
 
 @kernel(_nrt=False)

@@ -8,9 +8,19 @@ from prsolve.core.numbers import Array
 from prsolve.kernels.adjacency import Adjacency
 from prsolve.kernels.jit import kernel
 from prsolve.problems.tsp.relaxations.cut_codes import HANDLE, coefficient, count_bits, dominoes_in
-from prsolve.problems.tsp.relaxations.cut_pool import Stored
 
+UNCHOSEN = -128
 _STARTS = 3
+
+
+class Stored(NamedTuple):
+    """Cuts in compressed rows, each with only the cities whose code is not 0."""
+
+    first: Array
+    cities: Array
+    codes: Array
+    shifts: Array
+    """`UNCHOSEN` until the cut first enters an LP."""
 
 
 class Rows(NamedTuple):
@@ -21,26 +31,25 @@ class Rows(NamedTuple):
     """Each row's shifts, added up."""
 
 
-def sparse_rows(stored: Stored, numbers: Array, graph: Adjacency, shifts: Array, choose: bool) -> Rows:
-    """`shifts` has one for each stored code. They are chosen anew if asked."""
+def sparse_rows(stored: Stored, numbers: Array, graph: Adjacency) -> Rows:
     size, count = len(graph.first) - 1, len(numbers)
     room = min(count * len(graph.arc), int((stored.first[numbers + 1] - stored.first[numbers]).sum()) * np.diff(graph.first).max())
     rows = Rows(np.zeros(count + 1, np.int32), np.empty(room, np.int32), np.empty(room), np.zeros(count))
-    _write(stored, numbers, graph, shifts, choose, *np.zeros((2, size), np.int64), rows)
+    _write(stored, numbers, graph, *np.zeros((2, size), np.int64), rows)
     return rows._replace(columns=rows.columns[: rows.starts[-1]], values=rows.values[: rows.starts[-1]])
 
 
 @kernel(_nrt=False)
 def _write(
-    stored: Stored, numbers: Array, graph: Adjacency, shifts: Array, choose: bool, code: Array, shift: Array, rows: Rows
+    stored: Stored, numbers: Array, graph: Adjacency, code: Array, shift: Array, rows: Rows
 ) -> None:
-    count = 0
+    count, shifts = 0, stored.shifts
     for row in range(len(numbers)):
         start, stop = stored.first[numbers[row]], stored.first[numbers[row] + 1]
-        cities, fewest = stored.cities[start:stop], 2 * len(graph.head)
+        cities, fewest = stored.cities[start:stop], 2 * len(graph.head) + 1
         for entry in range(start, stop):
             code[stored.cities[entry]] = stored.codes[entry]
-        for way in range(_STARTS if choose else 0):
+        for way in range(_STARTS if shifts[start] == UNCHOSEN else 0):
             for city in cities:
                 shift[city] = (way > 0) * count_bits(dominoes_in(code[city])) + (way > 1) * (code[city] >= HANDLE)
             entries = _descend(graph, cities, code, shift)
@@ -80,11 +89,3 @@ def _descend(graph: Adjacency, cities: Array, code: Array, shift: Array) -> int:
                 shift[city] += 1 if ups > downs else -1
                 changed = True
     return entries
-
-
-@kernel(_nrt=False)
-def unshift(stored: Stored, numbers: Array, shifts: Array, multipliers: Array, potentials: Array) -> None:
-    """Turn the degrees' duals into those that go with the cuts as they are stated."""
-    for row in range(len(numbers)):
-        for entry in range(stored.first[numbers[row]], stored.first[numbers[row] + 1] if multipliers[row] else 0):
-            potentials[stored.cities[entry]] -= shifts[entry] * multipliers[row]

@@ -1,20 +1,26 @@
 """The subtour LP of Dantzig, Fulkerson and Johnson (1954), over all pairs."""
 
+from functools import partial
+
 import numpy as np
 
 from prsolve.core.errors import InputError
 from prsolve.core.numbers import Array
 from prsolve.core.result import Record
 from prsolve.core.solver import Run
+from prsolve.modeling.highs import Highs
+from prsolve.modeling.linear import LinearSolution, solve_linear
 from prsolve.problems.tsp import schedule
 from prsolve.problems.tsp.arrays import SpatialIndex
 from prsolve.problems.tsp.instance import Tsp
 from prsolve.problems.tsp.relaxations.goals import Goal
 from prsolve.problems.tsp.relaxations.held_karp import OneTrees
 from prsolve.problems.tsp.relaxations.subtours import subtours
-from prsolve.problems.tsp.relaxations.tour_lp import TourLp, tour_in
+from prsolve.problems.tsp.relaxations.tour_lp import TourLp, add_cut_block, degree_model, tour_in
 
 _ASCENT_FROM = 400
+_HIGHS = partial(Highs, scaled=False, presolve="off", simplex_dual_edge_weight_strategy=1)
+"""Its sparse pivots suit any number of cities. Devex pricing needs no new weights after a change of rows."""
 
 
 def are_fixed(instance: Tsp, tails: Array, heads: Array) -> Array:
@@ -30,7 +36,7 @@ class SubtourLp:
         if space.size > _ASCENT_FROM:  # it finds most of the missing edges, and a bound to fall back on
             self.trees.ascend(run.part(schedule.ASCENT_BEFORE_LP), 700)
         tails, heads = self.trees.tails, self.trees.heads
-        self.lp = TourLp(space.size, tails, heads, self._costs(0), are_fixed(self.instance, tails, heads))
+        self.lp = TourLp(space.size, tails, heads, self._costs(0), are_fixed(self.instance, tails, heads), _HIGHS)
         self.rounds, self.value = 0, 0.0
         self.tour: Array | None = None
         """The LP's solution, if that is a tour."""
@@ -45,12 +51,21 @@ class SubtourLp:
             total[members ^ members[self.trees.special]] += duals[lp.size + row]
         return -total / self._scale
 
+    def _optimum(self, run: Run) -> LinearSolution:
+        lp, instance = self.lp, self.instance
+        if run.backend in (None, "highs"):
+            return lp.solve(run.budget)
+        fixed = are_fixed(instance, lp.tails, lp.heads)
+        model = degree_model(lp.size, lp.tails, lp.heads, lp.costs, fixed, np.ndarray.tolist)
+        add_cut_block(model, [lp.cuts[row] for row in lp.rows], lp.tails, lp.heads)
+        return solve_linear(model, run)
+
     def solve(self, run: Run) -> bool:
         """Return whether it got to the optimum. Otherwise the proof rests on the last duals."""
         lp, trees, duals = self.lp, self.trees, None
         while run.max_steps is None or self.rounds < run.max_steps:
             solving = run.part(at_most=run.budget.remaining - 4 * trees.pricing_seconds)
-            solution = lp.solve(solving)
+            solution = self._optimum(solving)
             if solution.status != "optimal" or solution.values is None:
                 break
             if solution.duals is None:
@@ -60,7 +75,7 @@ class SubtourLp:
             if solving.budget.expired:
                 break
             if run.backend in (None, "highs"):
-                lp.retire(solution)
+                lp.retire()
             if lp.activate(lp.cuts.add(subtours(self._support, run.rng))):
                 continue
             known = len(trees.tails)

@@ -1,26 +1,28 @@
 """The LP over some of the edges, with the degree equations and a changing list of cuts."""
 
+import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from prsolve.check.tsp.public import MAX_WEIGHT, Cut, Dual, counts, in_range, in_tour, least_count
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
-from prsolve.core.solver import Evidence, Run
+from prsolve.core.solver import Evidence
 from prsolve.kernels.adjacency import adjacency
-from prsolve.modeling.highs import Highs
-from prsolve.modeling.linear import LinearModel, LinearSolution, solve_linear
+from prsolve.modeling.dual_simplex import DualSimplex
+from prsolve.modeling.linear_model import LinearModel, LinearSolution
+from prsolve.problems.tsp.relaxations.cut_codes import codes_of
 from prsolve.problems.tsp.relaxations.cut_pool import CutPool
 from prsolve.problems.tsp.relaxations.shrinking import TINY, Support
-from prsolve.problems.tsp.relaxations.sparse_rows import sparse_rows, unshift
+if TYPE_CHECKING:
+    from prsolve.modeling.highs import Highs
 import os
 P=lambda k,d: float(os.environ.get(k,d))
 _IDLE_ROUNDS = P("IDLE",2)
-_DEVEX = int(P("DEVEX",1))
-"""HiGHS's default pricing has to set up its weights anew after each change of rows."""
 
 
 def degree_model(
@@ -70,57 +72,60 @@ def cut_fields(cuts: Sequence[Cut], size: int) -> Evidence:
 class TourLp:
     """The rows after the degrees are listed in `rows`: a cut by its number, or the banned tour t as ~t."""
 
-    def __init__(self, size: int, tails: Array, heads: Array, costs: Array, fixed: Array) -> None:
+    def __init__(
+        self,
+        size: int,
+        tails: Array,
+        heads: Array,
+        costs: Array,
+        fixed: Array,
+        engine: Callable[[LinearModel], "DualSimplex | Highs"] = DualSimplex,
+    ) -> None:
         self.size, self.tails, self.heads, self.costs = size, tails, heads, costs
-        self.low, self.high = fixed.astype(bool), np.ones(len(tails), bool)
-        self.cuts, self._shifts = CutPool(size), np.empty(0, np.int8)
-        self.rows = np.empty(0, np.int64)
-        self._banned: list[Array] = []
-        self._idle = np.empty(0, np.int64)
-        self._floors = np.empty(0)
-        from prsolve.modeling.dual_simplex import DualSimplex
-        self.highs = DualSimplex(self._model())
+        self.cuts, self.banned = CutPool(size), 0
+        self.rows, self._idle = np.empty((2, 0), np.int64)
+        self._tours: list[Array] = []
+        self.borders: dict[int, bool] = {}
+        """The sets that have been branched on, as the checker knows them."""
+        self.engine = engine(degree_model(size, tails, heads, costs, fixed, np.ndarray.tolist))
+        self.hold_in_reserve(tails[:0], heads[:0], costs[:0])
 
-    def _model(self) -> LinearModel:
-        return degree_model(self.size, self.tails, self.heads, self.costs, self.low, np.ndarray.tolist)
+    def copy(self) -> "TourLp":
+        """With its own basis, rows and edges. The pool of cuts stays shared."""
+        twin = copy.copy(self)
+        twin.engine = copy.copy(self.engine)
+        return twin
 
-    def solve(self, run: Run) -> LinearSolution:
-        if run.backend in (None, "highs"):
-            return self.optimum(run.budget)
-        model = self._model()
-        add_cut_block(model, [self.cuts[row] for row in self.rows], self.tails, self.heads)
-        return solve_linear(model, run)
-
-    def optimum(self, budget: Budget) -> LinearSolution:
-        solution = self.highs.solve(budget)
-        if solution.duals is not None: self._unshift(solution.duals)
+    def solve(self, budget: Budget, *cutoff: float) -> LinearSolution:
+        solution = self.engine.solve(budget, *cutoff)
+        if solution.duals is not None:
+            self._unshift(solution.duals)
         return solution
 
-    def _unshift(self, duals):
-        own = self.rows >= 0
-        unshift(self.cuts.stored, self.rows[own], self._shifts, duals[self.size :][own], duals)
+    def _unshift(self, duals: Array) -> Array:
+        self.cuts.unshift(self.rows[self.rows >= 0], duals[self.size :][self.rows >= 0], duals)
         return duals
 
-    def duals(self, solution: LinearSolution, scale: float) -> Iterator[Dual]:
-        """For the costs over `scale`. An infeasible LP gives a ray, whose sign is tried both ways."""
-        ray = solution.status != "optimal"
-        if ray:
-            direction = self._unshift(self.highs.dual_ray())
-            unit = direction * 2**30 / max(np.abs(direction).max(), 1e-300)
-            candidates = [unit, -unit]
+    def duals(self, solution: LinearSolution, scale: float) -> Dual | None:
+        """For the costs over `scale`, or a ray if the LP is infeasible. None if they are out of range."""
+        if ray := solution.duals is None:
+            values = self._unshift(self.engine.dual_ray())
+            values *= 2**30 / max(np.abs(values).max(), 1e-300)
         else:
-            candidates = [solution.duals / scale]  # type: ignore[operator]
-        for values in candidates:
-            whole = np.rint(np.clip(values, -MAX_WEIGHT, MAX_WEIGHT)).astype(np.int64)
-            amounts = np.maximum(whole[self.size :], 0)
-            used, banned = (amounts > 0) & (self.rows >= 0), self.rows < 0
-            dual = Dual(whole[: self.size], self.rows[used], amounts[used], amounts[banned], ray)
-            if in_range(dual, self.cuts) and (whole[self.size :] >= -(2**20 if ray else MAX_WEIGHT)).all():
-                yield dual
+            values = solution.duals / scale
+        whole = np.rint(np.clip(values, -MAX_WEIGHT, MAX_WEIGHT)).astype(np.int64)
+        equations = np.isin(self.rows, [cut for cut, more in self.borders.items() if not more])
+        amounts = np.where(equations, whole[self.size :], np.maximum(whole[self.size :], 0))
+        used, banned = (amounts != 0) & (self.rows >= 0), self.rows < 0
+        dual = Dual(whole[: self.size], self.rows[used], amounts[used], amounts[banned], ray)
+        return dual if in_range(dual, self.cuts, self.borders) else None
 
     def set_costs(self, costs: Array) -> None:
         self.costs = costs
-        self.highs.set_costs(costs)
+        self.engine.set_costs(costs)
+
+    def restrict(self, low: Array, high: Array) -> None:
+        self.engine.set_bounds(np.arange(len(low)), low, high)
 
     def support(self, values: Array) -> Support:
         used = values > TINY
@@ -128,71 +133,73 @@ class TourLp:
 
     def activate(self, numbers: Array) -> int:
         """Add cuts of the pool, and return how many of them the LP did not have."""
-        numbers, stored = np.setdiff1d(numbers, self.rows), self.cuts.stored
-        if len(numbers):
-            self._shifts = np.concatenate([self._shifts, np.zeros(len(stored.codes) - len(self._shifts), np.int8)])
-            rows = sparse_rows(stored, numbers, adjacency(self.size, self.tails, self.heads), self._shifts, True)
+        if fresh := sorted(set(numbers.tolist()).difference(self.rows.tolist())):
+            numbers = np.array(fresh)
+            rows = self.cuts.rows(numbers, adjacency(self.size, self.tails, self.heads))
             self._add_rows(numbers, self.cuts.floors(numbers) - 2 * rows.shifted, *rows[:3])
-        return len(numbers)
+        return len(fresh)
+
+    def add_cuts(self, cuts: Sequence[Cut]) -> None:
+        self.activate(self.cuts.add(map(codes_of, cuts)))
 
     def _add_rows(self, numbers: Array, floors: Array, starts: Array, columns: Array, values: Array) -> None:
-        self.highs.add_rows(floors, np.full(len(floors), math.inf), starts, columns, values)
-        self.rows, self._floors = np.r_[self.rows, numbers], np.r_[self._floors, floors]
-        self._idle = np.r_[self._idle, np.zeros(len(floors), np.int64)]
+        self.engine.add_rows(floors, np.full(len(floors), math.inf), starts, columns, values)
+        self.rows, self._idle = np.append(self.rows, numbers), np.append(self._idle, 0 * numbers)
 
     def ban(self, following: Array) -> None:
-        self._banned.append(following)
+        self._tours, self.banned = [*self._tours, following], self.banned + 1
         columns = np.flatnonzero(in_tour(following, self.tails, self.heads))
         entries = np.array([0, len(columns)]), columns, np.full(len(columns), -1.0)
-        self._add_rows(np.array([-len(self._banned)]), np.array([2.0 - self.size]), *entries)
+        self._add_rows(np.array([-self.banned]), np.array([2.0 - self.size]), *entries)
 
-    def retire(self, solution: LinearSolution) -> None:
-        """Drop the cuts that have been slack for a while."""
-        assert solution.duals is not None
-        self._idle = np.where((solution.duals[self.size :] > 0) | (self.rows < 0), 0, self._idle + 1)
-        stale = self._idle > _IDLE_ROUNDS
-        if stale.sum() > 10:
-            stale &= self.highs.is_basic()[len(self.tails)+self.size:]
-            self.highs.delete_rows(self.size + np.flatnonzero(stale))
-            self.rows, self._idle, self._floors = self.rows[~stale], self._idle[~stale], self._floors[~stale]
+    def retire(self) -> None:
+        """After a solve, drop the cuts that have been slack for a while."""
+        self._idle = (self._idle + 1) * (self.engine.slack_rows()[self.size :] & (self.rows >= 0))
+        for cut in self.borders:
+            self._idle[self.rows == cut] = 0
+        if (stale := self._idle > _IDLE_ROUNDS).sum() > 10:
+            self.engine.delete_rows(self.size + np.flatnonzero(stale))
+            self.rows, self._idle = self.rows[~stale], self._idle[~stale]
+
+    def gap_of(self, cut: int) -> tuple[int, float, float]:
+        """For the engine to split: a set's row, and its values where the border is crossed twice and four times."""
+        floor = 2.0 - 2 * self.cuts.shifted(cut)
+        return len(self.tails) + self.size + int((self.rows == cut).argmax()), floor, floor + 2
 
     def add_edges(self, tails: Array, heads: Array, costs: Array) -> None:
-        count = len(tails)
-        own = np.flatnonzero(self.rows >= 0)
-        starts, columns, values, _ = sparse_rows(self.cuts.stored, self.rows[own], adjacency(self.size, tails, heads), self._shifts, False)
-        rows = own.repeat(np.diff(starts))
+        count, own = len(tails), np.flatnonzero(self.rows >= 0)
+        starts, columns, values, _ = self.cuts.rows(self.rows[own], adjacency(self.size, tails, heads))
+        parts = [(ends, np.arange(count), np.ones(count)) for ends in (tails, heads)]
+        parts.append((self.size + own.repeat(np.diff(starts)), columns, values))
         for row in np.flatnonzero(self.rows < 0):
-            shared = np.flatnonzero(in_tour(self._banned[~self.rows[row]], tails, heads))
-            rows, columns, values = np.r_[rows, 0 * shared + row], np.r_[columns, shared], np.r_[values, 0 * shared - 1]
-        rows, columns = np.r_[tails, heads, self.size + rows], np.r_[:count, :count, columns]
+            shared = np.flatnonzero(in_tour(self._tours[~self.rows[row]], tails, heads))
+            parts.append((np.full(len(shared), self.size + row), shared, np.full(len(shared), -1.0)))
+        rows, columns, values = map(np.concatenate, zip(*parts))
         order = np.argsort(columns, kind="stable")
         starts = np.searchsorted(columns[order], np.arange(count + 1))
-        values = np.r_[np.ones(2 * count), values][order]
-        self.highs.add_columns(costs, np.zeros(count), np.ones(count), starts, rows[order], values)
-        self.tails, self.heads = np.r_[self.tails, tails], np.r_[self.heads, heads]
-        self.costs = np.r_[self.costs, costs]
-        self.low, self.high = np.r_[self.low, np.zeros(count, bool)], np.r_[self.high, np.ones(count, bool)]
+        self.engine.add_columns(costs, np.zeros(count), np.ones(count), starts, rows[order], values[order])
+        self.tails, self.heads = np.append(self.tails, tails), np.append(self.heads, heads)
+        self.costs = np.append(self.costs, costs)
 
     def drop_edges(self, dropped: Array) -> None:
-        self.highs.delete_columns(np.flatnonzero(dropped))
+        self.engine.delete_columns(np.flatnonzero(dropped))
         self.tails, self.heads, self.costs = self.tails[~dropped], self.heads[~dropped], self.costs[~dropped]
-        self.low, self.high = self.low[~dropped], self.high[~dropped]
 
-    def restrict(self, low: Array, high: Array) -> None:
-        changed = np.flatnonzero((low != self.low) | (high != self.high))
-        self.highs.set_bounds(changed, low[changed].astype(float), high[changed].astype(float))
-        self.low, self.high = low, high
+    def hold_in_reserve(self, tails: Array, heads: Array, costs: Array) -> None:
+        """Edges outside the LP that are few enough to price in every round."""
+        self._reserve = tails, heads, costs
+        self._reserve_graph = adjacency(self.size, tails, heads)
 
-    def probe(self, column: int, value: float, iterations: int, budget: Budget) -> float:
-        """Roughly the objective with one edge set to a value."""
-        columns = np.array([column])
-        self.highs.set_bounds(columns, np.array([value]), np.array([value]))
-        self.highs.set_options(simplex_iteration_limit=iterations)
-        solution = self.highs.solve(budget)
-        if not budget.expired:
-            self.highs.set_options(simplex_iteration_limit=2**31 - 1)
-            self.highs.set_bounds(columns, np.zeros(1), np.ones(1))
-        return math.inf if solution.status == "infeasible" else solution.objective
+    def draw_on_reserve(self, duals: Array) -> int:
+        """Add those whose reduced cost is negative, and return how many. A banned tour only makes edges dearer."""
+        (tails, heads, costs), amounts = self._reserve, duals[self.size :]
+        reduced, used = costs - duals[tails] - duals[heads], (amounts != 0) & (self.rows >= 0)
+        if len(reduced):
+            self.cuts.subtract(self.rows[used], amounts[used], self._reserve_graph, reduced)
+        if len(entering := np.flatnonzero(reduced < -1e-6)):
+            self.add_edges(tails[entering], heads[entering], costs[entering])
+            self._reserve = tails, heads, np.where(reduced < -1e-6, np.inf, costs)
+        return len(entering)
 
 
 def tour_in(support: Support) -> Array | None:
@@ -200,7 +207,7 @@ def tour_in(support: Support) -> Array | None:
     used = support.values > 0.5
     if used.sum() != support.size or support.values[~used].max(initial=0) > 1e-5:
         return None
-    ends = np.r_[support.tails[used], support.heads[used]]
+    ends = np.append(support.tails[used], support.heads[used])
     links = np.roll(ends, support.size)[np.argsort(ends)].reshape(-1, 2).tolist()
     tour = [0, links[0][0]]
     while (city := sum(links[tour[-1]]) - tour[-2]) and len(tour) < support.size:

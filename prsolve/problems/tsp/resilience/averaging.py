@@ -10,7 +10,7 @@ from prsolve.check.tsp.public import CEILING, Dual, TourScenarios, all_edges, ed
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
 from prsolve.problems.tsp import schedule
-from prsolve.problems.tsp.relaxations.cut_pool import Cutter
+from prsolve.problems.tsp.relaxations.separation import separate
 from prsolve.problems.tsp.relaxations.held_karp import first_edges
 from prsolve.problems.tsp.relaxations.tour_lp import TourLp, cut_fields
 from prsolve.problems.tsp.resilience.guessing import Guesser
@@ -28,7 +28,6 @@ class Averaging:
         self.lp = TourLp(
             edges.size, edges.tails[chosen], edges.heads[chosen], 0.0 * chosen, edges.forced[chosen]
         )
-        self._cutter = Cutter(self.lp, run.rng)
         self.dual: Dual | None = None
         self._best: tuple[int, list[Array]] = CEILING, []
 
@@ -58,15 +57,15 @@ class Averaging:
         edges, lp, history = self.edges, self.lp, []
         edges.weights, target = mixed_weights(self.ranges, edges, self._low, self.tours)
         lp.set_costs(edges.weights[edges.find(lp.tails, lp.heads)] * self._scale)
-        while (solution := lp.highs.solve(run.budget)).status == "optimal" and not run.budget.expired:
+        while (solution := lp.solve(run.budget)).status == "optimal" and not run.budget.expired:
             assert solution.values is not None
             history.append(solution.objective)
             gap = target * self._scale - solution.objective
             slow = len(history) > patience and history[-1] - history[-1 - patience] <= 0.01 * gap
-            dual = next(lp.duals(solution, self._scale), None)
+            dual = lp.duals(solution, self._scale)
             if not slow and run.budget.remaining >= 0.2 * run.budget.seconds:
-                lp.retire(solution)
-                if self._cutter.cut(lp.support(solution.values), 30, run.budget):
+                lp.retire()
+                if separate(lp, lp.support(solution.values), 1, run.rng, self.tours[0]):
                     continue
             if dual is None:
                 return None

@@ -148,7 +148,7 @@ class TourMargins(Margins[Tsp]):
             self._imprecise = not small and trees.tour is not None
             if BranchAndCut.fits(space.size, run):
                 search = BranchAndCut(goal, first_edges(space, self.solution), run, is_harmless)
-                proof, self._imprecise = search.solve(max_nodes), search.imprecise
+                proof, self._imprecise = search.solve(max_nodes), search.planes.imprecise
         if found:
             self._imprecise = False
             yield from self._rivals(space.solution(space.numbers[found[0]]))

@@ -1,14 +1,13 @@
 """One LP, kept from draw to draw with its basis and its cuts, over the edges that a possible optimum can have."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
-from prsolve.check.tsp.public import Cut, Priced
+from prsolve.check.tsp.public import Priced
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
-from prsolve.problems.tsp.relaxations.cut_pool import Cutter
+from prsolve.problems.tsp.relaxations.separation import separate
 from prsolve.problems.tsp.relaxations.tour_lp import TourLp, tour_in
 from prsolve.search.branch_and_bound import BranchAndBound, Node, Stop
 
@@ -19,16 +18,12 @@ _Node = Node[dict[int, bool], None]
 
 class KeptLp:
     def __init__(self, priced: Priced) -> None:
-        self.edges = priced.edges
-        self._load(priced.cuts)
+        self.edges = edges = priced.edges
+        self.lp = TourLp(edges.size, edges.tails, edges.heads, np.zeros(len(edges.keys)), edges.forced)
+        self.lp.add_cuts(priced.cuts)
+        self.rng = np.random.default_rng(0)
         self.optima: dict[bytes, Array] = {}
         """The edges of earlier answers, the best of which starts the next search."""
-
-    def _load(self, cuts: Sequence[Cut]) -> None:
-        edges = self.edges
-        self.lp = TourLp(edges.size, edges.tails, edges.heads, np.zeros(len(edges.keys)), edges.forced)
-        self.lp.add_cuts([cut.copy() for cut in cuts])
-        self.cutter = Cutter(self.lp, np.random.default_rng(0))
 
     def shortest(self, costs: Array, budget: Budget) -> tuple[Array | None, bool]:
         """A mask of the edges, and whether the search ran to its end."""
@@ -37,8 +32,6 @@ class KeptLp:
         search.search(budget)
         if search.best is not None and len(self.optima) < _MAX_REMEMBERED:
             self.optima[search.best.tobytes()] = search.best
-        if budget.expired:  # HiGHS may still be running
-            self._load([self.lp.cuts[row] for row in self.lp.rows])
         return search.best, search.complete
 
 
@@ -60,7 +53,7 @@ class _Search(BranchAndBound[dict[int, bool], None]):
         high = np.ones(len(low), bool)
         low[list(node.case)] = high[list(node.case)] = list(node.case.values())
         lp.restrict(low, high)
-        while (solution := lp.highs.solve(budget)).status != "stopped" and not budget.expired:
+        while (solution := lp.solve(budget, self.cutoff)).status != "stopped":
             node.bound = max(node.bound, solution.bound)
             if node.bound >= self.cutoff or solution.values is None:
                 return
@@ -68,9 +61,9 @@ class _Search(BranchAndBound[dict[int, bool], None]):
             if tour_in(support) is not None:
                 self.best, node.bound = solution.values > 0.5, math.inf
                 return
-            lp.retire(solution)
+            lp.retire()
             rounds += bool((np.abs(support.values - 0.5) < 0.499).any())
-            if not self.kept.cutter.cut(support, int(rounds <= _COMB_ROUNDS), budget):
+            if not separate(lp, support, int(0 < rounds <= _COMB_ROUNDS), self.kept.rng):
                 return
             if rounds > 3 * _COMB_ROUNDS and (np.abs(support.values - 0.5) < 0.499).any():
                 return

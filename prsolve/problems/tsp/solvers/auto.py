@@ -14,8 +14,7 @@ _LP_UP_TO = 400
 def auto(instance: Tsp, run: Run) -> Outcome:
     """Lin-Kernighan and the Held-Karp bound, then branch and cut where the instance is small enough."""
     bounds, small = Bounds(instance, run), instance.nodes <= MAX_CITIES
-    if small and instance.missing is not None:  # where 1-trees are slow to reach the LP's bound
-        bounds.improve(run.part(schedule.TOUR_BEFORE_BRANCHING), population=1, kicks=instance.nodes)
+    if small:
         bounds.branch(run)
         bounds.enumerate_if_tiny()
         return bounds.outcome()

@@ -1,0 +1,199 @@
+"""The bound of one node. The LP suggests multipliers, and the checker's pricing judges them."""
+
+import math
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from prsolve.check.tsp.public import MAX_LISTED_TOURS, Dual, Edges, following_in
+from prsolve.core.budget import Budget
+from prsolve.core.numbers import Array
+from prsolve.core.solver import Run
+from prsolve.modeling.linear_model import LinearSolution
+from prsolve.problems.tsp.relaxations.goals import Goal
+from prsolve.problems.tsp.relaxations.separation import separate
+from prsolve.problems.tsp.relaxations.shrinking import Support
+from prsolve.problems.tsp.relaxations.tour_lp import TourLp, tour_in
+from prsolve.search.branch_and_bound import Node, Stop
+import os
+P=lambda k,d: float(os.environ.get(k,d))
+V=P("V",0)
+_EDGES_PER_CITY = P("COLS",3)
+_RESERVE_PER_CITY = P("RES",7)
+_OVERSHOOT = 1e-3
+"""How far the LP goes past the goal, so that rounding its duals cannot bring it back."""
+
+
+@dataclass
+class Case:
+    lp: TourLp
+    is_root: bool = False
+    path: tuple[tuple[int, int, int], ...] = ()
+    """The branches on edges above it: two cities, and whether their edge is in."""
+    support: Support | None = None
+    """The fractional point to branch on."""
+
+
+TourNode = Node[Case, Dual | None]
+
+
+@dataclass(frozen=True)
+class Patience:
+    """Cutting ends once so many rounds have closed less than a share of the gap."""
+
+    rounds: int
+    share: float
+    effort: int
+
+
+def is_fractional(values: Array) -> Array:
+    return np.abs(values - 0.5) < 0.5 - 1e-5
+
+
+class CuttingPlanes:
+    """`meet` hears of each tour that the LP finds. It may lower the goal's weight, and returns whether to go on."""
+
+    def __init__(self, goal: Goal, run: Run, meet: Callable[[Array], bool]) -> None:
+        self.goal, self.run, self.meet, self.guide = goal, run, meet, goal.tour
+        started = run.budget.elapsed
+        self.edges, self.scale = Edges(goal.weights), goal.cost_scale
+        self._checking_seconds, self._pricing_seconds = run.budget.elapsed - started, 0.0
+        self.tours: list[Array] = [goal.tour] * (goal.factor is not None)
+        """Banned from the LP, and left to the checker to score."""
+        self.imprecise = False
+        """Whether some tours lay closer to the target than the LP could resolve."""
+        self.reductions: list[tuple[Dual, int]] = []
+        self._meeting = threading.Lock()
+
+    def first_lp(self, tails: Array, heads: Array) -> TourLp:
+        edges = self.edges
+        chosen = np.unique(edges.find(tails, heads))
+        return TourLp(edges.size, *self._columns(chosen), edges.forced[chosen])
+
+    def _columns(self, chosen: Array) -> tuple[Array, Array, Array]:
+        return self.edges.tails[chosen], self.edges.heads[chosen], self.edges.weights[chosen] * self.scale
+
+    @property
+    def budget(self) -> Budget:
+        """What is left once the checker has its time."""
+        reserve = 1.3 * (self._checking_seconds + 2 * self._pricing_seconds)
+        return self.run.budget.part(at_most=self.run.budget.remaining - reserve)
+
+    @property
+    def cutoff(self) -> float:
+        return self.goal.enough * self.scale + _OVERSHOOT
+
+    def _bounds(self, case: Case) -> tuple[Array, Array]:
+        """The case's bounds on all edges, which its LP takes on for its own."""
+        edges, lp = self.edges, case.lp
+        low, high = edges.forced.copy(), np.ones(len(edges.keys), bool)
+        if case.path:
+            tails, heads, used = np.array(case.path).T
+            low[edges.find(tails, heads)] = high[edges.find(tails, heads)] = used
+        columns = edges.find(lp.tails, lp.heads)
+        lp.restrict(low[columns], high[columns])
+        return low, high
+
+    def tighten(self, node: TourNode, patience: Patience) -> None:
+        """Cut and price. The case keeps the last solution, unless no gap is left or the LP cannot see it."""
+        goal, case, lp, rng = self.goal, node.case, node.case.lp, self.run.rng.spawn(1)[0]
+        case.support, exhausted, effort = None, False, patience.effort
+        history: list[float] = []
+        self._bounds(case)
+        while True:
+            while lp.banned < len(self.tours):
+                lp.ban(following_in(self.tours[lp.banned]))
+            solution = lp.solve(self.budget, cutoff := self.cutoff)
+            if solution.status == "stopped":
+                raise Stop
+            gap = goal.enough * self.scale - solution.objective
+            support = lp.support(solution.values) if solution.objective < cutoff else None  # type: ignore[arg-type]
+            tour = support and tour_in(support)
+            fractional = support is not None and bool(is_fractional(support.values).any())
+            slow = len(history) >= patience.rounds and solution.objective - history[-patience.rounds] < patience.share * gap
+            stalled = exhausted or (slow and fractional)
+            drawn = solution.duals is not None and lp.draw_on_reserve(solution.duals)
+            if V>1 or V and case.is_root: print(len(case.path),round(gap/self.scale/float(goal.weights.scale),1),lp.engine.pivots,len(lp.rows),len(lp.tails),len(lp.engine._rows.values),drawn,np.round(lp.__dict__.pop('stats',0),2).tolist(),round(self.run.budget.elapsed,2))
+            if gap <= 0 or tour is not None or stalled:
+                if drawn or self._price(node, solution):
+                    exhausted = False
+                    continue
+                if node.bound >= goal.enough:
+                    return
+                if tour is not None:
+                    self._pass_by(tour, node)
+                    exhausted = False
+                    continue
+                if stalled and fractional and gap > 0:
+                    case.support = support
+                    return
+                if stalled or support is None:
+                    self.imprecise = True
+                    return
+            assert support is not None
+            lp.retire()
+            added = separate(lp, support, effort * fractional, rng, self.guide)
+            exhausted = not added and not drawn
+            if effort and fractional and 'stats' in lp.__dict__:
+                history.append(solution.objective)
+            elif stalled: pass
+
+    def _pass_by(self, tour: Array, node: TourNode) -> None:
+        """Unless the tour lowers the target enough to close the node, the LP must look past it."""
+        with self._meeting:
+            if not self.meet(tour):
+                raise Stop
+            if node.bound < self.goal.enough:
+                if len(self.tours) == MAX_LISTED_TOURS:
+                    self.imprecise = True
+                    raise Stop
+                self.tours.append(tour)
+
+    def _price(self, node: TourNode, solution: LinearSolution) -> bool:
+        """Bound the node over all edges. Return whether that has brought any into the LP."""
+        edges, lp, started = self.edges, node.case.lp, self.run.budget.elapsed
+        if (dual := lp.duals(solution, self.scale)) is None:
+            return False
+        low, high = self._bounds(node.case)
+        bound, reduced = edges.price(dual, lp.cuts, self.tours, low, high, lp.borders)
+        self._pricing_seconds = self.run.budget.elapsed - started
+        if (worth := (math.inf if bound > 0 else -math.inf) if dual.ray else bound) > node.bound:
+            node.bound, node.reason = worth, dual
+        if V and node.case.is_root: print("priced",(self.goal.enough-bound)/float(self.goal.weights.scale),len(edges.keys),round(self._pricing_seconds,3))
+        if node.bound >= self.goal.enough:
+            self._checking_seconds += self._pricing_seconds
+            return False
+        at_root = node.case.is_root and not dual.ray
+        if at_root:
+            reduced = self._reduce(lp, dual, self.goal.target - bound, reduced)
+            high = self._bounds(node.case)[1]
+        outside = high.copy()
+        outside[edges.find(lp.tails, lp.heads)] = False
+        count = int(_RESERVE_PER_CITY * edges.size)
+        if len(nearest := np.flatnonzero(outside)) > count:
+            nearest = nearest[np.argpartition(reduced[nearest], count)[:count]]
+        nearest = nearest[np.argsort(reduced[nearest])]
+        wanted = np.count_nonzero(reduced[nearest] < -(0 if dual.ray else 1e-7 / self.scale))
+        if wanted := min(wanted, max(100, edges.size // 2)):
+            lp.add_edges(*self._columns(nearest[:wanted]))
+        if wanted or at_root:
+            lp.hold_in_reserve(*self._columns(nearest[wanted:]))
+            self._bounds(node.case)
+        return bool(wanted)
+
+    def _reduce(self, lp: TourLp, dual: Dual, gap: int, reduced: Array) -> Array:
+        """Drop the edges that cannot matter, if there are enough to be worth the checker's time, and thin out the LP."""
+        edges = self.edges
+        kept = np.count_nonzero(edges.forced | (reduced < gap))
+        if kept < (0.5 if edges.are_few else 0.3) * len(reduced):
+            self.reductions.append((dual, self.goal.target))
+            self._checking_seconds += self._pricing_seconds
+            reduced = reduced[edges.reduce(gap, reduced)]
+        columns = edges.find(lp.tails, lp.heads)
+        limit = np.sort(reduced[columns])[: int(_EDGES_PER_CITY * edges.size)][-1]
+        dear = (reduced[columns] > max(limit, 1e-3 / self.scale)) & ~edges.forced[columns]
+        if (columns < 0).any() or dear.mean() > 0.15:
+            lp.drop_edges((columns < 0) | dear)
+        return reduced
