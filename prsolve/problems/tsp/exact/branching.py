@@ -27,7 +27,7 @@ from prsolve.problems.tsp.exact.sweeping import Swept, quick_sweep, thorough_swe
 from prsolve.problems.tsp.relaxations.goals import Goal, Proof
 from prsolve.problems.tsp.relaxations.shrinking import Support
 from prsolve.problems.tsp.relaxations.tour_lp import cut_fields, tour_in
-from prsolve.search.branch_and_bound import BranchAndBound, Node, Stop
+from prsolve.search.branch_and_bound import BranchAndBound, Node
 import os
 P=lambda k,d: float(os.environ.get(k,d))
 
@@ -35,9 +35,12 @@ _MAX_NUMBERS = 1_200_000
 """In a certificate, which keeps it near 20 MB."""
 _MIN_SWEPT = 12
 _SECONDS_PER_PAIR = 1.5e-7
+_MAX_SWEPT_PER_CITY = 12
+_SWEEPS = (P("N1",5), quick_sweep), (P("N2",40), quick_sweep), (P("N3",100), thorough_sweep)
+"""After how many nodes a sweep is tried. It costs about as much as the first few."""
 _SUBTOURS = Patience(1, 0, 0)
-_AT_ROOT = Patience(3, P("S1",0.3), 1), Patience(int(P("R2",4)), P("S2",0.1), int(P("E2",1)))
-_IN_TREE = Patience(int(P("RT",2)), P("ST",0.15), 1)
+_AT_ROOT = Patience(2, P("S1",0.3), 1), Patience(int(P("R2",6)), P("S2",0.05), int(P("E2",2)))
+_IN_TREE = Patience(P("RT",1.5), P("ST",0.15), int(P("ET",1)))
 
 
 class BranchAndCut(BranchAndBound[Case, Dual | None]):
@@ -73,8 +76,14 @@ class BranchAndCut(BranchAndBound[Case, Dual | None]):
         return self.goal.enough
 
     def solve(self, max_nodes: float = math.inf) -> Proof | None:
-        self._may_sweep = max_nodes > 1 and self.edges.size > _MIN_SWEPT and P("SWEEP",0)
-        self.search(self.run.budget, max_nodes, on_round=lambda: self._report(self.lower_bound))
+        def grow(most: float) -> None:
+            self.search(self.run.budget, min(most, max_nodes), self.run.threads, lambda: self.planes.stopped, lambda: self._report(self.lower_bound))
+
+        for nodes, method in _SWEEPS if max_nodes > 1 and self.edges.size > _MIN_SWEPT else ():
+            grow(nodes)
+            if self.open_count > 1 and not self.planes.stopped and self._finishes(method):
+                return self.proof_of(self.goal.target)
+        grow(max_nodes)
         if self.root.reason is None:
             return None
         return self.proof_of(int(min(self.lower_bound, self.goal.target)))
@@ -102,14 +111,15 @@ class BranchAndCut(BranchAndBound[Case, Dual | None]):
                 self.planes.guide = self._improve(node.case.support)
             if node.bound >= self.cutoff:
                 return
-        self._finish_by(quick_sweep)
 
-    def _finish_by(self, method: Callable[[Priced, Run], Swept | None]) -> bool:
+    def _finishes(self, method: Callable[[Priced, Run], Swept | None]) -> bool:
         """List all that the root's dual leaves. That is far quicker than branching, until it explodes."""
         goal, dual = self.goal, self.root.reason
-        if not self._may_sweep or self.tours or dual is None or not 0 <= goal.target <= MAX_TARGET:
+        if self.tours or dual is None or not 0 <= goal.target <= MAX_TARGET:
             return False
         priced = priced_for(self.edges, dual, self.lp.cuts, goal.target)
+        if len(priced.reduced) > _MAX_SWEPT_PER_CITY * self.edges.size:
+            return False
         budget = self.planes.budget.part(schedule.SWEEP_BEFORE_BRANCHING)
         if (found := method(priced, replace(self.run, budget=budget))) is None:
             return False
@@ -117,7 +127,8 @@ class BranchAndCut(BranchAndBound[Case, Dual | None]):
         if path is not None and edges.weights[path].sum() < goal.target:
             tour = tour_in(Support(edges.size, edges.tails[path], edges.heads[path], np.ones(len(path))))
             if tour is None or not self.planes.meet(tour) or edges.weights[path].sum() < goal.target:
-                raise Stop
+                self.planes.stopped = True
+                return False
         self.root.bound, self._order = goal.target, found.order
         return True
 

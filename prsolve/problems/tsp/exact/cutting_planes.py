@@ -1,9 +1,11 @@
 """The bound of one node. The LP suggests multipliers, and the checker's pricing judges them."""
 
+import bisect
 import math
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NoReturn
 
 import numpy as np
 
@@ -22,6 +24,7 @@ P=lambda k,d: float(os.environ.get(k,d))
 V=P("V",0)
 _EDGES_PER_CITY = P("COLS",3)
 _RESERVE_PER_CITY = P("RES",7)
+_LEAST_ROUND = P("LR",0.15)
 _OVERSHOOT = 1e-3
 """How far the LP goes past the goal, so that rounding its duals cannot bring it back."""
 
@@ -64,6 +67,8 @@ class CuttingPlanes:
         """Banned from the LP, and left to the checker to score."""
         self.imprecise = False
         """Whether some tours lay closer to the target than the LP could resolve."""
+        self.stopped = False
+        """For good, by `meet` or for want of time."""
         self.reductions: list[tuple[Dual, int]] = []
         self._meeting = threading.Lock()
 
@@ -99,20 +104,21 @@ class CuttingPlanes:
     def tighten(self, node: TourNode, patience: Patience) -> None:
         """Cut and price. The case keeps the last solution, unless no gap is left or the LP cannot see it."""
         goal, case, lp, rng = self.goal, node.case, node.case.lp, self.run.rng.spawn(1)[0]
-        case.support, exhausted, effort = None, False, patience.effort
-        history: list[float] = []
+        case.support, exhausted, effort = None, False, min(patience.effort, 1)
+        spent, marks, objectives = 0.0, [-math.inf], [-math.inf]
         self._bounds(case)
         while True:
             while lp.banned < len(self.tours):
                 lp.ban(following_in(self.tours[lp.banned]))
             solution = lp.solve(self.budget, cutoff := self.cutoff)
             if solution.status == "stopped":
-                raise Stop
+                self._stop()
             gap = goal.enough * self.scale - solution.objective
             support = lp.support(solution.values) if solution.objective < cutoff else None  # type: ignore[arg-type]
             tour = support and tour_in(support)
             fractional = support is not None and bool(is_fractional(support.values).any())
-            slow = len(history) >= patience.rounds and solution.objective - history[-patience.rounds] < patience.share * gap
+            earlier = objectives[bisect.bisect_right(marks, spent - patience.rounds) - 1]
+            slow = solution.objective - earlier < patience.share * gap
             stalled = exhausted or (slow and fractional)
             drawn = solution.duals is not None and lp.draw_on_reserve(solution.duals)
             if V>1 or V and case.is_root: print(len(case.path),round(gap/self.scale/float(goal.weights.scale),1),lp.engine.pivots,len(lp.rows),len(lp.tails),len(lp.engine._rows.values),drawn,np.round(lp.__dict__.pop('stats',0),2).tolist(),round(self.run.budget.elapsed,2))
@@ -134,21 +140,28 @@ class CuttingPlanes:
                     return
             assert support is not None
             lp.retire()
-            added = separate(lp, support, effort * fractional, rng, self.guide)
-            exhausted = not added and not drawn
-            if effort and fractional and 'stats' in lp.__dict__:
-                history.append(solution.objective)
-            elif stalled: pass
+            added, depth = separate(lp, support, effort * fractional, rng, self.guide)
+            exhausted = not added and not drawn and (effort == patience.effort or not fractional)
+            if depth is not None and added < P('FEW',0.02) * lp.size + 3:
+                effort = min(2 * effort, patience.effort)
+            if depth is not None:  # deep cuts pay in the end, though ties may hide that for a while
+                marks.append(spent)
+                objectives.append(solution.objective)
+                spent += max(1 - depth, _LEAST_ROUND)
+
+    def _stop(self) -> NoReturn:
+        self.stopped = True
+        raise Stop
 
     def _pass_by(self, tour: Array, node: TourNode) -> None:
         """Unless the tour lowers the target enough to close the node, the LP must look past it."""
         with self._meeting:
             if not self.meet(tour):
-                raise Stop
+                self._stop()
             if node.bound < self.goal.enough:
                 if len(self.tours) == MAX_LISTED_TOURS:
                     self.imprecise = True
-                    raise Stop
+                    self._stop()
                 self.tours.append(tour)
 
     def _price(self, node: TourNode, solution: LinearSolution) -> bool:

@@ -28,8 +28,9 @@ def separate(lp: TourLp, support: Support, effort: int, rng: np.random.Generator
     recent = np.arange(max(len(pool) - _SCANNED_PER_CITY * lp.size - 500, 0), len(pool))
     lacking = pool.violations(support, recent)
     violated = np.flatnonzero(lacking > _MIN_VIOLATION)
-    light = pool.add(subtours(support, rng, 1))
+    light = pool.add(subtours(support, rng, int(P('SP',1))))
     chosen = [light, recent[violated[np.argsort(-lacking[violated])[: int(most *P("POOL",0.3))]]]]
+    depth = None
     if effort:
         small, group = shrunk(support)
         graph = adjacency(*small[:3])
@@ -50,8 +51,9 @@ def separate(lp: TourLp, support: Support, effort: int, rng: np.random.Generator
             ranking = ranking[violations[ranking] > _MIN_VIOLATION]
             count = _keep_diverse(small, codes, ranking, *np.zeros((2, len(small.values))))
             lp.stats=(small.size,len(light),len(violated),len(codes)-len(near),len(near),len(ranking),count,dominoes[ranking[:count]].mean() if count else 0,violations[ranking[:count]].mean() if count else 0)
+            depth = violations[ranking[:count]].sum() / (count + 1)
             chosen.append(pool.add(codes[ranking[: min(count, most)]][:, group]))
-    return lp.activate(np.concatenate(chosen))
+    return lp.activate(np.concatenate(chosen)), depth
 
 
 @kernel(_nrt=False)

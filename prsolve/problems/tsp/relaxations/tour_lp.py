@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from prsolve.modeling.highs import Highs
 import os
 P=lambda k,d: float(os.environ.get(k,d))
-_IDLE_ROUNDS = P("IDLE",2)
+_IDLE_ROUNDS = P("IDLE",5)
 
 
 def degree_model(

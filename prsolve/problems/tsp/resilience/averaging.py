@@ -65,7 +65,7 @@ class Averaging:
             dual = lp.duals(solution, self._scale)
             if not slow and run.budget.remaining >= 0.2 * run.budget.seconds:
                 lp.retire()
-                if separate(lp, lp.support(solution.values), 1, run.rng, self.tours[0]):
+                if separate(lp, lp.support(solution.values), 1, run.rng, self.tours[0])[0]:
                     continue
             if dual is None:
                 return None

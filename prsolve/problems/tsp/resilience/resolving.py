@@ -63,7 +63,7 @@ class _Search(BranchAndBound[dict[int, bool], None]):
                 return
             lp.retire()
             rounds += bool((np.abs(support.values - 0.5) < 0.499).any())
-            if not separate(lp, support, int(0 < rounds <= _COMB_ROUNDS), self.kept.rng):
+            if not separate(lp, support, int(0 < rounds <= _COMB_ROUNDS), self.kept.rng)[0]:
                 return
             if rounds > 3 * _COMB_ROUNDS and (np.abs(support.values - 0.5) < 0.499).any():
                 return
