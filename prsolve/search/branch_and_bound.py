@@ -6,12 +6,13 @@ supplies `cutoff`, `relax` and `branch`.
 
 import heapq
 import math
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import count, repeat
+from itertools import count
 from typing import Generic, Literal, TypeVar
 
 from prsolve.core.budget import Budget
@@ -46,6 +47,8 @@ class BranchAndBound(ABC, Generic[Case, Reason]):
     """Plunging is best first, but a node's preferred child follows it at once."""
     eager = False
     """Whether nodes are relaxed when they are made, rather than when their turn comes. The root comes relaxed."""
+    _turn: threading.Condition | None = None
+    """Held by the thread whose turn it is, during a search."""
 
     def __init__(self, root: Node[Case, Reason]) -> None:
         self.root = root
@@ -54,6 +57,7 @@ class BranchAndBound(ABC, Generic[Case, Reason]):
         self.recording = True
         self._stack: list[Node[Case, Reason]] = []
         self._heap: list[tuple[float, int, Node[Case, Reason]]] = []
+        self._in_hand: list[Node[Case, Reason]] = []
         self._serials = count(step=1 if self.order == "plunging" else -1)
         self._leaf_bound = math.inf
         self._file(root)
@@ -65,7 +69,7 @@ class BranchAndBound(ABC, Generic[Case, Reason]):
 
     @abstractmethod
     def relax(self, node: Node[Case, Reason], budget: Budget) -> None:
-        """Raise the node's bound, and keep the reason. With several threads, calls run side by side."""
+        """Raise the node's bound, and keep the reason."""
 
     @abstractmethod
     def branch(self, node: Node[Case, Reason]) -> Sequence[Node[Case, Reason]]:
@@ -74,7 +78,7 @@ class BranchAndBound(ABC, Generic[Case, Reason]):
     def accept(
         self, node: Node[Case, Reason], children: Sequence[Node[Case, Reason]], budget: Budget
     ) -> bool:
-        """The last word on a split, never on two threads at once. A refused node stays open."""
+        """The last word on a split. A refused node stays open."""
         return True
 
     @property
@@ -89,7 +93,7 @@ class BranchAndBound(ABC, Generic[Case, Reason]):
     @property
     def lower_bound(self) -> float:
         best_waiting = self._heap[0][0] if self._heap else math.inf
-        return min(self._leaf_bound, best_waiting, *(node.bound for node in self._stack))
+        return min(self._leaf_bound, best_waiting, *(node.bound for node in self._stack + self._in_hand))
 
     @property
     def complete(self) -> bool:
@@ -108,55 +112,65 @@ class BranchAndBound(ABC, Generic[Case, Reason]):
         on_round: Callable[[], None] = lambda: None,
     ) -> None:
         """Work on the open nodes until none is left or a limit is met. A later call goes on from there."""
-        per_node = 2 if self.eager else 1
-        with ThreadPoolExecutor(threads) as pool, suppress(Stop):
-            while self.nodes + per_node <= max_nodes and not until():
-                spare = budget.part(at_most=budget.remaining - self.checking_seconds)
-                room = min(max(threads, per_node), max_nodes - self.nodes) // per_node
-                if spare.expired or not (batch := self._take(room)):
-                    break
-                self._round(batch, spare, max_nodes, pool if threads > 1 else None)
-                on_round()
+        per_node, ended = 2 if self.eager else 1, False
+        helpers: list[Future[None]] = []
+        self._turn = turn = threading.Condition(threading.Lock())
 
-    def _take(self, most: float) -> list[Node[Case, Reason]]:
-        batch: list[Node[Case, Reason]] = []
-        while len(batch) < most and self.open_count:
-            node = self._stack.pop() if self._stack else heapq.heappop(self._heap)[2]
-            if node.bound < self.cutoff:
-                batch.append(node)
-            else:
-                self._close(node)
-        return batch
+        def work() -> None:
+            nonlocal ended
+            with turn, suppress(Stop):
+                try:
+                    while not ended and self.nodes + per_node <= max_nodes and not until():
+                        spare = budget.part(at_most=budget.remaining - self.checking_seconds)
+                        if spare.expired or not (self.open_count or self._in_hand):
+                            break
+                        if self.open_count > 1 and len(helpers) + 1 < threads:
+                            helpers.append(pool.submit(work))
+                        if self.open_count:
+                            self._take_one(spare, max_nodes)
+                            on_round()
+                            turn.notify_all()
+                        else:
+                            turn.wait()
+                finally:
+                    ended = True
+                    turn.notify_all()
 
-    def _round(
-        self,
-        batch: list[Node[Case, Reason]],
-        budget: Budget,
-        max_nodes: float,
-        pool: ThreadPoolExecutor | None,
-    ) -> None:
-        def relax_all(nodes: list[Node[Case, Reason]]) -> None:
-            self.nodes += len(nodes)
-            list((pool.map if pool else map)(self.relax, nodes, repeat(budget)))
+        with ThreadPoolExecutor(threads) as pool:
+            work()
+        self._turn = None
+        for helper in helpers:
+            helper.result()
 
-        unsplit = list(batch)
+    @contextmanager
+    def side_by_side(self) -> Iterator[None]:
+        """Threads take turns, except in these blocks of `relax` and `branch`, which must change nothing shared."""
+        if not (turn := self._turn):
+            yield
+            return
+        turn.release()
+        try:
+            yield
+        finally:
+            turn.acquire()
+
+    def _take_one(self, budget: Budget, max_nodes: float) -> None:
+        node = self._stack.pop() if self._stack else heapq.heappop(self._heap)[2]
+        if node.bound >= self.cutoff:
+            return self._close(node)
+        self._in_hand.append(node)
+        self.nodes, split = self.nodes + 1 + self.eager, False
         try:
             if not self.eager:
-                relax_all(batch)
-            splits = [
-                (node, self.branch(node))
-                for node in batch
-                if node.bound < self.cutoff and self.nodes < max_nodes
-            ]
-            if self.eager:
-                relax_all([child for _, children in splits for child in children])
-            for node, children in splits:
-                if not children or self.accept(node, children, budget):
-                    unsplit.remove(node)
-                    self._split(node, children)
+                self.relax(node, budget)
+            if node.bound < self.cutoff and (self.eager or self.nodes < max_nodes):
+                children = self.branch(node)
+                for child in children if self.eager else ():
+                    self.relax(child, budget)
+                split = not children or self.accept(node, children, budget)
         finally:
-            for node in unsplit:
-                self._file(node)
+            self._in_hand.remove(node)
+            self._split(node, children) if split else self._file(node)
 
     def _split(self, node: Node[Case, Reason], children: Sequence[Node[Case, Reason]]) -> None:
         if not children:

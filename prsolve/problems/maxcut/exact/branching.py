@@ -129,7 +129,8 @@ class Tree(BranchAndBound[_Ties[State], Leaf]):
             best = self.best.sides[leaders]
             keeps_ties = np.array_equal(_expanded(best, literals), self.best.sides)
             case = Case(literals, graph, enough, best if keeps_ties else None, ties.state)
-            estimate = self.bounder.estimate(case, Run(budget, ties.rng))
+            with self.side_by_side():
+                estimate = self.bounder.estimate(case, Run(budget, ties.rng))
         leaf = estimate.leaf
         node.bound = -whole.floor(constant + leaf.bound)
         node.reason = replace(leaf, cost=leaf.cost.plus(Cost(1e-4, node_work(whole))))

@@ -38,6 +38,7 @@ _SECONDS_PER_PAIR = 1.5e-7
 _MAX_SWEPT_PER_CITY = 12
 _SWEEPS = (P("N1",5), quick_sweep), (P("N2",40), quick_sweep), (P("N3",100), thorough_sweep)
 """After how many nodes a sweep is tried. It costs about as much as the first few."""
+_IMPROVEMENT_SPACING = P("IMP",1.4)
 _SUBTOURS = Patience(1, 0, 0)
 _AT_ROOT = Patience(2, P("S1",0.3), 1), Patience(int(P("R2",6)), P("S2",0.05), int(P("E2",2)))
 _IN_TREE = Patience(P("RT",1.5), P("ST",0.15), int(P("ET",1)))
@@ -59,12 +60,12 @@ class BranchAndCut(BranchAndBound[Case, Dual | None]):
         self.goal, self.run, self._improve = goal, run, improve
         self.planes = CuttingPlanes(goal, run, meet)
         self.lp, self.edges, self.tours = self.planes.first_lp(*first_edges), self.planes.edges, self.planes.tours
-        self.subtour_bound: tuple[float, bool] | None = None
-        """The value of the subtour LP in the goal's weights, and whether a tour has it."""
+        self.subtour_bound: float | None = None
+        """The value of the subtour LP, in the goal's weights."""
         self._reported, self._next_improvement = -math.inf, 0.0
         self._order: Array | None = None
         """Of the sweep that closed the root."""
-        super().__init__(Node(Case(self.lp, is_root=True), None))
+        super().__init__(Node(Case(self.lp, run.rng, is_root=True), None))
 
     @staticmethod
     def fits(size: int, run: Run, times: float = 3) -> bool:
@@ -95,22 +96,25 @@ class BranchAndCut(BranchAndBound[Case, Dual | None]):
 
     def relax(self, node: TourNode, budget: Budget) -> None:
         if node is not self.root:
-            self.planes.tighten(node, _IN_TREE)
-            if self._improve and node.case.support and self.nodes >= self._next_improvement:
-                self._next_improvement = self.nodes * P("IMP",1.3) + 1
-                self.planes.guide = self._improve(node.case.support)
+            with self.side_by_side():
+                self.planes.tighten(node, _IN_TREE)
+            if self.nodes >= self._next_improvement:
+                self._next_improvement = _IMPROVEMENT_SPACING * self.nodes + 1
+                self._follow(node)
             return
         for patience in (_SUBTOURS, *_AT_ROOT):
             self.planes.tighten(node, patience)
             self._report(node.bound)
             if patience is _SUBTOURS:
-                self.subtour_bound = node.bound, node.case.support is None
-            if node.case.support is None:
+                self.subtour_bound = node.bound
+            self._follow(node)
+            if node.case.support is None or node.bound >= self.cutoff:
                 return
-            if self._improve:
+
+    def _follow(self, node: TourNode) -> None:
+        if self._improve and node.case.support:
+            with self.planes.meeting:
                 self.planes.guide = self._improve(node.case.support)
-            if node.bound >= self.cutoff:
-                return
 
     def _finishes(self, method: Callable[[Priced, Run], Swept | None]) -> bool:
         """List all that the root's dual leaves. That is far quicker than branching, until it explodes."""
@@ -133,8 +137,11 @@ class BranchAndCut(BranchAndBound[Case, Dual | None]):
         return True
 
     def branch(self, node: TourNode) -> list[TourNode]:
-        if node.case.support is None or not (split := best_split(node.case, self.planes.cutoff, self.planes.budget)):
+        if node.case.support is None:
             return []
+        with self.side_by_side():
+            if not (split := best_split(node.case, self.planes.cutoff, self.planes.budget)):
+                return []
         node.branch = split.branch
         return [Node(case, node.reason, node.bound, preferred=side == split.easier) for side, case in enumerate(split.cases)]
 

@@ -32,6 +32,7 @@ _OVERSHOOT = 1e-3
 @dataclass
 class Case:
     lp: TourLp
+    rng: np.random.Generator
     is_root: bool = False
     path: tuple[tuple[int, int, int], ...] = ()
     """The branches on edges above it: two cities, and whether their edge is in."""
@@ -70,7 +71,7 @@ class CuttingPlanes:
         self.stopped = False
         """For good, by `meet` or for want of time."""
         self.reductions: list[tuple[Dual, int]] = []
-        self._meeting = threading.Lock()
+        self.meeting = threading.Lock()
 
     def first_lp(self, tails: Array, heads: Array) -> TourLp:
         edges = self.edges
@@ -103,7 +104,7 @@ class CuttingPlanes:
 
     def tighten(self, node: TourNode, patience: Patience) -> None:
         """Cut and price. The case keeps the last solution, unless no gap is left or the LP cannot see it."""
-        goal, case, lp, rng = self.goal, node.case, node.case.lp, self.run.rng.spawn(1)[0]
+        goal, case, lp, rng = self.goal, node.case, node.case.lp, node.case.rng
         case.support, exhausted, effort = None, False, min(patience.effort, 1)
         spent, marks, objectives = 0.0, [-math.inf], [-math.inf]
         self._bounds(case)
@@ -155,7 +156,7 @@ class CuttingPlanes:
 
     def _pass_by(self, tour: Array, node: TourNode) -> None:
         """Unless the tour lowers the target enough to close the node, the LP must look past it."""
-        with self._meeting:
+        with self.meeting:
             if not self.meet(tour):
                 self._stop()
             if node.bound < self.goal.enough:

@@ -63,7 +63,7 @@ def best_split(case: Case, cutoff: float, budget: Budget) -> Split:
         best = np.argsort(-np.clip(rises, 1e-3 * room, room).prod(axis=1), kind="stable")[:kept]
         chosen, rises = chosen[best], rises[best]
     if P("V",0): print("branch",len(case.path),len(lp.borders),len(cuts),chosen[0],(rises[0]/room).round(2),round(room,1))
-    branch, cases = branches[chosen[0]], [Case(lp.copy(), path=case.path) for _ in range(2)]
+    branch, cases = branches[chosen[0]], [Case(lp.copy(), rng, path=case.path) for rng in case.rng.spawn(2)]
     for side, child in enumerate(cases):
         if len(branch) == 2:
             child.path += ((branch[0], branch[1], side),)
