@@ -40,7 +40,9 @@ def _tsp_nodes(proof: Fields) -> list[Members]:
 
 def _halves(proof: Fields) -> list[int]:
     """A comb's teeth become dominoes, whose second parts lie outside the handle."""
-    members, set_sizes, cut_sizes = (proof.integers(key, (None,)) for key in ("members", "set_sizes", "cut_sizes"))
+    members, set_sizes, cut_sizes = (
+        proof.integers(key, (None,)) for key in ("members", "set_sizes", "cut_sizes")
+    )
     sets, halves = np.split(members, np.cumsum(set_sizes))[:-1], []
     for end, count in zip(np.cumsum(cut_sizes).tolist(), cut_sizes.tolist()):
         comb = sets[end - count : end]

@@ -14,10 +14,22 @@ from prsolve.core.numbers import Array
 from prsolve.kernels.simplex import pivoting
 from prsolve.kernels.simplex.inverse import ETAS, SIDES, Inverse
 from prsolve.kernels.simplex.lu import Sparse, Steps, active
-from prsolve.kernels.simplex.pivoting import CEILING, COST, FLOOR, LEVEL, LOWER, REDUCED, SIDE, UPPER, VALUE, Scratch, State
+from prsolve.kernels.simplex.pivoting import (
+    CEILING,
+    COST,
+    FLOOR,
+    LEVEL,
+    LOWER,
+    REDUCED,
+    SIDE,
+    UPPER,
+    VALUE,
+    Scratch,
+    State,
+)
 from prsolve.modeling.linear_model import STOPPED, LinearModel, LinearSolution, bounds_of
-import os
-_MAX_ETAS = int(os.environ.get("ETAS",80))
+
+_MAX_ETAS = 80
 _STALLED_ROUNDS = 12
 _NUDGE = 1e-6
 
@@ -40,7 +52,11 @@ class DualSimplex:
 
     def add_rows(self, lower: Array, upper: Array, starts: Array, columns: Array, values: Array) -> None:
         first, places, known = self._rows
-        self._rows = Sparse(np.concatenate([first, first[-1] + starts[1:]]), np.concatenate([places, columns.astype(np.uint32)]), np.concatenate([known, values]))
+        self._rows = Sparse(
+            np.concatenate([first, first[-1] + starts[1:]]),
+            np.concatenate([places, columns.astype(np.uint32)]),
+            np.concatenate([known, values]),
+        )
         self._changed(np.concatenate([self._table, _variables(0, lower, upper, 0)], axis=1))
 
     def delete_rows(self, rows: Array) -> None:
@@ -48,17 +64,28 @@ class DualSimplex:
         kept, (first, places, values) = np.ones(self._table.shape[1], bool), self._rows
         kept[self._width + rows], lengths = False, np.diff(first)
         entries = kept[self._width :].repeat(lengths)
-        self._rows = Sparse(np.concatenate([[0], lengths[kept[self._width :]].cumsum()]), places[entries], values[entries])
+        self._rows = Sparse(
+            np.concatenate([[0], lengths[kept[self._width :]].cumsum()]), places[entries], values[entries]
+        )
         self._changed(self._table.compress(kept, axis=1))
 
-    def add_columns(self, costs: Array, lower: Array, upper: Array, starts: Array, rows: Array, values: Array) -> None:
+    def add_columns(
+        self, costs: Array, lower: Array, upper: Array, starts: Array, rows: Array, values: Array
+    ) -> None:
         first, places, known = self._rows
-        order, columns = np.argsort(rows), np.arange(self._width, self._width + len(costs)).repeat(np.diff(starts))
+        order, columns = (
+            np.argsort(rows),
+            np.arange(self._width, self._width + len(costs)).repeat(np.diff(starts)),
+        )
         ends = first[rows[order] + 1]
         first = first + np.searchsorted(rows[order], np.arange(len(first)))
-        self._rows = Sparse(first, np.insert(places, ends, columns[order]), np.insert(known, ends, values[order]))
+        self._rows = Sparse(
+            first, np.insert(places, ends, columns[order]), np.insert(known, ends, values[order])
+        )
         table, width, self._width = self._table, self._width, self._width + len(costs)
-        self._changed(np.concatenate([table[:, :width], _variables(costs, lower, upper, 1), table[:, width:]], axis=1))
+        self._changed(
+            np.concatenate([table[:, :width], _variables(costs, lower, upper, 1), table[:, width:]], axis=1)
+        )
 
     def delete_columns(self, columns: Array) -> None:
         """Where they are basic, rows' variables take over. The factorisation sorts out which ones can."""
@@ -100,12 +127,22 @@ class DualSimplex:
         ceilings, floors = table[UPPER, self._width :], table[LOWER, self._width :]
         ceilings[ceilings > floors] = np.maximum(reach, floors)[ceilings > floors] + 1
         entries = len(values) + size
-        self._columns = Sparse(np.zeros(table.shape[1] + 1, np.int64), np.empty(entries, np.uint32), np.empty(entries))
+        self._columns = Sparse(
+            np.zeros(table.shape[1] + 1, np.int64), np.empty(entries, np.uint32), np.empty(entries)
+        )
         pivoting.transpose(self._rows, self._columns)
         self._state = State(table, np.empty(size, np.int64), np.empty((4, size)))
-        sides = np.zeros(SIDES * size + 8)
-        sides = sides[-sides.ctypes.data // 8 % 8 :][: SIDES * size].reshape(size, SIDES)  # no row across cache lines
-        self._scratch = Scratch(sides, np.empty((3, size)), np.empty(size), np.empty(table.shape[1]), np.empty(table.shape[1] + 1, np.uint32))
+        space = np.zeros(SIDES * size + 8)
+        sides = space[-space.ctypes.data // 8 % 8 :][: SIDES * size].reshape(
+            size, SIDES
+        )  # no row across cache lines
+        self._scratch = Scratch(
+            sides,
+            np.empty((3, size)),
+            np.empty(size),
+            np.empty(table.shape[1]),
+            np.empty(table.shape[1] + 1, np.uint32),
+        )
         self._allocate(max(self._room, 3 * entries + 16 * size))
         self._loaded = True
         self._refactorise()
@@ -113,7 +150,9 @@ class DualSimplex:
     def _allocate(self, room: int) -> None:
         size, self._room = len(self._state.basis), room
         self._work = active(size, room)
-        self._steps, ordered = (Steps(np.empty((room - 1, 2), np.uint32), np.empty(room - 1)) for _ in range(2))
+        self._steps, ordered = (
+            Steps(np.empty((room - 1, 2), np.uint32), np.empty(room - 1)) for _ in range(2)
+        )
         lists = np.empty(_MAX_ETAS, np.uint32), np.zeros(2, np.int64), np.empty(_MAX_ETAS + 2, np.uint32)
         self._inverse = Inverse(ordered, np.empty((_MAX_ETAS, size)), *lists)
 
@@ -142,7 +181,11 @@ class DualSimplex:
                 return LinearSolution("optimal", values[: self._width], duals, objective, objective)
             last, stalled = max(last, objective), 0 if objective > last + _NUDGE else stalled + 1
             if stalled == _STALLED_ROUNDS:  # ties can make the pivots cycle
-                self._table[COST, : self._width] += _NUDGE * np.random.default_rng(self.pivots).random(self._width) * self._table[SIDE, : self._width]
+                self._table[COST, : self._width] += (
+                    _NUDGE
+                    * np.random.default_rng(self.pivots).random(self._width)
+                    * self._table[SIDE, : self._width]
+                )
                 stalled = 0
             self._refactorise()
         return STOPPED
@@ -165,6 +208,11 @@ class DualSimplex:
             state, variable = State(*(part.copy() for part in self._state)), gaps[row][0]
             state.variables[LOWER : UPPER + 1, variable] = ends = self._side(*gaps[row], side)
             state.basics[FLOOR : CEILING + 1, state.basis == variable] = np.array(ends)[:, None]
-            status, objective = pivoting.iterate(self._rows, self._columns, state, self._inverse, self._scratch, pivots, float(cutoff))
-            bounds[row, side], self._inverse.counts[ETAS] = math.inf if status == pivoting.INFEASIBLE else objective, 0
+            status, objective = pivoting.iterate(
+                self._rows, self._columns, state, self._inverse, self._scratch, pivots, float(cutoff)
+            )
+            bounds[row, side], self._inverse.counts[ETAS] = (
+                math.inf if status == pivoting.INFEASIBLE else objective,
+                0,
+            )
         return bounds

@@ -12,14 +12,15 @@ from prsolve.check.certificate import dumps
 from prsolve.check.checker import Fields
 from prsolve.check.rounding import exact_sum
 from prsolve.check.tsp.checker import TspChecker
-from prsolve.check.tsp.duals import Dual, Edges, is_valid, least_crossings
+from prsolve.check.tsp.cuts import counts, is_valid, least_count
+from prsolve.check.tsp.duals import Dual, Edges, in_range
 from prsolve.check.tsp.lengths import Weights
 from prsolve.check.tsp.one_tree import Row, one_tree_bound, row_total
 from prsolve.core.distances import DISTANCES
 from prsolve.core.errors import Refused
 from prsolve.core.numbers import Rationals
 from prsolve.problems.tsp.from_data import from_matrix, from_points
-from prsolve.problems.tsp.relaxations import cut_pool as cutting
+from prsolve.problems.tsp.relaxations import separation
 from tests.mutation import mutated
 
 
@@ -75,34 +76,53 @@ def test_no_row_beats_the_least_one_tree(size):
         assert one_tree_bound(weights, row) <= tree - size - 2 * row.potentials.sum()
 
 
-def test_every_tour_satisfies_every_accepted_cut():
-    rng, accepted = np.random.default_rng(0), 0
+def random_cut(rng, size, dominoes):
+    parts = rng.choice(3, (dominoes, size), p=[0.7, 0.15, 0.15])
+    return np.vstack([rng.random(size) < 0.5, parts]).astype(np.int8)
+
+
+def test_every_tour_satisfies_every_accepted_cut_and_some_just_do():
+    rng, slacks = np.random.default_rng(0), []
     tours = np.array([(0, *rest) for rest in permutations(range(1, 7))])
-    for _ in range(6000):
-        teeth = rng.integers(0, 4, 7) == np.arange(rng.choice([0, 2, 3, 3, 3]))[:, None]
-        cut = np.vstack([rng.random(7) < 0.5, teeth | (rng.random(teeth.shape) < 0.03)])
-        if is_valid(cut):
-            accepted += len(cut) > 1
-            assert (cut[:, tours] ^ cut[:, np.roll(tours, 1, axis=1)]).sum(
-                axis=(0, 2)
-            ).min() >= least_crossings(cut)
-    assert accepted > 5
+    for _ in range(2000):
+        if is_valid(cut := random_cut(rng, 7, rng.choice([0, 1, 2, 3, 3, 3, 5]))):
+            totals = counts(cut, tours.ravel(), np.roll(tours, 1, axis=1).ravel()).reshape(-1, 7).sum(axis=1)
+            slacks.append((len(cut), totals.min() - least_count(cut)))
+    assert min(slack for _, slack in slacks) == 0 and {(1, 0), (2, 0), (4, 0)} <= set(slacks)
 
 
-@pytest.mark.parametrize("size", [20, 50])
+@pytest.mark.parametrize("size", [20, 140])
 def test_reduced_weights_are_exact_for_few_and_for_many_edges(size):
     rng = np.random.default_rng(size)
     edges = Edges(Weights(from_points(rng.random((size, 2))), np.arange(size), Fraction(2**40)))
-    sets, amounts = rng.random((9, size)) < 0.4, rng.integers(0, 2**52, 9)
+    cuts, amounts = [random_cut(rng, size, dominoes) for dominoes in (0, 3, 5) * 3], rng.integers(0, 2**50, 9)
     dual = Dual(rng.integers(-(2**53), 2**53, size), np.arange(9), amounts, np.empty(0, int), False)
-    reduced = edges.price(dual, list(sets[:, None]), [], edges.forced, ~edges.forced)[1]
     expected = edges.weights - dual.potentials[edges.tails] - dual.potentials[edges.heads]
-    assert (reduced == expected - amounts @ (sets[:, edges.tails] ^ sets[:, edges.heads])).all()
+    expected -= amounts @ np.array([counts(cut, edges.tails, edges.heads) for cut in cuts])
+    assert edges.are_few == (size == 20)
+    for _ in range(2):
+        assert (edges.price(dual, cuts, [], edges.forced, ~edges.forced)[1] == expected).all()
+
+
+def test_a_dual_bounds_the_tours_on_its_side_of_a_border():
+    rng, tours = np.random.default_rng(0), np.array([(0, *rest) for rest in permutations(range(1, 7))])
+    ends, cut = (tours.ravel(), np.roll(tours, 1, axis=1).ravel()), np.array([[0, 1, 1, 0, 1, 0, 0]], np.int8)
+    crossings, raised = counts(cut, *ends).reshape(-1, 7).sum(axis=1), 0
+    for _ in range(150):
+        weights = Weights(from_points(rng.integers(0, 9, (7, 2)), "MAN_2D"), np.arange(7), Fraction(1))
+        edges, lengths = Edges(weights), weights.between(*ends).reshape(-1, 7).sum(axis=1)
+        dual = Dual(rng.integers(0, 4, 7), np.array([0]), rng.integers(-3, 4, 1), np.empty(0, int), False)
+        for borders, kept in ({}, crossings > 0), ({0: False}, crossings == 2), ({0: True}, crossings > 2):
+            if in_range(dual, [cut], borders):
+                bound = edges.price(dual, [cut], [], edges.forced, ~edges.forced, borders)[0]
+                assert bound <= lengths[kept].min()
+                raised += bound > lengths.min()
+    assert raised
 
 
 @pytest.fixture
 def branched(monkeypatch):
-    monkeypatch.setattr(cutting, "combs", lambda *_: [])
+    monkeypatch.setattr(separation, "_domino_parity", lambda *_: None)
     certificate = plain(prsolve.solve(prism(), solver="exact").certificate)
     assert len(certificate["evidence"][0]["nodes"]) > 1
     return certificate
@@ -117,7 +137,12 @@ def test_a_tree_must_be_whole_and_reach_its_target(branched):
         {"nodes": proof["nodes"][-1:]},
         {"nodes": []},
         {"nodes": [{**node, "ray": True} for node in proof["nodes"]], "target": 10**30},
-        {"members": [0, 1, 2, 0, 3, 1, 4], "set_sizes": [3, 2, 2], "cut_sizes": [3]},
+        {
+            "members": [0, 1, 2, 0, 3, 1, 4],
+            "halves": [0, 0, 0, 0, 1, 0, 1],
+            "set_sizes": [3, 2, 2],
+            "cut_sizes": [3],
+        },
     ):
         with pytest.raises(Refused):
             facts(prism(), tour, {**proof, **change})

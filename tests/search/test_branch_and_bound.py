@@ -1,6 +1,7 @@
 """The driver and the walk on a problem that neither knows: the cheapest items that reach a weight."""
 
 import math
+import time
 from itertools import product
 
 import numpy as np
@@ -39,7 +40,9 @@ class Search(BranchAndBound):
         return min(self.found)
 
     def relax(self, node, budget):
-        node.bound = bound_of(self.items, node.case)
+        with self.side_by_side():
+            time.sleep(0)
+            node.bound = bound_of(self.items, node.case)
         if len(node.case) == SIZE:
             self.found.append(node.bound)
 

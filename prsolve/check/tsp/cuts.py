@@ -22,7 +22,9 @@ Cut = Array
 def is_valid(cut: Cut) -> bool:
     if len(cut) == 1:
         return bool(cut.min() == 0 and cut.max() == 1)
-    return bool(len(cut) % 2 == 0 and cut[0].max() < 2 and (np.bitwise_or.reduce(1 << cut[1:], axis=1) == 7).all())
+    return bool(
+        len(cut) % 2 == 0 and cut[0].max() < 2 and (np.bitwise_or.reduce(1 << cut[1:], axis=1) == 7).all()
+    )
 
 
 def least_count(cut: Cut) -> int:

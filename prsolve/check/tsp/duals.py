@@ -30,14 +30,19 @@ class Dual(NamedTuple):
 
 Borders = Mapping[int, bool]
 """For some cuts of one set, whether the tours in question cross its border at least four times, or just twice."""
+NO_BORDERS: Borders = {}
 
 
-def in_range(dual: Dual, cuts: Sequence[Cut], borders: Borders = {}) -> bool:
+def in_range(dual: Dual, cuts: Sequence[Cut], borders: Borders = NO_BORDERS) -> bool:
     """Whether only equations have negative multipliers, and the reduced weights stay within 64 bits."""
     pairs, penalties = list(zip(dual.cuts.tolist(), dual.multipliers.tolist())), dual.penalties.tolist()
     signed = all(amount >= 0 or borders.get(cut) is False for cut, amount in pairs)
     total = sum(abs(amount) * len(cuts[cut]) for cut, amount in pairs) + sum(penalties)
-    return signed and min(penalties, default=0) >= 0 and max(4 * magnitude(dual.potentials), total) <= 4 * MAX_WEIGHT
+    return (
+        signed
+        and min(penalties, default=0) >= 0
+        and max(4 * magnitude(dual.potentials), total) <= 4 * MAX_WEIGHT
+    )
 
 
 class Edges:
@@ -69,7 +74,13 @@ class Edges:
         return np.where(present, found, -1)
 
     def price(
-        self, dual: Dual, cuts: Sequence[Cut], tours: Sequence[Array], low: Array, high: Array, borders: Borders = {}
+        self,
+        dual: Dual,
+        cuts: Sequence[Cut],
+        tours: Sequence[Array],
+        low: Array,
+        high: Array,
+        borders: Borders = NO_BORDERS,
     ) -> tuple[int, Array]:
         """A bound on the unlisted tours with the `low` edges and only `high` ones, and the reduced weights."""
         used = [cuts[cut] for cut in dual.cuts.tolist()]
@@ -115,17 +126,17 @@ class Edges:
         if self._remembered > _MAX_REMEMBERED:
             self._entries, self._remembered = {}, 0
         places, values = self._on_edges(cut) if self.are_few else self._on_runs(cut)
-        self._remembered += np.count_nonzero(values)
+        self._remembered += int(np.count_nonzero(values))
         return self._entries.setdefault(id(cut), (cut, places[values != 0], values[values != 0]))
 
     def _on_edges(self, cut: Cut) -> tuple[Array, Array]:
-        touched = cut.any(axis=0)
+        touched = cut.max(axis=0) > 0
         near = np.flatnonzero(touched[self.tails] | touched[self.heads])
         self._spend(len(self.keys) + len(cut) * len(near))
         return near, counts(cut, self.tails[near], self.heads[near])
 
     def _on_runs(self, cut: Cut) -> tuple[Array, Array]:
-        """Along a route, a cut has a few runs of equal cities. So its table of all pairs has few second differences."""
+        """Along a route, a cut has few runs of equal cities. So its table of pairs has few second differences."""
         along = cut.take(self._route, axis=1)
         starts = np.flatnonzero(np.concatenate([[True], (along[:, 1:] != along[:, :-1]).any(axis=0)]))
         self._spend((len(cut) + 10) * len(starts) ** 2)

@@ -16,7 +16,7 @@ from prsolve.check.checker import Fields, require
 from prsolve.check.tree import TreeRule
 from prsolve.check.tsp.cuts import Cut, cuts_of
 from prsolve.check.tsp.diagram import lightest_path
-from prsolve.check.tsp.duals import MAX_WORK, Borders, Dual, Edges, in_range
+from prsolve.check.tsp.duals import MAX_WORK, NO_BORDERS, Borders, Dual, Edges, in_range
 from prsolve.check.tsp.lengths import Weights
 from prsolve.check.tsp.sweep import priced_for, swept
 from prsolve.core.numbers import Array
@@ -24,7 +24,7 @@ from prsolve.core.numbers import Array
 MAX_CITIES = 2500
 
 
-def dual_of(given: Fields, cuts: Sequence[Cut], size: int, tours: int, borders: Borders = {}) -> Dual:
+def dual_of(given: Fields, cuts: Sequence[Cut], size: int, tours: int, borders: Borders = NO_BORDERS) -> Dual:
     used = given.indices("cuts", (None,), len(cuts))
     dual = Dual(
         given.integers("potentials", (size,)),
@@ -40,7 +40,7 @@ def dual_of(given: Fields, cuts: Sequence[Cut], size: int, tours: int, borders: 
 class _Case(NamedTuple):
     taken: Mapping[int, bool] = {}
     """Whether the edges at some positions are in."""
-    borders: Borders = {}
+    borders: Borders = NO_BORDERS
 
 
 class _EdgeTree(TreeRule[_Case]):
@@ -92,4 +92,6 @@ def check_branching(proof: Fields, weights: Weights, tours: Sequence[Array], tar
         path = lightest_path(layers, priced.edges.weights)
         require(path is None or priced.edges.weights[path].sum() >= target, "the sweep finds a lighter tour")
         return
-    require(min(tree.leaf_bounds(proof, _Case()), default=target) >= target, "a leaf falls short of the target")
+    require(
+        min(tree.leaf_bounds(proof, _Case()), default=target) >= target, "a leaf falls short of the target"
+    )

@@ -29,7 +29,9 @@ def _subtract_row(_: Any, table: Any, target: Any, source: Any, factor: Any) -> 
 
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
         vector = ir.VectorType(ir.DoubleType(), SIDES)
-        data = builder.bitcast(context.make_array(table)(context, builder, values[0]).data, vector.as_pointer())
+        data = builder.bitcast(
+            context.make_array(table)(context, builder, values[0]).data, vector.as_pointer()
+        )
         into, out_of = (builder.gep(data, [row]) for row in values[1:3])
         single = builder.insert_element(vector(None), values[3], ir.IntType(32)(0))
         factors = builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), SIDES)(None))

@@ -85,7 +85,10 @@ def _append(work: Active, line: int, place: int, value: float) -> None:
         if end == len(work.places):
             return
         for entry in range(stop - start):
-            work.places[moved + entry], work.values[moved + entry] = work.places[start + entry], work.values[start + entry]
+            work.places[moved + entry], work.values[moved + entry] = (
+                work.places[start + entry],
+                work.values[start + entry],
+            )
         work.start[line], stop, work.limit[line] = moved, moved + stop - start, end
     work.places[stop], work.values[stop], work.stop[line] = place, value, stop + 1
 
@@ -134,7 +137,11 @@ def factorise(columns: Sparse, basis: Array, work: Active, steps: Steps) -> int:
         for row in places[start[size + column] : stop[size + column]]:
             for entry in range(index(start[row]), index(stop[row] if work.limit[row] else 0)):
                 if places[entry] == column:
-                    work.hits[found], work.amounts[found], largest = row, values[entry], max(largest, abs(values[entry]))
+                    work.hits[found], work.amounts[found], largest = (
+                        row,
+                        values[entry],
+                        max(largest, abs(values[entry])),
+                    )
                     found, stop[row] = found + 1, stop[row] - 1
                     places[entry], values[entry] = places[stop[row]], values[stop[row]]
                     break
@@ -145,16 +152,29 @@ def factorise(columns: Sparse, basis: Array, work: Active, steps: Steps) -> int:
             length = stop[work.hits[hit]] - start[work.hits[hit]] - 0.5 * abs(work.amounts[hit]) / largest
             if length < least and abs(work.amounts[hit]) >= _THRESHOLD * largest:
                 chosen, least = hit, length
-        if made + found > len(steps.factors) or tops[_BUCKETS] + size >= len(queue) or tops[_BUCKETS + 1] == len(places):
+        if (
+            made + found > len(steps.factors)
+            or tops[_BUCKETS] + size >= len(queue)
+            or tops[_BUCKETS + 1] == len(places)
+        ):
             return NO_ROOM
         own, pivot = wide(work.hits[chosen]), work.amounts[chosen]
-        work.pivot_rows[done], work.pivot_columns[done], work.pivots[done], work.row_of[column] = own, column, pivot, own
+        work.pivot_rows[done], work.pivot_columns[done], work.pivots[done], work.row_of[column] = (
+            own,
+            column,
+            pivot,
+            own,
+        )
         work.limit[own], done = 0, done + 1
         for entry in range(start[own], stop[own]):
             work.spread[places[entry]] = values[entry]
         for hit in range(found):
             if hit != chosen:
-                steps.ends[made, 0], steps.ends[made, 1], steps.factors[made] = own, work.hits[hit], work.amounts[hit] / pivot
+                steps.ends[made, 0], steps.ends[made, 1], steps.factors[made] = (
+                    own,
+                    work.hits[hit],
+                    work.amounts[hit] / pivot,
+                )
                 _subtract(work, own, wide(work.hits[hit]), steps.factors[made])
                 made += 1
         for other in places[start[own] : stop[own]]:
@@ -166,7 +186,11 @@ def factorise(columns: Sparse, basis: Array, work: Active, steps: Steps) -> int:
         if made + stop[own] - start[own] >= len(steps.factors):
             return NO_ROOM
         for entry in range(start[own], stop[own]):
-            steps.ends[made, 0], steps.ends[made, 1], steps.factors[made] = work.row_of[places[entry]], own, values[entry]
+            steps.ends[made, 0], steps.ends[made, 1], steps.factors[made] = (
+                work.row_of[places[entry]],
+                own,
+                values[entry],
+            )
             made += work.row_of[places[entry]] >= 0
         steps.ends[made, 0], steps.ends[made, 1], steps.factors[made] = own, own, 1 - 1 / work.pivots[turn]
         made += work.pivots[turn] != 1

@@ -6,8 +6,6 @@ test with bound flipping. Every basis is dual feasible once its variables stand 
 
 from typing import NamedTuple
 
-import numpy as np
-
 from prsolve.core.numbers import Array
 from prsolve.kernels.casts import index, wide
 from prsolve.kernels.jit import kernel
@@ -53,7 +51,10 @@ def transpose(rows: Sparse, columns: Sparse) -> None:
         columns.places[len(rows.places) + row], columns.values[len(rows.places) + row] = row, -1
         for entry in range(rows.first[row], rows.first[row + 1]):
             first[rows.places[entry]] -= 1
-            columns.places[first[rows.places[entry]]], columns.values[first[rows.places[entry]]] = row, rows.values[entry]
+            columns.places[first[rows.places[entry]]], columns.values[first[rows.places[entry]]] = (
+                row,
+                rows.values[entry],
+            )
 
 
 @kernel(_nrt=False, forceinline=True)
@@ -148,7 +149,9 @@ def iterate(
             if multipliers[place] > best * basics[_NORM, place]:
                 leaving, best = place, multipliers[place] / basics[_NORM, place]
         if leaving < 0 or objective >= cutoff or not most or inverse.counts[ETAS] == len(inverse.etas):
-            status = OPTIMAL if leaving < 0 else CUT_OFF if objective >= cutoff else STALE if most else UNFINISHED
+            status = (
+                OPTIMAL if leaving < 0 else CUT_OFF if objective >= cutoff else STALE if most else UNFINISHED
+            )
             break
         inverse_row(inverse, leaving, multipliers)
         basics[_NORM, leaving], most = _squared_norm(multipliers), most - 1
@@ -209,7 +212,9 @@ def _ratio_test(variables: Array, scratch: Scratch, sign: float, slope: float) -
 
 
 @kernel(_nrt=False, fastmath=True)
-def _exchange(state: State, inverse: Inverse, scratch: Scratch, place: int, entering: int, flips: int, sign: float) -> None:
+def _exchange(
+    state: State, inverse: Inverse, scratch: Scratch, place: int, entering: int, flips: int, sign: float
+) -> None:
     variables, basis, basics = state
     solutions, eta, leaving = scratch.solutions, inverse.etas[inverse.counts[ETAS]], basis[place]
     for variable in scratch.candidates[:flips]:
@@ -219,7 +224,9 @@ def _exchange(state: State, inverse: Inverse, scratch: Scratch, place: int, ente
     dual_step = variables[REDUCED, entering] * reciprocal
     dual_step *= dual_step * sign > 0  # a reduced cost within the tolerance counts as 0
     for variable in range(variables.shape[1]):
-        variables[REDUCED, variable] -= dual_step * scratch.tableau_row[variable] * abs(variables[SIDE, variable])
+        variables[REDUCED, variable] -= (
+            dual_step * scratch.tableau_row[variable] * abs(variables[SIDE, variable])
+        )
     miss, norm = basics[LEVEL, place] - solutions[2, place] - bound, basics[_NORM, place]
     for row in range(len(basis)):
         share = eta[row] = solutions[0, row] * reciprocal
@@ -227,7 +234,14 @@ def _exchange(state: State, inverse: Inverse, scratch: Scratch, place: int, ente
         basics[_NORM, row] = max(basics[_NORM, row] + share * (share * norm - 2 * solutions[1, row]), 1e-4)
     eta[place], inverse.eta_rows[inverse.counts[ETAS]], basis[place] = 1 - reciprocal, place, entering
     inverse.counts[ETAS] += 1
-    basics[LEVEL, place], basics[_NORM, place] = variables[VALUE, entering] + miss * reciprocal, max(norm * reciprocal**2, 1e-4)
+    basics[LEVEL, place], basics[_NORM, place] = (
+        variables[VALUE, entering] + miss * reciprocal,
+        max(norm * reciprocal**2, 1e-4),
+    )
     basics[FLOOR, place], basics[CEILING, place] = variables[LOWER, entering], variables[UPPER, entering]
     variables[SIDE, entering] = variables[REDUCED, entering] = variables[VALUE, entering] = 0
-    variables[SIDE, leaving], variables[REDUCED, leaving], variables[VALUE, leaving] = -sign, -dual_step, bound
+    variables[SIDE, leaving], variables[REDUCED, leaving], variables[VALUE, leaving] = (
+        -sign,
+        -dual_step,
+        bound,
+    )

@@ -14,7 +14,7 @@ from prsolve.core.errors import InputError
 from prsolve.core.numbers import Rationals
 from prsolve.problems.tsp.exact import branching
 from prsolve.problems.tsp.from_data import from_matrix, from_points
-from prsolve.problems.tsp.relaxations import cut_pool as cutting
+from prsolve.problems.tsp.relaxations import separation
 
 
 def prism():
@@ -72,7 +72,7 @@ def test_both_relaxations_reach_the_full_lp(seed):
 
 
 def test_branching_against_dynamic_programming(monkeypatch):
-    monkeypatch.setattr(cutting, "combs", lambda *_: [])
+    monkeypatch.setattr(separation, "_domino_parity", lambda *_: None)
     nodes = 0
     for seed in range(8):
         instance = three_lanes(seed)
@@ -87,7 +87,7 @@ def test_branching_against_dynamic_programming(monkeypatch):
 
 
 def test_a_search_that_stops_early_claims_only_its_bound(monkeypatch):
-    monkeypatch.setattr(cutting, "combs", lambda *_: [])
+    monkeypatch.setattr(separation, "_domino_parity", lambda *_: None)
     instance = prsolve.generate("tsp-uniform", 90, seed=2, options={"distance": "sqeuclidean"})
     stopped, best = (prsolve.solve(instance, solver="exact", max_steps=steps) for steps in (3, None))
     assert (stopped.status, stopped.proof, best.status) == ("feasible", "verified", "optimal")
@@ -95,7 +95,7 @@ def test_a_search_that_stops_early_claims_only_its_bound(monkeypatch):
 
 
 def test_a_tree_too_long_to_check_is_numerical(monkeypatch):
-    monkeypatch.setattr(cutting, "combs", lambda *_: [])
+    monkeypatch.setattr(separation, "_domino_parity", lambda *_: None)
     monkeypatch.setattr(branching, "_MAX_NUMBERS", 11)
     result = prsolve.solve(prism(), solver="exact")
     assert (result.objective, result.status, result.proof) == (10, "optimal", "numerical")

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from prsolve.check.tsp.public import (
-    MAX_CITIES,
     MAX_MEMBERSHIPS,
     MAX_TARGET,
     MAX_WORK,
@@ -28,24 +27,21 @@ from prsolve.problems.tsp.relaxations.goals import Goal, Proof
 from prsolve.problems.tsp.relaxations.shrinking import Support
 from prsolve.problems.tsp.relaxations.tour_lp import cut_fields, tour_in
 from prsolve.search.branch_and_bound import BranchAndBound, Node
-import os
-P=lambda k,d: float(os.environ.get(k,d))
 
 _MAX_NUMBERS = 1_200_000
 """In a certificate, which keeps it near 20 MB."""
 _MIN_SWEPT = 12
-_SECONDS_PER_PAIR = 1.5e-7
 _MAX_SWEPT_PER_CITY = 12
-_SWEEPS = (P("N1",5), quick_sweep), (P("N2",40), quick_sweep), (P("N3",100), thorough_sweep)
+_SWEEPS = (6, quick_sweep), (14, quick_sweep), (40, quick_sweep), (100, thorough_sweep)
 """After how many nodes a sweep is tried. It costs about as much as the first few."""
-_IMPROVEMENT_SPACING = P("IMP",1.4)
+_IMPROVEMENT_SPACING = 1.4
 _SUBTOURS = Patience(1, 0, 0)
-_AT_ROOT = Patience(2, P("S1",0.3), 1), Patience(int(P("R2",6)), P("S2",0.05), int(P("E2",2)))
-_IN_TREE = Patience(P("RT",1.5), P("ST",0.15), int(P("ET",1)))
+_AT_ROOT = Patience(2, 0.3, 1), Patience(4, 0.07, 2)
+_IN_TREE = Patience(1.5, 0.15, 1)
 
 
 class BranchAndCut(BranchAndBound[Case, Dual | None]):
-    """`improve` may make a better tour of a fractional one, which it also hands to `meet`."""
+    """`improve` gets the edges and values of a fractional tour. It may lower the goal, and returns the best tour."""
 
     order = "plunging"
 
@@ -55,22 +51,21 @@ class BranchAndCut(BranchAndBound[Case, Dual | None]):
         first_edges: tuple[Array, Array],
         run: Run,
         meet: Callable[[Array], bool],
-        improve: Callable[[Support], Array] | None = None,
+        improve: Callable[[Array, Array, Array], Array] | None = None,
     ) -> None:
         self.goal, self.run, self._improve = goal, run, improve
         self.planes = CuttingPlanes(goal, run, meet)
-        self.lp, self.edges, self.tours = self.planes.first_lp(*first_edges), self.planes.edges, self.planes.tours
-        self.subtour_bound: float | None = None
-        """The value of the subtour LP, in the goal's weights."""
+        self.lp, self.edges, self.tours = (
+            self.planes.first_lp(*first_edges),
+            self.planes.edges,
+            self.planes.tours,
+        )
+        self.subtour_bound: tuple[int, bool] | None = None
+        """What subtours alone prove in the goal's weights, and whether that is their LP's fractional optimum."""
         self._reported, self._next_improvement = -math.inf, 0.0
         self._order: Array | None = None
         """Of the sweep that closed the root."""
         super().__init__(Node(Case(self.lp, run.rng, is_root=True), None))
-
-    @staticmethod
-    def fits(size: int, run: Run, times: float = 3) -> bool:
-        """Whether there is time to go through all pairs so often."""
-        return size <= MAX_CITIES and run.budget.remaining > times * _SECONDS_PER_PAIR * size**2 / 2
 
     @property
     def cutoff(self) -> int:
@@ -78,12 +73,22 @@ class BranchAndCut(BranchAndBound[Case, Dual | None]):
 
     def solve(self, max_nodes: float = math.inf) -> Proof | None:
         def grow(most: float) -> None:
-            self.search(self.run.budget, min(most, max_nodes), self.run.threads, lambda: self.planes.stopped, lambda: self._report(self.lower_bound))
+            self.search(
+                self.run.budget,
+                min(most, max_nodes),
+                self.run.threads,
+                lambda: self.planes.stopped,
+                lambda: self._report(self.lower_bound),
+            )
 
+        tried = []
         for nodes, method in _SWEEPS if max_nodes > 1 and self.edges.size > _MIN_SWEPT else ():
             grow(nodes)
-            if self.open_count > 1 and not self.planes.stopped and self._finishes(method):
-                return self.proof_of(self.goal.target)
+            attempt = method, self.goal.target
+            if self.open_count > 2 and not self.planes.stopped and attempt not in tried:
+                tried.append(attempt)
+                if self._finishes(method):
+                    return self.proof_of(self.goal.target)
         grow(max_nodes)
         if self.root.reason is None:
             return None
@@ -105,8 +110,8 @@ class BranchAndCut(BranchAndBound[Case, Dual | None]):
         for patience in (_SUBTOURS, *_AT_ROOT):
             self.planes.tighten(node, patience)
             self._report(node.bound)
-            if patience is _SUBTOURS:
-                self.subtour_bound = node.bound
+            if patience is _SUBTOURS and node.reason:
+                self.subtour_bound = int(min(node.bound, self.goal.weight)), node.case.support is not None
             self._follow(node)
             if node.case.support is None or node.bound >= self.cutoff:
                 return
@@ -114,7 +119,7 @@ class BranchAndCut(BranchAndBound[Case, Dual | None]):
     def _follow(self, node: TourNode) -> None:
         if self._improve and node.case.support:
             with self.planes.meeting:
-                self.planes.guide = self._improve(node.case.support)
+                self.planes.guide = self._improve(*node.case.support[1:])
 
     def _finishes(self, method: Callable[[Priced, Run], Swept | None]) -> bool:
         """List all that the root's dual leaves. That is far quicker than branching, until it explodes."""
@@ -143,18 +148,27 @@ class BranchAndCut(BranchAndBound[Case, Dual | None]):
             if not (split := best_split(node.case, self.planes.cutoff, self.planes.budget)):
                 return []
         node.branch = split.branch
-        return [Node(case, node.reason, node.bound, preferred=side == split.easier) for side, case in enumerate(split.cases)]
+        return [
+            Node(case, node.reason, node.bound, preferred=side == split.easier)
+            for side, case in enumerate(split.cases)
+        ]
 
     def proof_of(self, target: int) -> Proof:
         lp = self.lp
         leaves = [node.reason for node, is_leaf in self.preorder(target) if is_leaf and node.reason]
         duals = [*leaves, *(dual for dual, _ in self.planes.reductions)]
-        sets = [node.branch for node, is_leaf in self.preorder(target) if not is_leaf and len(node.branch) == 1]
+        sets = [
+            node.branch for node, is_leaf in self.preorder(target) if not is_leaf and len(node.branch) == 1
+        ]
         used = np.unique(np.concatenate([*sets, *(dual.cuts for dual in duals)]))
         cuts = [lp.cuts[cut] for cut in used]
         stated_cuts = cut_fields(cuts, lp.size)
         numbers = len(stated_cuts["members"]) / 4 + sum(lp.size + 1.3 * len(dual.cuts) for dual in duals)
-        if numbers > _MAX_NUMBERS or self.edges.work > MAX_WORK or len(stated_cuts["set_sizes"]) * lp.size > MAX_MEMBERSHIPS:
+        if (
+            numbers > _MAX_NUMBERS
+            or self.edges.work > MAX_WORK
+            or len(stated_cuts["set_sizes"]) * lp.size > MAX_MEMBERSHIPS
+        ):
             return Proof(self.goal.weights, target, None, self.tours)
 
         def stated(dual: Dual) -> Evidence:

@@ -19,12 +19,10 @@ from prsolve.problems.tsp.relaxations.separation import separate
 from prsolve.problems.tsp.relaxations.shrinking import Support
 from prsolve.problems.tsp.relaxations.tour_lp import TourLp, tour_in
 from prsolve.search.branch_and_bound import Node, Stop
-import os
-P=lambda k,d: float(os.environ.get(k,d))
-V=P("V",0)
-_EDGES_PER_CITY = P("COLS",3)
-_RESERVE_PER_CITY = P("RES",7)
-_LEAST_ROUND = P("LR",0.15)
+
+_EDGES_PER_CITY = 3.5
+_RESERVE_PER_CITY = 7
+_LEAST_ROUND = 0.15
 _OVERSHOOT = 1e-3
 """How far the LP goes past the goal, so that rounding its duals cannot bring it back."""
 
@@ -47,9 +45,26 @@ TourNode = Node[Case, Dual | None]
 class Patience:
     """Cutting ends once so many rounds have closed less than a share of the gap."""
 
-    rounds: int
+    rounds: float
     share: float
     effort: int
+    """The most that `separate` is given, when it finds little."""
+
+
+class _Progress:
+    """Deep cuts pay in the end, though ties may hide that for a while. So their rounds count for less."""
+
+    def __init__(self, patience: Patience) -> None:
+        self.patience, self._rounds, self._marks, self._objectives = patience, 0.0, [-math.inf], [-math.inf]
+
+    def note(self, objective: float, depth: float) -> None:
+        self._marks.append(self._rounds)
+        self._objectives.append(objective)
+        self._rounds += max(1 - depth, _LEAST_ROUND)
+
+    def is_slow(self, objective: float, gap: float) -> bool:
+        earlier = self._objectives[bisect.bisect_right(self._marks, self._rounds - self.patience.rounds) - 1]
+        return objective - earlier < self.patience.share * gap
 
 
 def is_fractional(values: Array) -> Array:
@@ -106,24 +121,22 @@ class CuttingPlanes:
         """Cut and price. The case keeps the last solution, unless no gap is left or the LP cannot see it."""
         goal, case, lp, rng = self.goal, node.case, node.case.lp, node.case.rng
         case.support, exhausted, effort = None, False, min(patience.effort, 1)
-        spent, marks, objectives = 0.0, [-math.inf], [-math.inf]
+        progress = _Progress(patience)
+        whole_way = not patience.effort and goal.factor is None  # the subtour LP's value is reported
         self._bounds(case)
         while True:
             while lp.banned < len(self.tours):
                 lp.ban(following_in(self.tours[lp.banned]))
-            solution = lp.solve(self.budget, cutoff := self.cutoff)
+            solution = lp.solve(self.budget, cutoff := math.inf if whole_way else self.cutoff)
             if solution.status == "stopped":
                 self._stop()
             gap = goal.enough * self.scale - solution.objective
             support = lp.support(solution.values) if solution.objective < cutoff else None  # type: ignore[arg-type]
             tour = support and tour_in(support)
             fractional = support is not None and bool(is_fractional(support.values).any())
-            earlier = objectives[bisect.bisect_right(marks, spent - patience.rounds) - 1]
-            slow = solution.objective - earlier < patience.share * gap
-            stalled = exhausted or (slow and fractional)
+            stalled = exhausted or (fractional and progress.is_slow(solution.objective, gap))
             drawn = solution.duals is not None and lp.draw_on_reserve(solution.duals)
-            if V>1 or V and case.is_root: print(len(case.path),round(gap/self.scale/float(goal.weights.scale),1),lp.engine.pivots,len(lp.rows),len(lp.tails),len(lp.engine._rows.values),drawn,np.round(lp.__dict__.pop('stats',0),2).tolist(),round(self.run.budget.elapsed,2))
-            if gap <= 0 or tour is not None or stalled:
+            if support is None or (gap <= 0 and not whole_way) or tour is not None or stalled:
                 if drawn or self._price(node, solution):
                     exhausted = False
                     continue
@@ -143,12 +156,9 @@ class CuttingPlanes:
             lp.retire()
             added, depth = separate(lp, support, effort * fractional, rng, self.guide)
             exhausted = not added and not drawn and (effort == patience.effort or not fractional)
-            if depth is not None and added < P('FEW',0.02) * lp.size + 3:
-                effort = min(2 * effort, patience.effort)
-            if depth is not None:  # deep cuts pay in the end, though ties may hide that for a while
-                marks.append(spent)
-                objectives.append(solution.objective)
-                spent += max(1 - depth, _LEAST_ROUND)
+            if depth is not None:
+                effort = min(2 * effort, patience.effort) if added < 3 + lp.size // 50 else effort
+                progress.note(solution.objective, depth)
 
     def _stop(self) -> NoReturn:
         self.stopped = True
@@ -175,7 +185,6 @@ class CuttingPlanes:
         self._pricing_seconds = self.run.budget.elapsed - started
         if (worth := (math.inf if bound > 0 else -math.inf) if dual.ray else bound) > node.bound:
             node.bound, node.reason = worth, dual
-        if V and node.case.is_root: print("priced",(self.goal.enough-bound)/float(self.goal.weights.scale),len(edges.keys),round(self._pricing_seconds,3))
         if node.bound >= self.goal.enough:
             self._checking_seconds += self._pricing_seconds
             return False
@@ -185,11 +194,11 @@ class CuttingPlanes:
             high = self._bounds(node.case)[1]
         outside = high.copy()
         outside[edges.find(lp.tails, lp.heads)] = False
-        count = int(_RESERVE_PER_CITY * edges.size)
+        count = _RESERVE_PER_CITY * edges.size
         if len(nearest := np.flatnonzero(outside)) > count:
             nearest = nearest[np.argpartition(reduced[nearest], count)[:count]]
         nearest = nearest[np.argsort(reduced[nearest])]
-        wanted = np.count_nonzero(reduced[nearest] < -(0 if dual.ray else 1e-7 / self.scale))
+        wanted = int((reduced[nearest] < -(0 if dual.ray else 1e-7 / self.scale)).sum())
         if wanted := min(wanted, max(100, edges.size // 2)):
             lp.add_edges(*self._columns(nearest[:wanted]))
         if wanted or at_root:
@@ -198,7 +207,7 @@ class CuttingPlanes:
         return bool(wanted)
 
     def _reduce(self, lp: TourLp, dual: Dual, gap: int, reduced: Array) -> Array:
-        """Drop the edges that cannot matter, if there are enough to be worth the checker's time, and thin out the LP."""
+        """Drop the edges that cannot matter, if they are worth the checker's time, and thin out the LP."""
         edges = self.edges
         kept = np.count_nonzero(edges.forced | (reduced < gap))
         if kept < (0.5 if edges.are_few else 0.3) * len(reduced):

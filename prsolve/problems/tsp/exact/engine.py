@@ -20,9 +20,8 @@ from prsolve.problems.tsp.arrays import SpatialIndex, lengths_of
 from prsolve.problems.tsp.heuristics.construction import Init, first_tour
 from prsolve.problems.tsp.heuristics.local_search import Improver
 from prsolve.problems.tsp.instance import Tsp
-from prsolve.problems.tsp.relaxations.goals import Goal, Proof
+from prsolve.problems.tsp.relaxations.goals import Goal, Proof, has_time_for_pairs
 from prsolve.problems.tsp.relaxations.held_karp import OneTrees, first_edges
-from prsolve.problems.tsp.relaxations.shrinking import Support
 
 
 class Bounds:
@@ -105,12 +104,15 @@ class Bounds:
             self.relaxation = Relaxation(relaxed.value, integral, fractional=relaxed.fractional())
         return relaxed.rounds
 
+    def can_branch(self, run: Run, passes: float = 3) -> bool:
+        return not self.closed and has_time_for_pairs(self.instance.nodes, run, passes)
+
     def branch(self, run: Run, cuts: Sequence[Cut] = (), until: int | None = None) -> None:
         """With `until`, a bound of that many units is enough."""
+        if not self.can_branch(run):
+            return
         from prsolve.problems.tsp.exact.branching import BranchAndCut
 
-        if self.closed or not BranchAndCut.fits(self.instance.nodes, run):
-            return
         goal = Goal(self.instance, self.tour)
         if until is not None:
             goal.weight = min(goal.weight, int(until * goal.weights.scale))
@@ -120,9 +122,9 @@ class Bounds:
             goal.weight = min(goal.weight, goal.weights.of_tour(tour))
             return True
 
-        def improve(support: Support) -> Array:
+        def improve(tails: Array, heads: Array, values: Array) -> Array:
             self.improver.run = run.inner()
-            self.improver.follow(*(self.space.numbers[ends] for ends in support[1:3]), support.values)
+            self.improver.follow(self.space.numbers[tails], self.space.numbers[heads], values)
             meet(self.improver.solution)
             return self.tour
 
@@ -130,6 +132,10 @@ class Bounds:
         search = BranchAndCut(goal, first_edges(self.space, self.tour), run, meet, improve)
         search.lp.add_cuts(cuts)
         proof = search.solve(np.inf if run.max_steps is None else run.max_steps)
+        if search.subtour_bound is not None:
+            weight, solved = search.subtour_bound
+            value = max(weight, 0) / goal.weights.scale * self.instance.unit
+            self.relaxation = Relaxation(float(value), self._is_tight(value) or (False if solved else None))
         self.accept(proof)
         if proof is not None and proof.fields is None:
             self.accept(search.proof_of(int(search.root.bound)))

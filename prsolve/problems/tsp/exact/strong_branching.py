@@ -1,4 +1,4 @@
-"""Choosing a branch by trying a few pivots on each side of some edges and sets (Applegate, Bixby, Chvátal and Cook)."""
+"""Choosing among edges and sets by a few pivots on each side of each (Applegate, Bixby, Chvátal and Cook)."""
 
 from typing import NamedTuple
 
@@ -11,12 +11,12 @@ from prsolve.problems.tsp.relaxations.cut_codes import HANDLE
 from prsolve.problems.tsp.relaxations.shrinking import Support
 from prsolve.problems.tsp.relaxations.tour_lp import TourLp
 from prsolve.search.branch_and_bound import Stop
-import os
-P=lambda k,d: int(os.environ.get(k,d))
-_EDGES = P("BE",10)
-_SETS = P("BS",16)
+
+_EDGES = 10
+_SETS = 16
 _CUTS_SEARCHED = 60
-_ROUNDS = (P("P1",12), P("K1",5)), (P("P2",60), 1)
+_NEAR_ODD = 0.4
+_ROUNDS = (12, 5), (60, 1)
 """The pivots for each side, and how many candidates are kept."""
 
 
@@ -36,15 +36,17 @@ def _odd_sets(lp: TourLp, support: Support, duals: Array) -> Array:
             sets.append(pool[cut] > 0)
     parts = np.concatenate(sets)
     values = (parts[:, support.tails] ^ parts[:, support.heads]) @ support.values
-    parts = parts[(np.abs(values - 3) < 0.4) & (parts.sum(axis=1) > 2)][:_SETS*3//4]
+    parts = parts[(np.abs(values - 3) < _NEAR_ODD) & (parts.sum(axis=1) > 2)][: _SETS * 3 // 4]
     known = np.flatnonzero(pool.dominoes == 0)
-    misses = np.abs(pool.violations(support, known) + 1) 
-    sizes = np.array([pool[each].sum() for each in known[misses < 0.4]])
-    known = known[misses < 0.4][np.argsort(misses[misses < 0.4] - 0.1*np.log(sizes))]
-    return np.array(list(dict.fromkeys([*pool.add(parts * HANDLE).tolist(), *known.tolist()]))[:_SETS], np.int64)
+    misses = np.abs(pool.violations(support, known) + 1)
+    known, misses = known[misses < _NEAR_ODD], misses[misses < _NEAR_ODD]
+    known = known[np.argsort(misses - 0.1 * np.log([pool[each].sum() for each in known.tolist()]))]
+    return np.array(
+        list(dict.fromkeys([*pool.add(parts * HANDLE).tolist(), *known.tolist()]))[:_SETS], np.int64
+    )
 
 
-def best_split(case: Case, cutoff: float, budget: Budget) -> Split:
+def best_split(case: Case, cutoff: float, budget: Budget) -> Split | None:
     lp, solution = case.lp, case.lp.solve(budget)
     if solution.values is None or solution.duals is None:
         raise Stop
@@ -53,7 +55,9 @@ def best_split(case: Case, cutoff: float, budget: Budget) -> Split:
     misses = np.abs(values - 0.5) - 0.1 * costs / (costs + np.median(costs) + 1)
     columns = columns[np.argsort(misses[columns])[:_EDGES]].tolist()
     lp.activate(cuts := _odd_sets(lp, lp.support(values), solution.duals[lp.size :]))
-    branches = [(int(lp.tails[each]), int(lp.heads[each])) for each in columns] + [(each,) for each in cuts.tolist()]
+    branches = [(int(lp.tails[each]), int(lp.heads[each])) for each in columns] + [
+        (each,) for each in cuts.tolist()
+    ]
     gaps = [(each, 0.0, 1.0) for each in columns] + list(map(lp.gap_of, cuts.tolist()))
     room, chosen = max(cutoff - solution.objective, 1e-6), np.arange(len(gaps))
     if not gaps:
@@ -62,12 +66,11 @@ def best_split(case: Case, cutoff: float, budget: Budget) -> Split:
         rises = lp.engine.probe([gaps[each] for each in chosen], pivots, cutoff) - solution.objective
         best = np.argsort(-np.clip(rises, 1e-3 * room, room).prod(axis=1), kind="stable")[:kept]
         chosen, rises = chosen[best], rises[best]
-    if P("V",0): print("branch",len(case.path),len(lp.borders),len(cuts),chosen[0],(rises[0]/room).round(2),round(room,1))
     branch, cases = branches[chosen[0]], [Case(lp.copy(), rng, path=case.path) for rng in case.rng.spawn(2)]
     for side, child in enumerate(cases):
         if len(branch) == 2:
             child.path += ((branch[0], branch[1], side),)
         else:
             child.lp.borders = {**lp.borders, branch[0]: bool(side)}
-            child.lp.engine.split(*gaps[chosen[0]], side)
+            child.lp.engine.split(*gaps[int(chosen[0])], side)
     return Split(branch, cases, int(rises[0].argmin()))

@@ -24,7 +24,8 @@ _KICKS_PER_SLICE = 100
 _CITIES_PER_THREAD = 250
 _CITIES_PER_RETRY = 150
 _MAX_RETRIES = 8
-_FOLLOWERS = int(__import__('os').environ.get('FOL',6))
+_FOLLOWERS = 6
+_ROUNDING_NOISE = 0.4
 _MAX_CITIES_HELD = 3_000_000
 
 
@@ -143,12 +144,14 @@ class Improver:
         """Cross the tour with some that keep to the heavy edges of a fractional one."""
 
         def rounded(thread: int, rng: np.random.Generator) -> Array | None:
-            ranked = np.argsort(rng.random(len(values)) * float(__import__("os").environ.get("FN",0.4)) - values)
-            return self._descended(greedy(self.space, (tails[ranked], heads[ranked])), self.run.budget, thread)
+            ranked = np.argsort(rng.random(len(values)) * _ROUNDING_NOISE - values)
+            return self._descended(
+                greedy(self.space, (tails[ranked], heads[ranked])), self.run.budget, thread
+            )
 
         found = self._in_parallel(rounded, self.run.rng.spawn(self._allowed(_FOLLOWERS)))
         self._breed([self.tour, *(tour_of(order) for order in found if order is not None)])
-        self.kick(self.space.size * float(__import__('os').environ.get('KICK',0.2)) // 1)
+        self.kick(self.space.size // 5)
 
     def _breed(self, tours: list[Tour]) -> None:
         rng, budget = self.run.rng, self.run.budget

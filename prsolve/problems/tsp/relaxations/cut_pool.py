@@ -18,7 +18,9 @@ from prsolve.problems.tsp.relaxations.sparse_rows import UNCHOSEN, Rows, Stored,
 class CutPool(Sequence[Cut]):
     def __init__(self, size: int) -> None:
         self.size, self.dominoes = size, np.empty(0, np.int64)
-        self._stored = Stored(np.zeros(1, np.int64), *(np.empty(0, kind) for kind in (np.int32, np.int64, np.int8)))
+        self._stored = Stored(
+            np.zeros(1, np.int64), *(np.empty(0, kind) for kind in (np.int32, np.int64, np.int8))
+        )
         self._lock = threading.Lock()
         self._numbers: dict[tuple[bytes, bytes, int], int] = {}
         self._cuts: dict[int, Cut] = {}
@@ -52,7 +54,9 @@ class CutPool(Sequence[Cut]):
         """The arrays double when they are full."""
         used = self._stored.first[-1]
         first = np.append(self._stored.first, used + np.cumsum(list(map(len, cities))) // 4)
-        arrays = [each if len(each) >= first[-1] else np.resize(each, 2 * first[-1]) for each in self._stored[1:]]
+        arrays = [
+            each if len(each) >= first[-1] else np.resize(each, 2 * first[-1]) for each in self._stored[1:]
+        ]
         for array, more in zip(arrays, (cities, codes)):
             array[used : first[-1]] = np.frombuffer(b"".join(more), array.dtype)
         arrays[-1][used : first[-1]] = UNCHOSEN
@@ -100,8 +104,16 @@ def _compress(row: Array, cities: Array, codes: Array) -> tuple[int, int]:
 
 
 @kernel(_nrt=False)
-def _visit(stored: Stored, numbers: Array, graph: Adjacency, code: Array, by_cut: Array, by_edge: Array, transposed: bool) -> None:
-    """Take the cuts' coefficients times `by_edge` from `by_cut`, or the reverse. An arc between listed cities counts half."""
+def _visit(
+    stored: Stored,
+    numbers: Array,
+    graph: Adjacency,
+    code: Array,
+    by_cut: Array,
+    by_edge: Array,
+    transposed: bool,
+) -> None:
+    """Take the cuts' coefficients times `by_edge` from `by_cut`, or the reverse."""
     for row in range(len(numbers)):
         start, stop, total = index(stored.first[numbers[row]]), index(stored.first[numbers[row] + 1]), 0.0
         for entry in range(start, stop):
@@ -124,7 +136,9 @@ def _visit(stored: Stored, numbers: Array, graph: Adjacency, code: Array, by_cut
 @kernel(_nrt=False)
 def _unshift(stored: Stored, numbers: Array, multipliers: Array, potentials: Array) -> None:
     for row in range(len(numbers)):
-        for entry in range(stored.first[numbers[row]], stored.first[numbers[row] + 1] if multipliers[row] else 0):
+        for entry in range(
+            stored.first[numbers[row]], stored.first[numbers[row] + 1] if multipliers[row] else 0
+        ):
             potentials[stored.cities[entry]] -= stored.shifts[entry] * multipliers[row]
 
 

@@ -65,20 +65,53 @@ class DominoSearch:
         chords = np.setdiff1d(np.arange(count), graph.edge[self._via[1:]], assume_unique=True)
         words, positions = (len(chords) + 63) // 64, np.arange(len(chords))
         vectors = np.zeros((words + 1, count), np.int64)
-        vectors[positions // 64, chords], vectors[words, chords] = 1 << positions % 64, rng.integers(2**63, size=len(chords))
+        vectors[positions // 64, chords], vectors[words, chords] = (
+            1 << positions % 64,
+            rng.integers(2**63, size=len(chords)),
+        )
         _balance(graph, self._order, self._via, vectors)
         dominoes = light_dominoes(graph, values, vectors[words], orders)
         weights = np.concatenate([values, np.maximum(1 - values, 0), dominoes.excess])
-        terms = _Terms(weights, *(np.zeros(each, np.int64) for each in (len(weights) + 1, 8 * len(weights), len(weights))))
+        terms = _Terms(
+            weights,
+            *(np.zeros(each, np.int64) for each in (len(weights) + 1, 8 * len(weights), len(weights))),
+        )
         listed = _list_edges(graph, dominoes, np.argsort(orders), terms)
-        codes, sizes, made = np.zeros((passes * most, self.support.size), np.int64), np.zeros(passes * most, np.int64), 0
+        codes, sizes, made = (
+            np.zeros((passes * most, self.support.size), np.int64),
+            np.zeros(passes * most, np.int64),
+            0,
+        )
         for _ in range(passes):
-            ranking = np.argsort(weights[:listed] + _NOISE * rng.random() * rng.random(listed) - _PER_DOMINO * (np.arange(listed) < count))
-            basis = _Basis(vectors[:words].copy(), *(np.zeros(each, np.int64) for each in (64 * words, words, words, count)))
-            circuits = _Circuits(np.empty((_MAX_CIRCUITS + 1, words), np.int64), np.empty(_MAX_CIRCUITS, np.int64), np.empty(_MAX_CIRCUITS), np.empty(count, np.int64))
+            ranking = np.argsort(
+                weights[:listed]
+                + _NOISE * rng.random() * rng.random(listed)
+                - _PER_DOMINO * (np.arange(listed) < count)
+            )
+            basis = _Basis(
+                vectors[:words].copy(),
+                *(np.zeros(each, np.int64) for each in (64 * words, words, words, count)),
+            )
+            circuits = _Circuits(
+                np.empty((_MAX_CIRCUITS + 1, words), np.int64),
+                np.empty(_MAX_CIRCUITS, np.int64),
+                np.empty(_MAX_CIRCUITS),
+                np.empty(count, np.int64),
+            )
             best = np.argsort(circuits.scores[: _eliminate(terms, ranking, basis, circuits)])
             tree = self._order, self._via
-            made += _assemble(self.support, graph, *tree, dominoes, terms, basis, circuits, best, codes[made : made + most], sizes[made:])
+            made += _assemble(
+                self.support,
+                graph,
+                *tree,
+                dominoes,
+                terms,
+                basis,
+                circuits,
+                best,
+                codes[made : made + most],
+                sizes[made:],
+            )
         return codes[:made], sizes[:made]
 
 
@@ -215,6 +248,8 @@ def _assemble(
             sizes[made] += 1
         for vertex in order[1:]:
             arc = via[vertex]
-            code[vertex] |= HANDLE * (is_odd(code[vertex] ^ code[graph.head[graph.sister[arc]]]) ^ single[graph.edge[arc]])
+            code[vertex] |= HANDLE * (
+                is_odd(code[vertex] ^ code[graph.head[graph.sister[arc]]]) ^ single[graph.edge[arc]]
+            )
         made += 1
     return made

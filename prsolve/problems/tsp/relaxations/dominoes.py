@@ -70,7 +70,11 @@ def _collect(
             for start in range(end):
                 borders[start] += 2
             for arc in range(graph.first[vertex], graph.first[vertex + 1]):
-                place, value, sign = places[row, graph.head[arc]], values[graph.edge[arc]], signatures[graph.edge[arc]]
+                place, value, sign = (
+                    places[row, graph.head[arc]],
+                    values[graph.edge[arc]],
+                    signatures[graph.edge[arc]],
+                )
                 for start in range(place + 1 if place < end else 0):
                     borders[start] -= 2 * value
                     signs[start] ^= sign

@@ -7,11 +7,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from prsolve.check.tsp.public import MAX_WEIGHT, Weights, integer_sum, length_bound, outward_total
+from prsolve.check.tsp.public import MAX_CITIES, MAX_WEIGHT, Weights, integer_sum, length_bound, outward_total
 from prsolve.core.numbers import Array
-from prsolve.core.solver import Evidence
+from prsolve.core.solver import Evidence, Run
 from prsolve.problems.tsp.instance import Tsp
 
+_SECONDS_PER_PAIR = 1.5e-7
 _TOUR_WEIGHT = 2**50
 """About what the tour weighs: small enough for floats to add exactly, and fine enough to round duals to."""
 
@@ -35,6 +36,11 @@ class Proof:
         """A bound on all tours, in the user's units."""
         spared = (outward_total(self.weights.instance, tour, np.roll(tour, -1), -1) for tour in self.listed)
         return min([length_bound(self.weights, self.target - drift(self.weights)), *spared])
+
+
+def has_time_for_pairs(size: int, run: Run, passes: float = 3) -> bool:
+    """Whether branch and cut can take so many cities, and price all their pairs so often."""
+    return size <= MAX_CITIES and run.budget.remaining > passes * _SECONDS_PER_PAIR * size**2 / 2
 
 
 def drift(weights: Weights) -> int:

@@ -181,5 +181,9 @@ def _closer_end(graph: Adjacency, weights: Array, leader: Array, ends: Array, ow
     for side in range(2):
         for arc in range(graph.first[ends[2 * own + side]], graph.first[ends[2 * own + side] + 1]):
             reached = _leader(leader, wide(graph.head[arc]))
-            lead += (2 * side - 1) * weights[graph.edge[arc]] * (1.5 * (reached == other) - 0.5 * (reached != own))
+            lead += (
+                (2 * side - 1)
+                * weights[graph.edge[arc]]
+                * (1.5 * (reached == other) - 0.5 * (reached != own))
+            )
     return 2 * own + (lead > 0)

@@ -33,16 +33,17 @@ class Rows(NamedTuple):
 
 def sparse_rows(stored: Stored, numbers: Array, graph: Adjacency) -> Rows:
     size, count = len(graph.first) - 1, len(numbers)
-    room = min(count * len(graph.arc), int((stored.first[numbers + 1] - stored.first[numbers]).sum()) * np.diff(graph.first).max())
+    room = min(
+        count * len(graph.arc),
+        int((stored.first[numbers + 1] - stored.first[numbers]).sum()) * np.diff(graph.first).max(),
+    )
     rows = Rows(np.zeros(count + 1, np.int32), np.empty(room, np.int32), np.empty(room), np.zeros(count))
-    _write(stored, numbers, graph, *np.zeros((2, size), np.int64), rows)
+    _write(stored, numbers, graph, np.zeros(size, np.int64), np.zeros(size, np.int64), rows)
     return rows._replace(columns=rows.columns[: rows.starts[-1]], values=rows.values[: rows.starts[-1]])
 
 
 @kernel(_nrt=False)
-def _write(
-    stored: Stored, numbers: Array, graph: Adjacency, code: Array, shift: Array, rows: Rows
-) -> None:
+def _write(stored: Stored, numbers: Array, graph: Adjacency, code: Array, shift: Array, rows: Rows) -> None:
     count, shifts = 0, stored.shifts
     for row in range(len(numbers)):
         start, stop = stored.first[numbers[row]], stored.first[numbers[row] + 1]
@@ -51,7 +52,9 @@ def _write(
             code[stored.cities[entry]] = stored.codes[entry]
         for way in range(_STARTS if shifts[start] == UNCHOSEN else 0):
             for city in cities:
-                shift[city] = (way > 0) * count_bits(dominoes_in(code[city])) + (way > 1) * (code[city] >= HANDLE)
+                shift[city] = (way > 0) * count_bits(dominoes_in(code[city])) + (way > 1) * (
+                    code[city] >= HANDLE
+                )
             entries = _descend(graph, cities, code, shift)
             if entries < fewest:
                 fewest = entries

@@ -1,6 +1,7 @@
 """The subtour LP of Dantzig, Fulkerson and Johnson (1954), over all pairs."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from prsolve.problems.tsp.relaxations.subtours import subtours
 from prsolve.problems.tsp.relaxations.tour_lp import TourLp, add_cut_block, degree_model, tour_in
 
 _ASCENT_FROM = 400
-_HIGHS = partial(Highs, scaled=False, presolve="off", simplex_dual_edge_weight_strategy=1)
+_HIGHS: Any = partial(Highs, scaled=False, presolve="off", simplex_dual_edge_weight_strategy=1)
 """Its sparse pivots suit any number of cities. Devex pricing needs no new weights after a change of rows."""
 
 
@@ -36,7 +37,9 @@ class SubtourLp:
         if space.size > _ASCENT_FROM:  # it finds most of the missing edges, and a bound to fall back on
             self.trees.ascend(run.part(schedule.ASCENT_BEFORE_LP), 700)
         tails, heads = self.trees.tails, self.trees.heads
-        self.lp = TourLp(space.size, tails, heads, self._costs(0), are_fixed(self.instance, tails, heads), _HIGHS)
+        self.lp = TourLp(
+            space.size, tails, heads, self._costs(0), are_fixed(self.instance, tails, heads), _HIGHS
+        )
         self.rounds, self.value = 0, 0.0
         self.tour: Array | None = None
         """The LP's solution, if that is a tour."""
@@ -76,7 +79,7 @@ class SubtourLp:
                 break
             if run.backend in (None, "highs"):
                 lp.retire()
-            if lp.activate(lp.cuts.add(subtours(self._support, run.rng))):
+            if lp.activate(lp.cuts.add(subtours(self._support, run.rng, 3))):
                 continue
             known = len(trees.tails)
             if (priced := trees.price(duals, run.budget)) is None:

@@ -21,14 +21,16 @@ class _Search(NamedTuple):
     queue: Array
 
 
-def subtours(support: Support, rng: np.random.Generator, passes: int = 3) -> Iterator[Array]:
+def subtours(support: Support, rng: np.random.Generator, passes: int) -> Iterator[Array]:
     """The codes of such sets. If there is one, the first pass finds one."""
     (size, tails, heads, values), group = shrunk(support, for_subtours=True)
     graph = adjacency(size, tails, heads)
     for _ in range(passes):
         search = _Search(values[graph.edge], np.zeros(size + 1, np.int64), *np.empty((2, size), np.int32))
         labels = np.zeros(size, np.int32)
-        if not (count := _light_sets(graph, search, int(rng.integers(size)), np.empty(size, np.int32), labels)):
+        if not (
+            count := _light_sets(graph, search, int(rng.integers(size)), np.empty(size, np.int32), labels)
+        ):
             return
         labels = labels[group]
         for label in range(2, count + 2):

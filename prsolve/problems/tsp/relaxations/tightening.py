@@ -11,7 +11,13 @@ from prsolve.core.numbers import Array
 from prsolve.kernels.adjacency import Adjacency
 from prsolve.kernels.jit import kernel
 from prsolve.problems.tsp.heuristics.tours import draw, random_state
-from prsolve.problems.tsp.relaxations.cut_codes import HANDLE, MAX_DOMINOES, coefficient, dominoes_in, lowest_bit
+from prsolve.problems.tsp.relaxations.cut_codes import (
+    HANDLE,
+    MAX_DOMINOES,
+    coefficient,
+    dominoes_in,
+    lowest_bit,
+)
 
 _MOVES_PER_BORDER_VERTEX = 20
 _MAX_MOVES = 4000
@@ -30,11 +36,15 @@ class _Scratch(NamedTuple):
     random: Array
 
 
-def tighten(graph: Adjacency, values: Array, codes: Array, dominoes: Array, rng: np.random.Generator) -> Array:
+def tighten(
+    graph: Adjacency, values: Array, codes: Array, dominoes: Array, rng: np.random.Generator
+) -> Array:
     """Change the codes, and return each cut's violation. It is -1 if a domino lacks a part."""
     size, violations = codes.shape[1], np.empty(len(codes))
     lists = np.empty(4 * MAX_DOMINOES, np.int64), np.empty(size, np.int64), np.empty(size, bool)
-    scratch = _Scratch(*lists, np.empty((_MAX_MOVES, 2), np.int64), 1e-9 + rng.exponential(_HEAT, 256), random_state(rng))
+    scratch = _Scratch(
+        *lists, np.empty((_MAX_MOVES, 2), np.int64), 1e-9 + rng.exponential(_HEAT, 256), random_state(rng)
+    )
     _tighten(graph, values[graph.edge], codes, dominoes, scratch, violations)
     return violations
 
@@ -73,7 +83,12 @@ def _tighten(
         least, made, kept = total, 0, 0
         for _ in range(min(_MOVES_PER_BORDER_VERTEX * count, len(log))):
             vertex = border[draw(random, count)]
-            old, first, last, chance = code[vertex], graph.first[vertex], graph.first[vertex + 1], draw(random, 2**20)
+            old, first, last, chance = (
+                code[vertex],
+                graph.first[vertex],
+                graph.first[vertex + 1],
+                draw(random, 2**20),
+            )
             change = old ^ code[graph.head[first + ((chance >> 10) * (last - first) >> 10)]]
             if not change:
                 continue

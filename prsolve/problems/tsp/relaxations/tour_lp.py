@@ -2,9 +2,7 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterator, Sequence
-
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -18,11 +16,8 @@ from prsolve.modeling.linear_model import LinearModel, LinearSolution
 from prsolve.problems.tsp.relaxations.cut_codes import codes_of
 from prsolve.problems.tsp.relaxations.cut_pool import CutPool
 from prsolve.problems.tsp.relaxations.shrinking import TINY, Support
-if TYPE_CHECKING:
-    from prsolve.modeling.highs import Highs
-import os
-P=lambda k,d: float(os.environ.get(k,d))
-_IDLE_ROUNDS = P("IDLE",5)
+
+_IDLE_ROUNDS = 5
 
 
 def degree_model(
@@ -70,7 +65,10 @@ def cut_fields(cuts: Sequence[Cut], size: int) -> Evidence:
 
 
 class TourLp:
-    """The rows after the degrees are listed in `rows`: a cut by its number, or the banned tour t as ~t."""
+    """The rows after the degrees are listed in `rows`: a cut by its number, or the banned tour t as ~t.
+
+    Without branching, `Highs` can stand in as the engine.
+    """
 
     def __init__(
         self,
@@ -79,7 +77,7 @@ class TourLp:
         heads: Array,
         costs: Array,
         fixed: Array,
-        engine: Callable[[LinearModel], "DualSimplex | Highs"] = DualSimplex,
+        engine: Callable[[LinearModel], DualSimplex] = DualSimplex,
     ) -> None:
         self.size, self.tails, self.heads, self.costs = size, tails, heads, costs
         self.cuts, self.banned = CutPool(size), 0

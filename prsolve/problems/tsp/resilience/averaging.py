@@ -10,8 +10,8 @@ from prsolve.check.tsp.public import CEILING, Dual, TourScenarios, all_edges, ed
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Evidence, Run
 from prsolve.problems.tsp import schedule
-from prsolve.problems.tsp.relaxations.separation import separate
 from prsolve.problems.tsp.relaxations.held_karp import first_edges
+from prsolve.problems.tsp.relaxations.separation import separate
 from prsolve.problems.tsp.relaxations.tour_lp import TourLp, cut_fields
 from prsolve.problems.tsp.resilience.guessing import Guesser
 
@@ -65,7 +65,7 @@ class Averaging:
             dual = lp.duals(solution, self._scale)
             if not slow and run.budget.remaining >= 0.2 * run.budget.seconds:
                 lp.retire()
-                if separate(lp, lp.support(solution.values), 1, run.rng, self.tours[0])[0]:
+                if separate(lp, lp.support(solution.values), 1, run.rng, self.tours[0]).added:
                     continue
             if dual is None:
                 return None

@@ -24,7 +24,7 @@ from prsolve.core.solver import Evidence, Outcome, Run
 from prsolve.problems.tsp import schedule
 from prsolve.problems.tsp.arrays import SpatialIndex
 from prsolve.problems.tsp.instance import Tsp
-from prsolve.problems.tsp.relaxations.goals import Goal, Proof
+from prsolve.problems.tsp.relaxations.goals import Goal, Proof, has_time_for_pairs
 from prsolve.problems.tsp.relaxations.held_karp import OneTrees, first_edges
 from prsolve.problems.tsp.resilience.rivals import best_under, closest_reversal, describe_witness, twins_of
 from prsolve.resilience.margins import Finding, Margins
@@ -146,7 +146,7 @@ class TourMargins(Margins[Tsp]):
             from prsolve.problems.tsp.exact.branching import BranchAndCut
 
             self._imprecise = not small and trees.tour is not None
-            if BranchAndCut.fits(space.size, run):
+            if has_time_for_pairs(space.size, run):
                 search = BranchAndCut(goal, first_edges(space, self.solution), run, is_harmless)
                 proof, self._imprecise = search.solve(max_nodes), search.planes.imprecise
         if found:

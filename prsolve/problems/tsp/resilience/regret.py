@@ -12,7 +12,7 @@ from prsolve.problems.tsp import schedule
 from prsolve.problems.tsp.arrays import SpatialIndex
 from prsolve.problems.tsp.heuristics.local_search import Improver
 from prsolve.problems.tsp.instance import Tsp
-from prsolve.problems.tsp.relaxations.goals import Goal, Proof
+from prsolve.problems.tsp.relaxations.goals import Goal, Proof, has_time_for_pairs
 from prsolve.problems.tsp.relaxations.held_karp import OneTrees, first_edges
 from prsolve.resilience.margins import Finding
 
@@ -49,7 +49,7 @@ def regret_findings(
     if small:
         from prsolve.problems.tsp.exact.branching import BranchAndCut
 
-        if BranchAndCut.fits(len(tour), run):
+        if has_time_for_pairs(len(tour), run):
             search = BranchAndCut(goal, first_edges(space, goal.tour), run, goal.meet)
             proof = search.solve()
             if goal.weight < known:

@@ -11,7 +11,7 @@ from prsolve.problems.tsp.relaxations.separation import separate
 from prsolve.problems.tsp.relaxations.tour_lp import TourLp, tour_in
 from prsolve.search.branch_and_bound import BranchAndBound, Node, Stop
 
-_COMB_ROUNDS = 2
+_CUT_ROUNDS = 2
 _MAX_REMEMBERED = 500
 _Node = Node[dict[int, bool], None]
 
@@ -63,9 +63,9 @@ class _Search(BranchAndBound[dict[int, bool], None]):
                 return
             lp.retire()
             rounds += bool((np.abs(support.values - 0.5) < 0.499).any())
-            if not separate(lp, support, int(0 < rounds <= _COMB_ROUNDS), self.kept.rng)[0]:
+            if not separate(lp, support, int(0 < rounds <= _CUT_ROUNDS), self.kept.rng).added:
                 return
-            if rounds > 3 * _COMB_ROUNDS and (np.abs(support.values - 0.5) < 0.499).any():
+            if rounds > 3 * _CUT_ROUNDS and (np.abs(support.values - 0.5) < 0.499).any():
                 return
         raise Stop
 

@@ -10,7 +10,7 @@ from prsolve.problems.tsp.instance import Tsp
 
 @solver("exact", ("tsp",), "exact")
 def exact(instance: Tsp, run: Run) -> Outcome:
-    """Branch and cut with subtours and combs, on the edges that reduced costs leave."""
+    """Branch and cut with subtours and domino-parity cuts, on the edges that reduced costs leave."""
     if instance.nodes > MAX_CITIES:
         raise InputError(f"exact holds every pair of up to {MAX_CITIES} cities; for more, use --solver auto")
     bounds = Bounds(instance, run)
