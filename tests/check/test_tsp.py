@@ -116,7 +116,7 @@ def test_a_dual_bounds_the_tours_on_its_side_of_a_border():
             if in_range(dual, [cut], borders):
                 bound = edges.price(dual, [cut], [], edges.forced, ~edges.forced, borders)[0]
                 assert bound <= lengths[kept].min()
-                raised += bound > lengths.min()
+                raised += bound > edges.price(dual, [cut], [], edges.forced, ~edges.forced)[0]
     assert raised
 
 

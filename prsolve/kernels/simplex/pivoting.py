@@ -176,7 +176,7 @@ def iterate(
         if entering < 0 or (inverse.counts[ETAS] and abs(pivot - tableau_row[entering]) > 1e-7 * abs(pivot)):
             status = INFEASIBLE if entering < 0 and not inverse.counts[ETAS] else STALE
             for row in range(size):
-                multipliers[row] *= -sign
+                multipliers[row] *= sign
             break
         _exchange(state, inverse, scratch, leaving, entering, flips, sign)
     for place in range(size):

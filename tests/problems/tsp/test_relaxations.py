@@ -89,7 +89,7 @@ def test_branching_against_dynamic_programming(monkeypatch):
 def test_a_search_that_stops_early_claims_only_its_bound(monkeypatch):
     monkeypatch.setattr(separation, "_domino_parity", lambda *_: None)
     instance = prsolve.generate("tsp-uniform", 90, seed=2, options={"distance": "sqeuclidean"})
-    stopped, best = (prsolve.solve(instance, solver="exact", max_steps=steps) for steps in (3, None))
+    stopped, best = (prsolve.solve(instance, solver="exact", max_steps=steps) for steps in (1, None))
     assert (stopped.status, stopped.proof, best.status) == ("feasible", "verified", "optimal")
     assert 0.97 * best.objective < stopped.bound < best.objective
 

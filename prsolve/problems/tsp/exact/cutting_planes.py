@@ -156,8 +156,9 @@ class CuttingPlanes:
             lp.retire()
             added, depth = separate(lp, support, effort * fractional, rng, self.guide)
             exhausted = not added and not drawn and (effort == patience.effort or not fractional)
+            if fractional and added < (1 if depth is None else 3 + lp.size // 50):
+                effort = min(2 * effort, patience.effort)
             if depth is not None:
-                effort = min(2 * effort, patience.effort) if added < 3 + lp.size // 50 else effort
                 progress.note(solution.objective, depth)
 
     def _stop(self) -> NoReturn:
