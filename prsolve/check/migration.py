@@ -1,12 +1,10 @@
 """Certificates of version 1, rewritten as version 2.
 
-Each problem had its own encoding of trees, of which Max-Cut's became the common one, and the TSP's cuts were combs.
-The result is checked like any other certificate, so no claim rests on this file.
+Only the trees differ: each problem had its own encoding, of which Max-Cut's became the common one. The result
+is checked like any other certificate, so no claim rests on this file.
 """
 
 from collections.abc import Callable, Mapping
-
-import numpy as np
 
 from prsolve.check.checker import Fields, require
 
@@ -36,18 +34,6 @@ def _tsp_nodes(proof: Fields) -> list[Members]:
     require(branches.count([_LEAF, _LEAF]) == len(leaves), "the leaves do not match the tree")
     duals = iter(leaves)
     return [dict(next(duals).content) if each == [_LEAF, _LEAF] else {"branch": each} for each in branches]
-
-
-def _halves(proof: Fields) -> list[int]:
-    """A comb's teeth become dominoes, whose second parts lie outside the handle."""
-    members, set_sizes, cut_sizes = (
-        proof.integers(key, (None,)) for key in ("members", "set_sizes", "cut_sizes")
-    )
-    sets, halves = np.split(members, np.cumsum(set_sizes))[:-1], []
-    for end, count in zip(np.cumsum(cut_sizes).tolist(), cut_sizes.tolist()):
-        comb = sets[end - count : end]
-        halves += [int(outside) for part in comb for outside in ~np.isin(part, comb[0])]
-    return halves
 
 
 def _clustering_nodes(proof: Fields) -> list[Members]:
@@ -81,8 +67,6 @@ def _rewritten(proof: Fields, problem: str, levels: int) -> Members:
     members, (marker, nodes_of) = dict(proof.content), _TREES[problem]
     if marker in proof:
         members["nodes"] = nodes_of(proof)
-        if problem == "tsp":
-            members["halves"] = _halves(proof)
     for key, value in proof.content.items() if levels else ():
         if key in _HOLDERS and isinstance(value, Mapping):
             members[key] = _rewritten(proof.part(key), problem, levels - 1)

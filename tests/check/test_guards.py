@@ -24,7 +24,7 @@ def tree(*nodes, **members):
 
 
 def cuts(members, set_sizes, cut_sizes):
-    return {"members": members, "halves": [0] * len(members), "set_sizes": set_sizes, "cut_sizes": cut_sizes}
+    return {"members": members, "set_sizes": set_sizes, "cut_sizes": cut_sizes}
 
 
 def fractional(*rows):
@@ -69,7 +69,7 @@ PROBE = {"site": [0], "nodes": [{}]}
 SEPARATED = {"kind": "separation", "factor": 1}
 OWN = {"solution": [0, 0, 0, 4, 4, 4], "proofs": []}
 ASKED = {"/claims": lambda old: {**old, "gamma": "2"}}
-NO_CUTS = {key: [] for key in ("tours", "members", "halves", "set_sizes", "cut_sizes", "reductions")}
+NO_CUTS = {key: [] for key in ("tours", "members", "set_sizes", "cut_sizes", "reductions")}
 DOMINO = cuts([0, 0, 1], [1, 2], [2]) | {"halves": [0, 0, 1]}
 NO_DUAL = {"potentials": [0] * 5, "cuts": [], "multipliers": [], "penalties": []}
 SWEEP = {"kind": "bound", "scale": 1, "target": 14, "sweep": {"order": [0, 1, 2, 3, 4], **NO_DUAL}, **NO_CUTS}
@@ -273,9 +273,9 @@ GUARDS = [
     ),
     (
         "a branch names a cut of several",
-        "tsp-bound",
-        0,
-        DOMINO | {"reductions": [], "nodes": [{"branch": [0]}]},
+        "twin-tsp",
+        {"kind": "bound", "scale": 1, **NO_CUTS},
+        DOMINO | {"reductions": [], "nodes": [{"branch": [0]}, NO_DUAL, NO_DUAL], "target": 0},
     ),
     ("up to three cities", "three-tsp", ONE_TREE, {"potentials": [0] * 3, "order": [0, 1, 2], "links": [0]}),
     ("too many tours are listed", "tsp-margin", 2, {"tours": lambda old: old * 41}),

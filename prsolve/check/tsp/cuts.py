@@ -52,7 +52,10 @@ def cuts_of(proof: Fields, size: int) -> list[Cut]:
     require(fitting, "the sizes of the sets and of the cuts do not add up")
     require(len(set_sizes) * size <= MAX_MEMBERSHIPS, "there are too many sets")
     sets = np.zeros((len(set_sizes), size), np.int8)
-    sets[np.arange(len(sets)).repeat(set_sizes), members] = 1 + proof.indices("halves", (len(members),), 2)
+    halves = proof.indices("halves", (len(members),), 2) if "halves" in proof else 0
+    sets[np.arange(len(sets)).repeat(set_sizes), members] = 1 + halves
     cuts = np.split(sets, np.cumsum(cut_sizes))[:-1]
+    for comb in () if "halves" in proof else cuts:
+        comb[1:] *= 2 - comb[0]
     require(all(map(is_valid, cuts)), "a cut is neither a proper set nor a handle with dominoes")
     return cuts
