@@ -23,7 +23,7 @@ from prsolve.search.branch_and_bound import BranchAndBound, Node, Stop
 
 _MAX_PRICES, _MAX_DEPTH, _MAX_ROUNDS = 2_000_000, 60, 60
 _LISTING_WORK = 5_000_000
-_WARM_SOFTNESS, _LEAST_GAP = 1e-4, 2e-7
+_WARM_SOFTNESS, _HOTTEST, _LEAST_GAP = 1e-4, 2e-3, 2e-7
 _SAMPLES = 16
 _SINGLE_ERROR = 1 + 1e-6
 
@@ -121,8 +121,8 @@ class MeansTree(BranchAndBound[_Case, _Reason]):
 
     def relax(self, node: _Node, budget: Budget) -> None:
         """Ascend until the node is closed, or most of its gap is the relaxation's own."""
-        ascent, run, promising, is_rounded = node.case.ascent, self.run.inner(), self._listable, False
-        ascent.softness = np.clip((1 - node.bound / self.cutoff) / 8, _WARM_SOFTNESS, 2e-3)
+        ascent, run, promising, gap = node.case.ascent, self.run.inner(), self._listable, np.inf
+        ascent.softness = np.clip((1 - node.bound / self.cutoff) / 8, _WARM_SOFTNESS, _HOTTEST)
         with blas_threads(1):
             for rounds_left in reversed(range(_MAX_ROUNDS)):
                 if budget.expired or node.bound >= self.cutoff:
@@ -130,19 +130,22 @@ class MeansTree(BranchAndBound[_Case, _Reason]):
                 started = budget.elapsed
                 ascent.improve_to(self.clusters.centres, self.clusters.scatter)
                 ascent.renew_pool(run)
-                gap = 1 - ascent.ascend(budget) / ascent.cost
-                is_last = not rounds_left or budget.remaining < 2 * (budget.elapsed - started)
-                is_stuck = ascent.blur < 0.3 * gap or is_last
-                if is_stuck and not is_rounded and not is_last:
-                    is_rounded, hints = True, ascent.hints(run.rng, ascent.shares)
+                before, gap = gap, 1 - ascent.ascend(budget) / ascent.cost
+                coldest = np.clip(gap / 30, _LEAST_GAP / 10, _HOTTEST)
+                is_flat = (
+                    ascent.is_settled and ascent.softness < 1.5 * coldest and abs(before - gap) < 0.02 * gap
+                )
+                is_late = budget.remaining < 2 * (budget.elapsed - started)
+                is_stuck = ascent.blur < 0.3 * gap or is_flat or is_late or not rounds_left
+                if is_stuck and not is_late:
+                    hints = ascent.hints(run.rng, ascent.shares)
                     if self.offer(improved(self.instance, self.labels, run, 0, hints)):
                         continue
                 if (is_stuck or gap < promising) and self._prove(node, budget):
                     promising = min(promising, gap / 4)
                     if is_stuck or gap < _LEAST_GAP:
                         break
-                if ascent.is_settled:
-                    ascent.softness = max(0.6 * ascent.softness, _LEAST_GAP / 10)
+                ascent.softness = max(ascent.softness * (0.6 if ascent.is_settled else 1), coldest)
 
     def branch(self, node: _Node) -> Sequence[_Node]:
         (ascent, quotas), k = node.case, self.instance.k
