@@ -66,12 +66,12 @@ def maximise(graph: Adjacency, flow: Flow, budget: Budget) -> bool:
                 np.inf,
             )
 
-    count = strip_count(graph)
-    while count > 1 and 500 * np.count_nonzero(flow.excess > 0) > size:
-        side_by_side(
-            in_strip, list(pairwise(size * each // count for each in range(count + 1))), flow.threads
-        )
+    count = strips = strip_count(graph)
+    while count > 1 and (count == strips or 500 * np.count_nonzero(flow.excess > 0) > size):
+        side_by_side(in_strip, list(pairwise(size * each // count for each in range(count + 1))), flow.threads)
         count = count // 4 or 1
+    if strips > 1 and stranded(graph, flow) >= 0:
+        return True
     movable = np.inf
     while True:
         state, movable = _push(graph, flow, 0, size, 10_000_000 // sweep + 1, movable)
@@ -193,7 +193,7 @@ def _relabel_all(graph: Adjacency, flow: Flow, low: int, high: int) -> tuple[int
 
 @kernel
 def stranded(graph: Adjacency, flow: Flow) -> int:
-    """After a maximal flow, put the least source side of a minimum cut in the queue, and count it."""
+    """Put the least source side of a minimum cut in the queue, and count it; -1 if the flow is not maximal."""
     residual, excess, seen, queue = flow.residual, flow.excess, flow.level, flow.queue
     back = 0
     for vertex in range(len(excess)):
@@ -204,6 +204,8 @@ def stranded(graph: Adjacency, flow: Flow) -> int:
     while front < back:
         vertex = queue[front]
         front += 1
+        if excess[vertex] < 0:
+            return -1
         for arc in range(graph.first[vertex], graph.first[vertex + 1]):
             other = graph.head[arc]
             if not seen[other] and residual[arc] > 0:

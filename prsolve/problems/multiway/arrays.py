@@ -1,8 +1,12 @@
 """The form that solvers work on: free vertices only, a cost per label, and int64 weights."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
-from typing import NamedTuple
+from functools import reduce
+from itertools import pairwise
+from operator import or_
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,13 +14,18 @@ from prsolve.core.errors import InputError
 from prsolve.core.instance import Solution
 from prsolve.core.numbers import Array, Rationals
 from prsolve.core.solver import Evidence
+from prsolve.core.threads import side_by_side
 from prsolve.kernels.adjacency import Adjacency, adjacency
+from prsolve.kernels.casts import index
+from prsolve.kernels.jit import kernel
+from prsolve.kernels.maxflow import strip_count
 from prsolve.problems.multiway.instance import FREE, MultiwayCut
 
 ROOM = 2**58
 """The most that working weights add up to, which leaves flows and unaries room in 64 bits."""
 FINEST = 2**24
 MAX_ENTRIES = 500_000_000
+_EDGES_AT_ONCE = 2**16
 
 
 class Network(NamedTuple):
@@ -43,9 +52,28 @@ class Network(NamedTuple):
     def shares(self, labels: Array) -> Array:
         return labels[:, None] == np.arange(len(self.costs))
 
-    def cost(self, labels: Array) -> int:
-        unary = self.costs[labels, np.arange(len(labels))].sum()
-        return int(unary + self.weights[labels[self.tails] != labels[self.heads]].sum())
+    def cost(self, labels: Array, threads: int = 1) -> int:
+        return sum(self.by_parts(_cost, threads, np.ascontiguousarray(labels, np.int32)))
+
+    def by_parts(self, step: Callable[..., Any], threads: int, *arguments: object) -> list[Any]:
+        """Run a kernel on ranges of vertices and on their edges. Ranges that run together share no vertex."""
+        size = self.costs.shape[1]
+        if threads == 1 or (count := min(2 * threads, strip_count(self.graph))) < 4:
+            return [step(self, 0, size, 0, len(self.tails), *arguments)]
+        ends = np.arange(count + 1) * size // count
+        edges = pairwise(self.tails.searchsorted(ends.astype(np.int32)).tolist())
+        calls = [(self, *own, *theirs, *arguments) for own, theirs in zip(pairwise(ends.tolist()), edges)]
+        return side_by_side(step, calls[::2], threads) + side_by_side(step, calls[1::2], threads)
+
+
+@kernel
+def _cost(network: Network, low: int, high: int, first: int, last: int, labels: Array) -> int:
+    total = 0
+    for vertex in range(index(low), index(high)):
+        total += network.costs[index(labels[vertex]), vertex]
+    for edge in range(index(first), index(last)):
+        total += network.weights[edge] * (labels[index(network.tails[edge])] != labels[index(network.heads[edge])])
+    return total
 
 
 class Frame:
@@ -136,10 +164,16 @@ class Task:
         """A network cost as the instance's objective."""
         return (Fraction(cost) + self.constant) * self.unit + self.frame.instance.offset
 
-    def evidence(self, flows: Array, shorten: bool = True) -> Evidence:
+    def evidence(self, flows: Array, shorten: bool = True, threads: int = 1) -> Evidence:
         """Flows as a certificate holds them: from 0 up on each edge, in the coarsest unit that does."""
-        flows = flows - flows.min(axis=0)
-        bits = int(np.bitwise_or.reduce(flows, axis=None)) | (self.step if shorten else 1)
+        given, flows = flows, np.empty(flows.shape, np.int64)
+
+        def lower(edges: slice) -> int:
+            np.subtract(given[:, edges], given[:, edges].min(axis=0), out=flows[:, edges])
+            return int(np.bitwise_or.reduce(flows[:, edges], axis=None))
+
+        parts = [(slice(first, first + _EDGES_AT_ONCE),) for first in range(0, flows.shape[1], _EDGES_AT_ONCE)]
+        bits = reduce(or_, side_by_side(lower, parts, threads), self.step if shorten else 1)
         divisor = bits & -bits
         flows >>= divisor.bit_length() - 1
         return {

@@ -8,8 +8,7 @@ flows are *settled*: no two on an edge differ by more than its weight.
 """
 
 from collections.abc import Callable
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,30 +30,15 @@ class Duals(NamedTuple):
     unaries: Array
     flow: Flow
 
-    def excess(self) -> Array:
-        """How far each vertex's own label stands above its lowest."""
-        return np.take_along_axis(self.unaries, self.labels[None], 0)[0] - self.unaries.min(axis=0)
-
 
 def duals_for(network: Network, labels: Array, flows: Array | None = None, threads: int = 1) -> Duals:
     """Duals that keep the invariant. Given flows are changed in place."""
     if flows is None:
         flows = np.zeros((len(network.costs), len(network.weights)), np.int64)
-    labels = labels.astype(np.int32)
+    labels, threads = labels.astype(np.int32), threads if strip_count(network.graph) > 1 else 1
     cut = np.flatnonzero(labels[network.tails] != labels[network.heads])
     flows[labels[network.tails[cut]], cut] = flows[labels[network.heads[cut]], cut] + network.weights[cut]
     return Duals(labels, flows, unaries_of(network, flows, threads), empty_flow(network.graph, threads))
-
-
-def _by_parts(step: Callable[..., object], network: Network, threads: int, *arguments: object) -> list[Any]:
-    """Run a kernel on ranges of vertices and on their edges. Ranges that run together share no vertex."""
-    size, count = network.costs.shape[1], min(2 * threads, strip_count(network.graph))
-    if threads == 1 or count < 4:
-        return [step(network, 0, size, 0, len(network.tails), *arguments)]
-    ends = np.arange(count + 1) * size // count
-    edges = pairwise(network.tails.searchsorted(ends.astype(np.int32)).tolist())
-    calls = [(network, *own, *theirs, *arguments) for own, theirs in zip(pairwise(ends.tolist()), edges)]
-    return side_by_side(step, calls[::2], threads) + side_by_side(step, calls[1::2], threads)
 
 
 def unaries_of(network: Network, flows: Array, threads: int = 1) -> Array:
@@ -64,7 +48,7 @@ def unaries_of(network: Network, flows: Array, threads: int = 1) -> Array:
 
 
 def add_outflows(network: Network, flows: Array, unaries: Array, sign: int, threads: int = 1) -> None:
-    _by_parts(_add_outflows, network, threads, flows, unaries, sign)
+    network.by_parts(_add_outflows, threads, flows, unaries, sign)
 
 
 @kernel
@@ -87,7 +71,7 @@ def expand(
 ) -> int:
     """Make α-expansion moves until none improves, and count them. Each starts from its label's last flow."""
     k, turn_seconds = len(network.costs), budget.remaining / 4  # no label may leave the others without a flow
-    cost = network.cost(duals.labels) if on_move else 0
+    cost = network.cost(duals.labels, duals.flow.threads) if on_move else 0
     moves = quiet = turn = 0
     while quiet < k and moves != max_moves and not budget.expired:
         label, manner = turn % k, COLD if cold and turn < k else WARM
@@ -108,11 +92,11 @@ def route(network: Network, duals: Duals, label: int, manner: int, budget: Budge
     Returns the vertices cut off with the rest (a view, until the next call), or None if time ran out.
     """
     flow = duals.flow
-    if not any(_by_parts(_set_excess, network, flow.threads, duals, label)) and manner == YIELDING:
+    if not any(network.by_parts(_set_excess, flow.threads, duals, label)) and manner == YIELDING:
         return flow.queue[:0]
-    _by_parts(_open, network, flow.threads, duals, label, manner)
+    network.by_parts(_open, flow.threads, duals, label, manner)
     maximal = maximise(network.graph, flow, budget)
-    left = any(_by_parts(_close, network, flow.threads, duals, label))
+    left = any(network.by_parts(_close, flow.threads, duals, label))
     return flow.queue[: stranded(network.graph, flow) if left else 0] if maximal else None
 
 
@@ -185,6 +169,18 @@ def _settle(
             top, bottom = max(top, clipped), min(bottom, clipped)
 
 
+@kernel
+def _excess(network: Network, low: int, high: int, first: int, last: int, duals: Duals) -> int:
+    """How far the vertices' own labels stand above their lowest."""
+    total, unaries = 0, duals.unaries
+    for vertex in range(index(low), index(high)):
+        own = least = unaries[index(duals.labels[vertex]), vertex]
+        for label in range(len(unaries)):
+            least = min(least, unaries[label, vertex])
+        total += own - least
+    return total
+
+
 def give_way(network: Network, duals: Duals, budget: Budget) -> list[int]:
     """Route every label around the others. Returns the labels that are left short."""
     short = []
@@ -202,19 +198,20 @@ def negotiate(network: Network, duals: Duals, budget: Budget, insist: bool = Tru
 
     A label that cannot get around the others pushes through, and they route again.
     """
-    _by_parts(_settle, network, duals.flow.threads, duals, 0)
+    network.by_parts(_settle, duals.flow.threads, duals, 0)
     short = give_way(network, duals, budget)
-    least = excess = int(duals.excess().sum()) if short or budget.expired else 0
+    least = excess = sum(network.by_parts(_excess, duals.flow.threads, duals)) if short or budget.expired else 0
     # Larger networks get more tries, since the next method costs them relatively more.
     best, patience = None, (tries := 1 + len(duals.labels).bit_length() // 8)
     while insist and excess and patience and excess < 8 * least and not budget.expired:
         if excess == least:
-            best = duals.flows.copy(), duals.unaries.copy()
+            best = best or (np.empty_like(duals.flows), np.empty_like(duals.unaries))
+            side_by_side(np.copyto, [*zip(best[0], duals.flows), (best[1], duals.unaries)], duals.flow.threads)
         for label in short:
             route(network, duals, label, WARM, budget)
-            _by_parts(_settle, network, duals.flow.threads, duals, label)
+            network.by_parts(_settle, duals.flow.threads, duals, label)
         short = give_way(network, duals, budget)
-        excess = int(duals.excess().sum())
+        excess = sum(network.by_parts(_excess, duals.flow.threads, duals))
         patience = tries if excess < 0.7 * least else patience - 1
         least = min(least, excess)
     if best and excess > least:

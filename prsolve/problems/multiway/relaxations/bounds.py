@@ -20,14 +20,14 @@ class Bounds:
         self.task, self.network, self.run, self.tolerance = task, task.network, run, tolerance
         self.resolution = task.step
         self._duals = duals_for(self.network, start, threads=run.threads)
-        self.start_cost = self.network.cost(self._duals.labels)
+        self.start_cost = self.network.cost(self._duals.labels, run.threads)
         budget = run.budget.part(schedule.FIRST_EXPANSION)
         self.moves = expand(
             self.network, self._duals, budget, None, lambda cost: run.report(task.value(cost))
         )
         self._expanded = not budget.expired
         self.labels, self.flows, self.unaries, _ = self._duals
-        self.cost = self.network.cost(self.labels)
+        self.cost = self.network.cost(self.labels, run.threads)
         self.bound: float = -math.inf
         """What the flows prove."""
         self.patches: list[Evidence] = []
@@ -66,9 +66,8 @@ class Bounds:
         return self.cost < self.start_cost
 
     def evidence(self) -> Evidence:
-        if not self.patches:
-            return self.task.evidence(self.flows)
-        return {**self.task.evidence(self.flows, shorten=False), "patches": self.patches}
+        evidence = self.task.evidence(self.flows, not self.patches, self.run.threads)
+        return {**evidence, "patches": self.patches} if self.patches else evidence
 
     def report(self) -> None:
         self.run.report(
