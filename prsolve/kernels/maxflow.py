@@ -72,13 +72,17 @@ def maximise(graph: Adjacency, flow: Flow, budget: Budget) -> bool:
         count = count // 4 or 1
     if strips > 1 and stranded(graph, flow) >= 0:
         return True
-    movable = np.inf
+    movable, patience = np.inf, 2 + sweep // 5_000_000
     while True:
         state, movable = _push(graph, flow, 0, size, 10_000_000 // sweep + 1, movable)
-        if state == _FOR_TREES:
-            work, movable = max(40_000_000, 8 * sweep), np.inf
-            if augment_by_trees(graph, flow.residual, flow.excess, flow.nodes, flow.queue, flow.level, work):
-                return True
+        if state == _FOR_TREES:  # they grow crooked, so in the end push-relabel gets another turn
+            cursor, movable = np.zeros(3, np.int64), np.inf
+            for _ in range(patience):
+                if augment_by_trees(graph, flow.residual, flow.excess, flow.nodes, flow.queue, flow.level, cursor):
+                    return True
+                if budget.expired:
+                    return False
+            patience *= 3
         if state == _MAXIMAL or budget.expired:
             return bool(state == _MAXIMAL)
 

@@ -12,15 +12,19 @@ FIELDS = 6
 SIDE, ARC, PARENT, STAMP, DEPTH, QUEUED = range(FIELDS)
 """ARC leads to the parent. DEPTH was exact at augmentation number STAMP."""
 ROOT, ORPHAN = -1, -2
+_WORK_PER_CALL = 20_000_000
 
 
 @kernel
 def augment_by_trees(
-    graph: Adjacency, residual: Array, excess: Array, nodes: Array, queue: Array, orphans: Array, work: int
+    graph: Adjacency, residual: Array, excess: Array, nodes: Array, queue: Array, orphans: Array, cursor: Array
 ) -> bool:
-    """Whether the flow became maximal within about `work` steps. The last three arrays are scratch."""
-    size, front, back, stamp = len(excess), 0, 0, 0
-    for vertex in range(size):
+    """Whether the flow became maximal within some tenths of a second. The last four arrays let the next call go on.
+
+    The cursor holds the queue's front and back, and the augmentations so far. While it is zero, trees are planted.
+    """
+    size, front, back, stamp, work = len(excess), cursor[0], cursor[1], cursor[2], _WORK_PER_CALL
+    for vertex in range(0 if stamp else size):
         side = 1 if excess[vertex] > 0 else -1 if excess[vertex] < 0 else 0
         nodes[vertex, SIDE], nodes[vertex, QUEUED] = side, side != 0
         nodes[vertex, ARC], nodes[vertex, STAMP], nodes[vertex, DEPTH] = ROOT, 0, 1
@@ -53,6 +57,7 @@ def augment_by_trees(
         first_orphan, length = _augment(graph, residual, excess, nodes, orphans, bridge)
         back, adoptions = _adopt(graph, residual, nodes, queue, back, orphans, first_orphan, stamp)
         work -= length + 5 * adoptions * (len(graph.head) // size + 1)
+    cursor[0], cursor[1], cursor[2] = front, back, stamp
     return front == back
 
 

@@ -1,7 +1,7 @@
 """How multiway cut divides its time. Each step gets a share of what is left, and hands on what it does not use."""
 
 # Solving
-FIRST_EXPANSION = 0.6  # if it takes longer, the flows so far become a bound before it goes on
+FIRST_EXPANSION = 0.7  # if it takes longer, the flows so far become a bound before it goes on
 PATCH_TREE = 0.4  # before HiGHS takes the patch over
 
 # Certifying

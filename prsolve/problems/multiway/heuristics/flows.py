@@ -70,7 +70,7 @@ def expand(
     cold: bool = True,
 ) -> int:
     """Make α-expansion moves until none improves, and count them. Each starts from its label's last flow."""
-    k, turn_seconds = len(network.costs), budget.remaining / 4  # no label may leave the others without a flow
+    k, turn_seconds = len(network.costs), 0.4 * budget.remaining  # no label may leave the others without a flow
     cost = network.cost(duals.labels, duals.flow.threads) if on_move else 0
     moves = quiet = turn = 0
     while quiet < k and moves != max_moves and not budget.expired:
@@ -187,7 +187,7 @@ def give_way(network: Network, duals: Duals, budget: Budget) -> list[int]:
     for label in range(len(network.costs)):
         if budget.expired:
             break
-        left = route(network, duals, label, YIELDING, budget.part(min(1.5 / (len(network.costs) - label), 1)))
+        left = route(network, duals, label, YIELDING, budget.part(1 / (len(network.costs) - label)))
         if left is None or len(left):
             short.append(label)
     return short
