@@ -68,7 +68,9 @@ def maximise(graph: Adjacency, flow: Flow, budget: Budget) -> bool:
 
     count = strips = strip_count(graph)
     while count > 1 and (count == strips or 500 * np.count_nonzero(flow.excess > 0) > size):
-        side_by_side(in_strip, list(pairwise(size * each // count for each in range(count + 1))), flow.threads)
+        side_by_side(
+            in_strip, list(pairwise(size * each // count for each in range(count + 1))), flow.threads
+        )
         count = count // 4 or 1
     if strips > 1 and stranded(graph, flow) >= 0:
         return True
@@ -78,7 +80,9 @@ def maximise(graph: Adjacency, flow: Flow, budget: Budget) -> bool:
         if state == _FOR_TREES:  # they grow crooked, so in the end push-relabel gets another turn
             cursor, movable = np.zeros(3, np.int64), np.inf
             for _ in range(patience):
-                if augment_by_trees(graph, flow.residual, flow.excess, flow.nodes, flow.queue, flow.level, cursor):
+                if augment_by_trees(
+                    graph, flow.residual, flow.excess, flow.nodes, flow.queue, flow.level, cursor
+                ):
                     return True
                 if budget.expired:
                     return False

@@ -17,7 +17,13 @@ _WORK_PER_CALL = 20_000_000
 
 @kernel
 def augment_by_trees(
-    graph: Adjacency, residual: Array, excess: Array, nodes: Array, queue: Array, orphans: Array, cursor: Array
+    graph: Adjacency,
+    residual: Array,
+    excess: Array,
+    nodes: Array,
+    queue: Array,
+    orphans: Array,
+    cursor: Array,
 ) -> bool:
     """Whether the flow became maximal within some tenths of a second. The last four arrays let the next call go on.
 

@@ -72,7 +72,9 @@ def _cost(network: Network, low: int, high: int, first: int, last: int, labels: 
     for vertex in range(index(low), index(high)):
         total += network.costs[index(labels[vertex]), vertex]
     for edge in range(index(first), index(last)):
-        total += network.weights[edge] * (labels[index(network.tails[edge])] != labels[index(network.heads[edge])])
+        total += network.weights[edge] * (
+            labels[index(network.tails[edge])] != labels[index(network.heads[edge])]
+        )
     return total
 
 
@@ -172,7 +174,9 @@ class Task:
             np.subtract(given[:, edges], given[:, edges].min(axis=0), out=flows[:, edges])
             return int(np.bitwise_or.reduce(flows[:, edges], axis=None))
 
-        parts = [(slice(first, first + _EDGES_AT_ONCE),) for first in range(0, flows.shape[1], _EDGES_AT_ONCE)]
+        parts = [
+            (slice(first, first + _EDGES_AT_ONCE),) for first in range(0, given.shape[1], _EDGES_AT_ONCE)
+        ]
         bits = reduce(or_, side_by_side(lower, parts, threads), self.step if shorten else 1)
         divisor = bits & -bits
         flows >>= divisor.bit_length() - 1

@@ -70,7 +70,10 @@ def expand(
     cold: bool = True,
 ) -> int:
     """Make α-expansion moves until none improves, and count them. Each starts from its label's last flow."""
-    k, turn_seconds = len(network.costs), 0.4 * budget.remaining  # no label may leave the others without a flow
+    k, turn_seconds = (
+        len(network.costs),
+        0.4 * budget.remaining,
+    )  # no label may leave the others without a flow
     cost = network.cost(duals.labels, duals.flow.threads) if on_move else 0
     moves = quiet = turn = 0
     while quiet < k and moves != max_moves and not budget.expired:
@@ -200,13 +203,17 @@ def negotiate(network: Network, duals: Duals, budget: Budget, insist: bool = Tru
     """
     network.by_parts(_settle, duals.flow.threads, duals, 0)
     short = give_way(network, duals, budget)
-    least = excess = sum(network.by_parts(_excess, duals.flow.threads, duals)) if short or budget.expired else 0
+    least = excess = (
+        sum(network.by_parts(_excess, duals.flow.threads, duals)) if short or budget.expired else 0
+    )
     # Larger networks get more tries, since the next method costs them relatively more.
     best, patience = None, (tries := 1 + len(duals.labels).bit_length() // 8)
     while insist and excess and patience and excess < 8 * least and not budget.expired:
         if excess == least:
             best = best or (np.empty_like(duals.flows), np.empty_like(duals.unaries))
-            side_by_side(np.copyto, [*zip(best[0], duals.flows), (best[1], duals.unaries)], duals.flow.threads)
+            side_by_side(
+                np.copyto, [*zip(best[0], duals.flows), (best[1], duals.unaries)], duals.flow.threads
+            )
         for label in short:
             route(network, duals, label, WARM, budget)
             network.by_parts(_settle, duals.flow.threads, duals, label)
