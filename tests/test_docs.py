@@ -3,6 +3,7 @@
 import inspect
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -25,23 +26,34 @@ def blocks(page):
     return re.findall(pattern, page.read_text(), re.MULTILINE | re.DOTALL)
 
 
+def plain_commands(code):
+    """The arguments of each line, if all of them call prsolve and none needs a shell."""
+    lines = [line for line in code.replace("\\\n", " ").splitlines() if line.strip()]
+    needs_shell = re.search(r"[|&;<>$`*?~(]", re.sub(r"'[^']*'|#.*", "", code))
+    if needs_shell or not all(line.startswith("prsolve ") for line in lines):
+        return []
+    return [shlex.split(line, comments=True)[1:] for line in lines]
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.parent.name + "/" + page.name
 )
-def test_examples_run(page, tmp_path):
+def test_examples_run(page, tmp_path, cli, monkeypatch):
+    """Starting a process takes longer than most commands, so only the README and the tutorial always do."""
+    monkeypatch.chdir(tmp_path)
     for folder in ("instances", "models"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for language, code, quoted in blocks(page):
-        (tmp_path / "example").write_text(code)
-        command = ["bash", "-euo", "pipefail"] if language == "sh" else [sys.executable]
-        done = subprocess.run(
-            [*command, "example"], cwd=tmp_path, env=environment, capture_output=True, text=True
-        )
-        assert done.returncode == 0, f"{code}\n{done.stderr}"
-        assert all(line in done.stdout for line in quoted.splitlines() if line.startswith("At most")), (
-            done.stdout
-        )
+        if page.stem not in ("README", "tutorial") and (commands := plain_commands(code)):
+            output = "".join(str(getattr(done, "stdout", done)) for done in (cli(*each) for each in commands))
+        else:
+            (tmp_path / "example").write_text(code)
+            command = ["bash", "-euo", "pipefail"] if language == "sh" else [sys.executable]
+            done = subprocess.run([*command, "example"], env=environment, capture_output=True, text=True)
+            assert done.returncode == 0, f"{code}\n{done.stderr}"
+            output = done.stdout
+        assert all(line in output for line in quoted.splitlines() if line.startswith("At most")), output
 
 
 @each_page

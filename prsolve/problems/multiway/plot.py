@@ -47,7 +47,7 @@ def _over_picture(instance: MultiwayCut, labels: Array, colours: Array, axes: Ax
     axes.set_axis_off()
 
 
-def _as_graph(instance: MultiwayCut, labels: Array, colours: Array, axes: Any) -> None:
+def _as_graph(instance: MultiwayCut, labels: Array, colours: Array, axes: Axes) -> None:
     own = instance.heads < instance.size
     tails, heads = instance.tails[own], instance.heads[own]
     cut = labels[tails] != labels[heads]

@@ -111,6 +111,7 @@ def test_the_methods_for_larger_instances_on_their_own(problem, monkeypatch):
     monkeypatch.setattr(means, "MAX_ENUMERATED_POINTS", 0)
     monkeypatch.setattr("prsolve.problems.clustering.exact.means.MAX_ENUMERATED_POINTS", 0)
     monkeypatch.setattr(center, "is_small", lambda _: False)
+    monkeypatch.setattr("prsolve.resilience.schedule.REFINING_SECONDS", 0.5)  # these brackets never close
     decided = []
     for seed in seeds(5 if problem == "kmeans" else 22):
         instance, *data = random_case(problem, seed, (5, 7))
