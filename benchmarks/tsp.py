@@ -1,11 +1,15 @@
-"""TSP: proofs, tours against fast-tsp, the Held-Karp bound, one-way distances against CP-SAT, and draws."""
+"""TSP: proofs beside Concorde, tours beside fast-tsp, the Held-Karp bound, one-way distances, and draws."""
 
 import json
+import math
 import os
+import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -90,14 +94,45 @@ def proofs(setting: Setting) -> None:
     target("seconds for the slowest proof", max(times), at_most=30)
 
 
+def _concorde(path: Path, optimum: float) -> float:
+    """Its seconds to a proof, or infinity after 30."""
+    with tempfile.TemporaryDirectory() as folder, suppress(subprocess.TimeoutExpired):
+        started, command = time.perf_counter(), ["concorde", "-x", "-s", "1", str(path.resolve())]
+        answer = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=30, check=False)
+        if f"Optimal Solution: {optimum:.2f}" in answer.stdout:
+            return time.perf_counter() - started
+    return math.inf
+
+
 @benchmark
-def larger_proofs(setting: Setting) -> None:
-    """The same on the files of 201 to 1,100 cities, with the verified gap in percent where 30 s are too few."""
-    header("instance", "seconds", "gap")
-    _prove(prsolve.generate("tsp-uniform", 200))
-    for name, (instance, _) in _files(setting, 201, 1100).items():
-        result = prsolve.solve(instance, threads=1)
-        row(name, result.seconds, _percent(result.objective, float(result.certificate["claims"]["bound"])))
+def concorde(setting: Setting) -> None:
+    """Seconds from the file to a proof on up to 1,100 cities, beside `concorde` if that is on the PATH."""
+    header("instance", "prsolve", "Concorde")
+    _prove(prsolve.generate("tsp-uniform", 400))
+    times = []
+    for name, (instance, optimum) in _files(setting, 1, 1100).items():
+        path = setting.folder / "tsp" / f"{name}.tsp"
+        timing = timed(partial(_prove, path), 31)
+        ours = timing.seconds if timing.value == (optimum, "optimal", "verified") else math.inf
+        times.append(
+            (instance.size, ours, _concorde(path, optimum) if shutil.which("concorde") else math.inf)
+        )
+        row(name, *times[-1][1:])
+    for least, most in ((1, 1100), (1, 199), (200, 1100)):
+        if pairs := [
+            (ours, theirs) for size, ours, theirs in times if least <= size <= most and theirs < math.inf
+        ]:
+            ratio = geometric_mean(min(ours, 30) / theirs for ours, theirs in pairs)
+            target(
+                f"time over Concorde's on its {len(pairs)} proofs of {least} to {most} cities",
+                ratio,
+                at_most=0.5,
+            )
+    target(
+        "files that only Concorde proves",
+        sum(theirs < ours == math.inf for _, ours, theirs in times),
+        at_most=0,
+    )
 
 
 @benchmark

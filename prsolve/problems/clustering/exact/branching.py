@@ -107,13 +107,13 @@ class Tree(BranchAndBound[_Case, list[Array]]):
             return {"nodes": self.proof_nodes(_stated)}
         return proof_by_prices(*self.root_steps)
 
-    def solve(self, budget: Budget, max_nodes: float = math.inf) -> "Tree":
+    def solve(self, budget: Budget, max_nodes: float = math.inf, threads: int = 1) -> "Tree":
         def mind_the_checker() -> None:
             if self._work > _CHECKED_PER_SECOND * (budget.remaining + 0.25):
                 self.forget()
 
         if not self.complete and self.sorted_lists(budget) is not None:
-            self.search(budget, max_nodes, on_round=mind_the_checker)
+            self.search(budget, max_nodes, threads, on_round=mind_the_checker)
         return self
 
     def sorted_lists(self, budget: Budget, known: Array | None = None) -> Array | None:
@@ -169,7 +169,9 @@ class Tree(BranchAndBound[_Case, list[Array]]):
         if active < 0.7 * case.lists.shape[1]:
             case.lists = narrowed(case.lists, case.status, active)
         problem = case.lists, grid.costs, grid.opening, grid.k or -1
-        stalled = ascend(*problem, case.status, state, self._dearest, target * (1.0 + self.tolerance))
+        dearest = self._dearest
+        with self.side_by_side():
+            stalled = ascend(*problem, case.status, state, dearest, target * (1.0 + self.tolerance))
         if state.records[1] < target:
             self._offer(np.flatnonzero(state.best_choice), case.status, budget)
         elif with_rounding and state.records[0] < self.cutoff:

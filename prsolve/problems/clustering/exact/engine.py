@@ -117,7 +117,9 @@ def prove(instance: Sited, solution: Solution, run: Run) -> Outcome:
         objective=tree.target * worth / (1 - tolerance), bound=min(tree.root_bound, tree.target) * worth
     )
     tree.solve(
-        _before_checking(run.budget, started), math.inf if run.max_steps is None else run.max_steps + 1
+        _before_checking(run.budget, started),
+        math.inf if run.max_steps is None else run.max_steps + 1,
+        run.threads,
     )
     if tree.sites is not None:
         solution = min(solution, instance.assign(tree.sites), key=instance.cost)

@@ -5,6 +5,7 @@ solver's estimate.
 """
 
 import math
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -14,17 +15,19 @@ import numpy as np
 from prsolve.check.milp.public import MAX_DEPTH, Multipliers, Program
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
-from prsolve.core.solver import Evidence
+from prsolve.core.solver import Evidence, Run
 from prsolve.formats.models.data import Limit
 from prsolve.problems.milp.exact.leaves import Duals, certified, stated
 from prsolve.problems.milp.exact.points import completed
 from prsolve.problems.milp.exact.root import Root
+from prsolve.problems.milp.relaxations.node_lp import NodeLp
 from prsolve.search.branch_and_bound import BranchAndBound, Node, Stop
 
 _RELIABLE = 2
 _LOOKAHEAD = 4
 _PROBE_ITERATIONS = 60
 _WHOLE = 1e-6
+_SHARED_FROM_ENTRIES = 3000
 _MAX_PROOF_NUMBERS = 4_000_000
 
 
@@ -76,7 +79,10 @@ class Tree(BranchAndBound[Box, Reason]):
         path: Path = (),
     ) -> None:
         """`found` gets each solution that falls short of the goal. It lowers the goal, or raises `Stop`."""
-        self.order, self.start, self.lp, self.goal, self.found = order, root, root.lp, goal, found
+        self.order, self.start, self.goal, self.found = order, root, goal, found
+        self._spare_lps: list[NodeLp] = []
+        self._own = threading.local()
+        self._own.lp = root.lp
         self._gains, self._counts = root.pseudo_costs
         self._first_path = path
         self._budget = Budget()
@@ -84,6 +90,19 @@ class Tree(BranchAndBound[Box, Reason]):
         super().__init__(
             Node(Box(path), root.duals, -math.inf if root.value is None else min(root.value, 1e300))
         )
+
+    @property
+    def lp(self) -> NodeLp:
+        """Each thread has its own."""
+        if not hasattr(self._own, "lp"):
+            self._own.lp = self._spare_lps.pop()
+        return self._own.lp
+
+    def grow(self, run: Run, max_nodes: float) -> None:
+        """A small LP takes less time than the work around it, which only one thread can do at once."""
+        threads = run.threads if self.lp.matrix.nnz >= _SHARED_FROM_ENTRIES else 1
+        self._spare_lps = [self.lp.copy() for _ in range(threads - 1)]
+        self.search(run.budget, max_nodes, threads, lambda: self.too_large)
 
     @property
     def checking_seconds(self) -> float:
@@ -129,7 +148,8 @@ class Tree(BranchAndBound[Box, Reason]):
 
     def relax(self, node: TreeNode, budget: Budget) -> None:
         self._budget, box = budget, node.case
-        value = self.lp.solve(*self._bounds(box), budget)
+        with self.side_by_side():
+            value = self.lp.solve(*self._bounds(box), budget)
         if value is None:
             if budget.expired:
                 raise Stop
@@ -219,7 +239,8 @@ class Tree(BranchAndBound[Box, Reason]):
     def _probe(self, child: TreeNode) -> float:
         """How much a few iterations raise the child's bound. It is closed if they suffice."""
         box, before = child.case, child.bound
-        value = self.lp.solve(*self._bounds(box), self._budget, _PROBE_ITERATIONS)
+        with self.side_by_side():
+            value = self.lp.solve(*self._bounds(box), self._budget, _PROBE_ITERATIONS)
         if value is None:
             return 0.0
         self._learn(

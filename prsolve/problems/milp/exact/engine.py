@@ -60,11 +60,11 @@ class Prover:
         budget, allowed = run.budget, math.inf if run.max_steps is None else max(run.max_steps, 1)
         if self._root is None:
             self._plant(run, order, cuts=False)
-            self._search(budget, min(_NODES_WITHOUT_CUTS, allowed) if cuts else allowed)
+            self._search(run, min(_NODES_WITHOUT_CUTS, allowed) if cuts else allowed)
         if cuts and not self._has_cuts and self._may_go_on(budget, allowed):
             self._plant(run, order, cuts=True)
         if self._may_go_on(budget, allowed):
-            self._search(budget, allowed)
+            self._search(run, allowed)
         return self.complete
 
     def _may_go_on(self, budget: Budget, allowed: float) -> bool:
@@ -88,10 +88,10 @@ class Prover:
             root.fix_by_reduced_costs(run.budget)
         self._tree = None if root.empty else Tree(root, self.goal, self._found, order)
 
-    def _search(self, budget: Budget, allowed: float) -> None:
+    def _search(self, run: Run, allowed: float) -> None:
         if (tree := self._tree) is not None:
             earlier = self.nodes - tree.nodes
-            tree.search(budget, allowed - earlier, until=lambda: tree.too_large)
+            tree.grow(run, allowed - earlier)
             self.nodes = earlier + tree.nodes
 
     def proof(self, budget: Budget) -> Evidence | None:

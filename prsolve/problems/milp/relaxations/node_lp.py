@@ -1,6 +1,8 @@
 """The relaxation of a program in HiGHS, without its fixed variables and idle rows, for many quick solves."""
 
+import copy
 import math
+from typing import Any
 
 import highspy
 import numpy as np
@@ -17,6 +19,13 @@ from prsolve.problems.milp.exact.leaves import Duals, duals_of
 _Status = highspy.HighsModelStatus
 _CUT_BITS = 4
 _NO_LIMIT = 2**31 - 1
+_OPTIONS: dict[str, Any] = {
+    "scaled": False,
+    "presolve": "off",
+    "solver": "simplex",
+    "small_matrix_value": 1e-12,
+    "dual_feasibility_tolerance": 1e-9,
+}
 
 
 class NodeLp:
@@ -37,20 +46,20 @@ class NodeLp:
         model.add_variables(
             "x", self.cost.shape, cost=self.cost * self.cost_scale, lower=self.lower, upper=self.upper
         )
-        self.highs = Highs(
-            model,
-            scaled=False,
-            presolve="off",
-            solver="simplex",
-            small_matrix_value=1e-12,
-            dual_feasibility_tolerance=1e-9,
-        )
+        self.highs = Highs(model, **_OPTIONS)
         self._loaded = self.lower.copy(), self.upper.copy()
         self._iterations = _NO_LIMIT
         self.rows = np.empty(0, np.int64)
         self.row_lower, self.row_upper, self.scales = np.empty((3, 0))
         self.matrix = scipy.sparse.csr_array((0, len(self.columns)))
         self.add_rows(program, rows, is_cut)
+
+    def copy(self) -> "NodeLp":
+        """For another thread."""
+        twin = copy.copy(self)
+        twin.highs, twin._iterations = Highs(LinearModel("relaxation"), **_OPTIONS), _NO_LIMIT
+        twin.highs.solver.passModel(self.highs.solver.getLp())
+        return twin
 
     def add_rows(self, program: Program, rows: Array, is_cut: Array) -> None:
         """Rows of a program that extends the last one. Those that the bounds imply are left out."""

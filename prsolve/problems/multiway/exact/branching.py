@@ -44,7 +44,7 @@ class Tree(BranchAndBound[_Case, Array | None]):
 
     def solve(self) -> "Tree":
         entries = max(len(self.network.costs) * len(self.network.tails), 1)
-        self.search(self.run.budget, min(MAX_NODES, MAX_TREE_ENTRIES // entries))
+        self.search(self.run.budget, min(MAX_NODES, MAX_TREE_ENTRIES // entries), self.run.threads)
         return self
 
     def evidence(self) -> Evidence:
@@ -52,7 +52,8 @@ class Tree(BranchAndBound[_Case, Array | None]):
 
     def relax(self, node: Node[_Case, Array | None], budget: Budget) -> None:
         allowed, shares, flows, depth = node.case
-        shares, flows = self._solve_lp(allowed, shares, flows)
+        with self.side_by_side():
+            shares, flows = self._solve_lp(allowed, shares, flows)
         node.case, node.bound = _Case(allowed, shares, flows, depth), self._bound(allowed, flows)
         if node.bound >= self.target:
             node.reason = flows - flows.min(axis=0)
