@@ -99,7 +99,7 @@ class CuttingPlanes:
     @property
     def budget(self) -> Budget:
         """What is left once the checker has its time."""
-        reserve = 1.3 * (self._checking_seconds + 2 * self._pricing_seconds)
+        reserve = 1.3 * (self._checking_seconds + 3 * self._pricing_seconds)
         return self.run.budget.part(at_most=self.run.budget.remaining - reserve)
 
     @property
@@ -183,11 +183,12 @@ class CuttingPlanes:
             return False
         low, high = self._bounds(node.case)
         bound, reduced = edges.price(dual, lp.cuts, self.tours, low, high, lp.borders)
-        self._pricing_seconds = self.run.budget.elapsed - started
+        seconds = self.run.budget.elapsed - started
+        self._pricing_seconds = max(seconds, self._pricing_seconds)
         if (worth := (math.inf if bound > 0 else -math.inf) if dual.ray else bound) > node.bound:
             node.bound, node.reason = worth, dual
         if node.bound >= self.goal.enough:
-            self._checking_seconds += self._pricing_seconds
+            self._checking_seconds += seconds
             return False
         at_root = node.case.is_root and not dual.ray
         if at_root:
