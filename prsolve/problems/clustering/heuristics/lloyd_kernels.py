@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from prsolve.core.numbers import Array
+from prsolve.kernels.casts import index
 from prsolve.kernels.jit import kernel
 
 as_index: Any = np.int64
@@ -84,8 +85,8 @@ def rank_neighbours(centres: Array, neighbours: Array, spacings: Array) -> None:
 def _due(margins: Array, spent: Array, labels: Array, start: int, stop: int, due: Array) -> int:
     count = 0
     for point in range(start, stop):
-        due[count] = point
-        count += margins[point] <= spent[labels[point]]
+        due[index(count)] = point
+        count += margins[index(point)] <= spent[index(labels[index(point)])]
     return count
 
 
@@ -94,16 +95,17 @@ def _search_neighbours(state: State, due: Array) -> None:
     """A centre that is s away from a point's own is at least s - (the point's distance) from the point."""
     points, centres, neighbours, spacings = state.points, state.centres, state.neighbours, state.spacings
     labels, proposed, margins, spent = state.labels, state.proposed, state.margins, state.spent
-    for point in due:
+    for listed in due:
+        point = index(listed)
         own = label = labels[point]
-        best, second = squared_gap(points, point, centres, own), np.inf
+        best, second = squared_gap(points, point, centres, index(own)), np.inf
         reach, beyond = np.sqrt(best), -1.0
         for place in range(neighbours.shape[1]):
-            beyond = spacings[own, place] - reach
+            beyond = spacings[index(own), place] - reach
             if beyond > 0 and beyond * beyond >= second or beyond == np.inf:
                 beyond = np.inf
                 break
-            square = squared_gap(points, point, centres, neighbours[own, place])
+            square = squared_gap(points, point, centres, index(neighbours[index(own), place]))
             second = min(second, max(square, best))
             if square < best:
                 label, best = neighbours[own, place], square
