@@ -24,6 +24,11 @@ def _ends(boxes: Boxes, centres: Array) -> tuple[Array, Array]:
     return np.linalg.norm(nearest, axis=1), np.linalg.norm(farthest, axis=1)
 
 
+def _away(tops: Array, centres: Array) -> Array:
+    """For each centre and top, at least their distance before the top was rounded."""
+    return np.linalg.norm(np.abs(tops - centres[:, :, None]) + np.spacing(np.abs(tops)), axis=1)
+
+
 class _Outside(Savings):
     def __init__(self, clusters: Clusters, prices: Array, radii: Array) -> None:
         super().__init__(clusters.points, clusters.weights, prices)
@@ -32,7 +37,7 @@ class _Outside(Savings):
     def surcharges(self, boxes: Boxes, tops: Array, bends: Array) -> tuple[Array, Array]:
         """A box's bound falls on the way from its top to the rim."""
         nearest, farthest = _ends(boxes, self.centres)
-        depths = (self.radii - np.linalg.norm(tops - self.centres[:, :, None], axis=1)).max(axis=0).clip(0)
+        depths = (self.radii - _away(tops, self.centres)).max(axis=0).clip(0)
         most = np.where((farthest <= self.radii).any(axis=0), -np.inf, -bends * depths**2)
         return np.where((nearest > self.radii).all(axis=0) | (boxes.counts == 0), most, -np.inf), most
 
@@ -68,7 +73,7 @@ class _Inside(Savings):
         reach = 0.0
         try:
             for boxes, bounds, values, _, tops, bends, unfinished in self.searched():
-                by_slope = np.linalg.norm(tops.T - self.centre, axis=1) + np.sqrt((bounds - floor) / bends)
+                by_slope = _away(tops, self.centre[None])[0] + np.sqrt((bounds - floor) / bends)
                 farthest = np.fmin(_ends(boxes, self.centre[None])[1][0], by_slope)
                 unfinished[:], is_tight = ~(bounds < floor), bounds - values < room / 4 + self.rounding
                 reach = farthest.max(initial=reach, where=unfinished & is_tight)
@@ -121,6 +126,8 @@ class Balls:
         if not (found and self.room >= 0 and outside.stays_below(self._ceilings.max() - self.room)):
             return None
         radii = np.fmin(self.radii, self._narrowed(self.prices, self._searches, self._ceilings))
+        if clusters.k == 1:
+            return found._replace(radii=radii)
         # Prices at which each point saves as far as halfway to the next centre often narrow the balls further.
         pairs = [np.partition(each, 1)[:, :2] for _, each in clusters.distances(np.arange(len(self.prices)))]
         halfway = np.concatenate(pairs).mean(axis=1) ** 2 + self.lacking / 2

@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from prsolve.check.checker import require
-from prsolve.check.clustering.savings import Boxes, Savings
+from prsolve.check.clustering.savings import Boxes, Savings, half_widths
+from prsolve.check.rounding import EPSILON
 from prsolve.core.numbers import Array
 
 _MAX_SUBSETS = 4096
@@ -67,7 +68,7 @@ class Tolled(Savings):
             peaks += zip(boxes.low.T[high], boxes.high.T[high], bounds[high] - floor, tolls[1][high])
         for low, high, spare, toll in peaks:
             middle, weights = (low + high) / 2, self.weights
-            offsets, half = self.axes.T - middle, np.maximum(high - middle, middle - low)
+            offsets, half = self.axes.T - middle, half_widths(low, middle, high)
             least = self.prices - np.square(np.abs(offsets) + half).sum(axis=1)
             most = self.prices - np.square(np.maximum(np.abs(offsets) - half, 0)).sum(axis=1)
             # With its mean in this box, a cluster loses this much by not treating a point as ρ does.
@@ -92,7 +93,8 @@ class Tolled(Savings):
 
     def partitions(self, k: int, ceiling: float, room: float) -> Iterator[Array]:
         """The labels of every partition whose k clusters fall short of the ceiling by at most the room in all."""
-        size = len(self.prices)
+        # The evidence can set the ceiling so far above the prices that its rounding outweighs theirs.
+        size, room = len(self.prices), room + 4 * k * k * EPSILON * ceiling
         listed = [
             (bits, max(ceiling - value, 0)) for bits, value in self._clusters(ceiling - room, room).items()
         ]

@@ -12,6 +12,7 @@ import numpy as np
 
 from prsolve.check.checker import require
 from prsolve.check.clustering.corners import CUTS, corner_ceiling
+from prsolve.check.rounding import EPSILON
 from prsolve.core.errors import Refused
 from prsolve.core.numbers import Array
 
@@ -21,6 +22,11 @@ _MANY_POINTS = 8000
 _BATCH = 2**15
 _WORK_PER_BATCH = 4000
 _ROUNDING = 1e-9
+
+
+def half_widths(low: Array, middle: Array, high: Array) -> Array:
+    """Rounded up by more than an offset from the middle is, so that no point seems too far from a wide box."""
+    return np.maximum(high - middle, middle - low) * (1 + 4 * EPSILON)
 
 
 class Boxes(NamedTuple):
@@ -102,7 +108,7 @@ class Savings:
     def _bounded(self, boxes: Boxes) -> Batch:
         """The boxes get their sure points moved into the quadratic."""
         middle, counts, points = boxes.middle, boxes.counts, boxes.points
-        half = np.maximum(boxes.high - middle, middle - boxes.low)
+        half = half_widths(boxes.low, middle, boxes.high)
         offsets = self.axes.take(points, axis=1) - np.repeat(middle, counts, axis=1)
         sizes, reach = np.abs(offsets), np.repeat(half, counts, axis=1)
         prices = self.prices.take(points)

@@ -21,6 +21,7 @@ from prsolve.check.clustering.public import (
     sure_points,
 )
 from prsolve.check.clustering.rules import lagrangian
+from prsolve.core.errors import Refused
 from prsolve.core.solver import Run
 from prsolve.problems.clustering.relaxations import site_prices
 from prsolve.problems.clustering.relaxations.confining import Separator
@@ -98,6 +99,40 @@ def test_any_prices_and_tolls_list_every_cheap_partition_that_meets_the_quotas(s
         (labels[:, None] == labels).tobytes() for labels in savings.partitions(k, ceiling, budget - bound)
     }
     assert bound <= min(costs.values()) and listed >= {each for each in costs if costs[each] <= budget}
+
+
+def checker_of(points, labels):
+    instance = prsolve.read(np.array(points)[:, None], problem="kmeans", k=max(labels) + 1)
+    return MeansChecker(instance, Fields({"solution": labels}), None)
+
+
+def test_a_huge_ceiling_hides_no_better_partition():
+    labels = [0, 1, 2, 0, 1, 2]
+    checker = checker_of([0, 1, 10, 11, 20, 21], labels)
+    for level in np.arange(1, 10) * 1e30:
+        leaf = {"prices": [0] * 6, "tolls": [], "ceiling": np.array([level, 0])}
+        with pytest.raises(Refused, match="a listed partition is better"):
+            lagrangian.check(checker, Fields({"solution": labels, "nodes": [leaf]}))
+
+
+def test_a_point_just_outside_a_vast_box_still_saves_in_it():
+    points, prices = np.array([0.45, 1.4, 1.4, 1.4, -1e16, 1e16]), np.array([0.9, 9, 9, 9, 0, 0])
+    greatest = prices.sum() - 4 * points[:4].var()
+    assert greatest <= Savings(points[:, None], np.ones(6), prices).ceiling(0, 1e-3) <= greatest + 2e-3
+
+
+def test_one_cluster_is_confined_by_prices():
+    evidence = {"kind": "separation", "factor": 2, "prices": [90] * 3, "radii": [100]}
+    assert checker_of([0, 1, 3], [0, 0, 0]).check(Fields(evidence)).margin_above == 2
+
+
+def test_balls_that_miss_the_points_confine_nothing():
+    """Such weights round both centres out of the points' bounding box, where no search looks."""
+    points = np.array([[0.1, 100], [5.3, 100], [100, 0.1], [100, 5.3]])
+    clusters = Clusters(points, np.array([0, 0, 1, 1]), 2, np.array([1e20, 1, 1e20, 1]))
+    with np.errstate(all="ignore"):
+        balls = Balls(clusters, 1.0, np.ones(4), np.zeros(2))
+        assert balls.room < 0 and balls.confinement() is None
 
 
 def test_overlapping_clusters_get_a_proof_by_branching():
