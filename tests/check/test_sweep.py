@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from prsolve.check.checker import Fields
+from prsolve.check.tsp.cuts import counts, is_valid
 from prsolve.check.tsp.duals import Dual
 from prsolve.check.tsp.possible_tours import (
     Reduced,
@@ -62,10 +63,13 @@ def test_any_dual_and_order_keep_every_light_tour_and_every_possible_optimum(see
     )
     cuts = []
     for cities in (rng.permutation(8) for _ in range(4)):
-        sets = [[*cities[:6:2], *cities[6 : rng.integers(6, 8)]], cities[:2], cities[2:4], cities[[4, 5, 7]]]
-        cuts += [
-            np.array([np.isin(np.arange(8), each) for each in chosen]) for chosen in (sets, [cities[:3]])
-        ]
+        cut = np.zeros((4, 8), np.int8)
+        cut[0, cities[:3]] = 1
+        for row in (1, 2, 3):
+            # The third city often belongs to another domino too.
+            cut[row, cities[[rng.integers(8), row - 1, row + 2]]] = rng.integers(1, 3), 1, 2
+        cuts += [cut, cut[:1]]
+    assert all(map(is_valid, cuts))
     dual = Dual(
         rng.integers(0, target // 25, 8), np.arange(8), rng.integers(0, target // 80, 8), np.empty(0), False
     )
@@ -81,6 +85,14 @@ def test_any_dual_and_order_keep_every_light_tour_and_every_possible_optimum(see
     possible = sets_of(light[costs[np.arange(len(light)), light] == costs.min(axis=1)])
     rest = after_round(diagram, diagram, 0)
     assert possible <= tours_in(rest) and (rest.arcs < diagram.arcs or len(light) < 2 * len(possible))
+
+    # Where the weights are a cut's counts, its slack alone decides which tours are dropped.
+    edges.weights = counts(cuts[0], edges.tails, edges.heads)
+    dual = Dual(np.zeros(8, int), np.array([0]), np.array([1]), np.empty(0), False)
+    target = int((uses @ edges.weights).min()) + 1
+    tight = Reduced(ranges, priced_for(edges, dual, cuts, target), target)
+    diagram = first_diagram(tight, swept(tight.priced, rng.permutation(8)))
+    assert sets_of(uses @ edges.weights < target) <= tours_in(diagram)
 
 
 def test_the_slack_of_real_combs_drops_only_heavy_tours():
