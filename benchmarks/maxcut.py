@@ -227,7 +227,10 @@ def expander(size, rng):
 
 @benchmark
 def certifying(setting: Setting) -> None:
-    """Seconds for the whole `prsolve certify` command, start-up and reading included."""
+    """Seconds for the whole `prsolve certify` command, start-up and reading included.
+
+    G1 would spend any limit on narrowing its regret, so its limit is 5 s.
+    """
     with tempfile.TemporaryDirectory() as folder:
         prsolve.generate("maxcut", 2000, gamma=2, output=Path(folder, "planted.txt"))
         expander(2000, np.random.default_rng(0)).write(Path(folder, "expander.txt"))
@@ -248,6 +251,7 @@ def certifying(setting: Setting) -> None:
                 "--threads",
                 "1",
                 "--json",
+                *(["--time-limit", "5"] if path.stem == "G1" else []),
             ]
             for _ in range(2):  # the first run may compile
                 started = time.perf_counter()

@@ -47,7 +47,6 @@ class DualSimplex:
         self._table, self._width = _variables(model.cost, *bounds_of(model.variables), 1), len(model.cost)
         self._rows = Sparse(np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0))
         self._room = 0
-        self.pivots = 0
         self.add_rows(*bounds_of(model.constraints), *model.by_rows())
 
     def add_rows(self, lower: Array, upper: Array, starts: Array, columns: Array, values: Array) -> None:
@@ -73,10 +72,8 @@ class DualSimplex:
         self, costs: Array, lower: Array, upper: Array, starts: Array, rows: Array, values: Array
     ) -> None:
         first, places, known = self._rows
-        order, columns = (
-            np.argsort(rows),
-            np.arange(self._width, self._width + len(costs)).repeat(np.diff(starts)),
-        )
+        order = np.argsort(rows)
+        columns = np.arange(self._width, self._width + len(costs)).repeat(np.diff(starts))
         ends = first[rows[order] + 1]
         first = first + np.searchsorted(rows[order], np.arange(len(first)))
         self._rows = Sparse(
@@ -103,7 +100,7 @@ class DualSimplex:
 
     def __copy__(self) -> "DualSimplex":
         twin = object.__new__(DualSimplex)
-        twin._width, twin._rows, twin._room, twin.pivots = self._width, self._rows, self._room, 0
+        twin._width, twin._rows, twin._room = self._width, self._rows, self._room
         twin._changed(self._table.copy())
         return twin
 
@@ -133,9 +130,8 @@ class DualSimplex:
         pivoting.transpose(self._rows, self._columns)
         self._state = State(table, np.empty(size, np.int64), np.empty((4, size)))
         space = np.zeros(SIDES * size + 8)
-        sides = space[-space.ctypes.data // 8 % 8 :][: SIDES * size].reshape(
-            size, SIDES
-        )  # no row across cache lines
+        aligned = space[-space.ctypes.data // 8 % 8 :]  # so that no row lies across two cache lines
+        sides = aligned[: SIDES * size].reshape(size, SIDES)
         self._scratch = Scratch(
             sides,
             np.empty((3, size)),
@@ -161,7 +157,7 @@ class DualSimplex:
             self._allocate(2 * self._room)
 
     def _pivot(self, state: State, most: int, cutoff: float) -> tuple[int, float]:
-        pivoting.restart(self._columns, state, self._inverse, self._scratch)
+        cutoff = min(float(cutoff), 1e300)  # the kernel takes its numbers to be finite
         return pivoting.iterate(self._rows, self._columns, state, self._inverse, self._scratch, most, cutoff)
 
     def solve(self, budget: Budget, cutoff: float = math.inf) -> LinearSolution:
@@ -170,8 +166,8 @@ class DualSimplex:
             self._load()
         last, stalled = -math.inf, 0
         while not budget.expired:
-            status, objective = self._pivot(self._state, 2 * _MAX_ETAS, float(cutoff))
-            self.pivots += self._inverse.counts[ETAS]
+            pivoting.restart(self._columns, self._state, self._inverse, self._scratch)
+            status, objective = self._pivot(self._state, 2 * _MAX_ETAS, cutoff)
             if status == pivoting.INFEASIBLE:
                 return LinearSolution("infeasible", None, None, math.inf, math.inf)
             if status != pivoting.STALE:
@@ -181,11 +177,8 @@ class DualSimplex:
                 return LinearSolution("optimal", values[: self._width], duals, objective, objective)
             last, stalled = max(last, objective), 0 if objective > last + _NUDGE else stalled + 1
             if stalled == _STALLED_ROUNDS:  # ties can make the pivots cycle
-                self._table[COST, : self._width] += (
-                    _NUDGE
-                    * np.random.default_rng(self.pivots).random(self._width)
-                    * self._table[SIDE, : self._width]
-                )
+                nudges = _NUDGE * np.random.default_rng(self._state.basis[:8]).random(self._width)
+                self._table[COST, : self._width] += nudges * self._table[SIDE, : self._width]
                 stalled = 0
             self._refactorise()
         return STOPPED
@@ -201,18 +194,14 @@ class DualSimplex:
 
     def probe(self, gaps: Sequence[tuple[int, float, float]], pivots: int, cutoff: float) -> Array:
         """After a solve: bounds on the objective for both sides of each `split` of a basic variable."""
-        self._refactorise() if self._loaded else self._load()
+        self._load()
         pivoting.restart(self._columns, self._state, self._inverse, self._scratch)
         bounds = np.empty((len(gaps), 2))
         for row, side in np.ndindex(bounds.shape):
             state, variable = State(*(part.copy() for part in self._state)), gaps[row][0]
             state.variables[LOWER : UPPER + 1, variable] = ends = self._side(*gaps[row], side)
             state.basics[FLOOR : CEILING + 1, state.basis == variable] = np.array(ends)[:, None]
-            status, objective = pivoting.iterate(
-                self._rows, self._columns, state, self._inverse, self._scratch, pivots, float(cutoff)
-            )
-            bounds[row, side], self._inverse.counts[ETAS] = (
-                math.inf if status == pivoting.INFEASIBLE else objective,
-                0,
-            )
+            status, objective = self._pivot(state, pivots, cutoff)
+            bounds[row, side] = math.inf if status == pivoting.INFEASIBLE else objective
+            self._inverse.counts[ETAS] = 0
         return bounds

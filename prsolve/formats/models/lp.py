@@ -97,10 +97,8 @@ class _Parser:
             while self.next.kind != "section":
                 self._statement(section)
         for column in self.binary:
-            model.lower[column], model.upper[column] = (
-                max(model.lower[column], 0),
-                min(model.upper[column], 1),
-            )
+            model.lower[column] = max(model.lower[column], 0)
+            model.upper[column] = min(model.upper[column], 1)
         return model
 
     def _statement(self, section: str) -> None:

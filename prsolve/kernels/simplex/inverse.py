@@ -41,7 +41,7 @@ def _subtract_row(_: Any, table: Any, target: Any, source: Any, factor: Any) -> 
     return types.void(table, types.intp, types.intp, types.float64), build
 
 
-@kernel(_nrt=False, fastmath=True)
+@kernel(fastmath=True)
 def solve_forward(inverse: Inverse, sides: Array, solutions: Array) -> None:
     """From a column of `sides`, which is cleared, to each row of `solutions`."""
     ends, factors = inverse.steps
@@ -57,7 +57,7 @@ def solve_forward(inverse: Inverse, sides: Array, solutions: Array) -> None:
                 solutions[side, row] -= amount * inverse.etas[eta, row]
 
 
-@kernel(_nrt=False, fastmath=True)
+@kernel(fastmath=True)
 def solve_backward(inverse: Inverse, vector: Array) -> None:
     """With the transposed factors alone."""
     ends, factors = inverse.steps
@@ -65,7 +65,7 @@ def solve_backward(inverse: Inverse, vector: Array) -> None:
         vector[ends[step, 0]] -= factors[step] * vector[ends[step, 1]]
 
 
-@kernel(_nrt=False, fastmath=True)
+@kernel(fastmath=True)
 def inverse_row(inverse: Inverse, row: int, vector: Array) -> None:
     """Each eta can add only its own row to the support, so those steps are short."""
     for each in range(len(vector)):

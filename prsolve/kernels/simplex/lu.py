@@ -68,7 +68,7 @@ def active(size: int, room: int) -> Active:
     return Active(*lines, *queues, *pivots, np.zeros(size), whole(size), whole(size), np.empty(size))
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(forceinline=True)
 def _enqueue(work: Active, column: int, bucket: int) -> None:
     """The last two of `tops` count the pairs and the entries in use. A full queue shows in `factorise`."""
     pair = work.tops[_BUCKETS] = min(work.tops[_BUCKETS] + 1, len(work.queue) - 1)
@@ -76,7 +76,7 @@ def _enqueue(work: Active, column: int, bucket: int) -> None:
     work.tops[min(bucket, _BUCKETS - 1)] = pair
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(forceinline=True)
 def _append(work: Active, line: int, place: int, value: float) -> None:
     start, stop = work.start[line], work.stop[line]
     if stop == work.limit[line]:
@@ -85,15 +85,13 @@ def _append(work: Active, line: int, place: int, value: float) -> None:
         if end == len(work.places):
             return
         for entry in range(stop - start):
-            work.places[moved + entry], work.values[moved + entry] = (
-                work.places[start + entry],
-                work.values[start + entry],
-            )
+            work.places[moved + entry] = work.places[start + entry]
+            work.values[moved + entry] = work.values[start + entry]
         work.start[line], stop, work.limit[line] = moved, moved + stop - start, end
     work.places[stop], work.values[stop], work.stop[line] = place, value, stop + 1
 
 
-@kernel(_nrt=False)
+@kernel
 def _load(columns: Sparse, basis: Array, work: Active) -> None:
     size, used = len(basis), 0
     for line in range(2 * size):
@@ -120,7 +118,7 @@ def _load(columns: Sparse, basis: Array, work: Active) -> None:
             work.stop[size + column] += 1
 
 
-@kernel(_nrt=False)
+@kernel
 def factorise(columns: Sparse, basis: Array, work: Active, steps: Steps) -> int:
     """Return the number of steps. In a solution, each column of the basis has the place of its pivot row."""
     _load(columns, basis, work)
@@ -137,11 +135,9 @@ def factorise(columns: Sparse, basis: Array, work: Active, steps: Steps) -> int:
         for row in places[start[size + column] : stop[size + column]]:
             for entry in range(index(start[row]), index(stop[row] if work.limit[row] else 0)):
                 if places[entry] == column:
-                    work.hits[found], work.amounts[found], largest = (
-                        row,
-                        values[entry],
-                        max(largest, abs(values[entry])),
-                    )
+                    work.hits[found] = row
+                    work.amounts[found] = values[entry]
+                    largest = max(largest, abs(values[entry]))
                     found, stop[row] = found + 1, stop[row] - 1
                     places[entry], values[entry] = places[stop[row]], values[stop[row]]
                     break
@@ -159,22 +155,18 @@ def factorise(columns: Sparse, basis: Array, work: Active, steps: Steps) -> int:
         ):
             return NO_ROOM
         own, pivot = wide(work.hits[chosen]), work.amounts[chosen]
-        work.pivot_rows[done], work.pivot_columns[done], work.pivots[done], work.row_of[column] = (
-            own,
-            column,
-            pivot,
-            own,
-        )
+        work.pivot_rows[done] = own
+        work.pivot_columns[done] = column
+        work.pivots[done] = pivot
+        work.row_of[column] = own
         work.limit[own], done = 0, done + 1
         for entry in range(start[own], stop[own]):
             work.spread[places[entry]] = values[entry]
         for hit in range(found):
             if hit != chosen:
-                steps.ends[made, 0], steps.ends[made, 1], steps.factors[made] = (
-                    own,
-                    work.hits[hit],
-                    work.amounts[hit] / pivot,
-                )
+                steps.ends[made, 0] = own
+                steps.ends[made, 1] = work.hits[hit]
+                steps.factors[made] = work.amounts[hit] / pivot
                 _subtract(work, own, wide(work.hits[hit]), steps.factors[made])
                 made += 1
         for other in places[start[own] : stop[own]]:
@@ -186,18 +178,16 @@ def factorise(columns: Sparse, basis: Array, work: Active, steps: Steps) -> int:
         if made + stop[own] - start[own] >= len(steps.factors):
             return NO_ROOM
         for entry in range(start[own], stop[own]):
-            steps.ends[made, 0], steps.ends[made, 1], steps.factors[made] = (
-                work.row_of[places[entry]],
-                own,
-                values[entry],
-            )
+            steps.ends[made, 0] = work.row_of[places[entry]]
+            steps.ends[made, 1] = own
+            steps.factors[made] = values[entry]
             made += work.row_of[places[entry]] >= 0
         steps.ends[made, 0], steps.ends[made, 1], steps.factors[made] = own, own, 1 - 1 / work.pivots[turn]
         made += work.pivots[turn] != 1
     return made if tops[_BUCKETS + 1] < len(places) and tops[_BUCKETS] + 1 < len(queue) else NO_ROOM
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(forceinline=True)
 def _subtract(work: Active, own: int, row: int, factor: float) -> None:
     """A multiple of the pivot row, which is spread out, from another row."""
     start, stop, places, values, marks = work.start, work.stop, work.places, work.values, work.marks
@@ -221,7 +211,7 @@ def _subtract(work: Active, own: int, row: int, factor: float) -> None:
         _enqueue(work, places[start[row]], 0)
 
 
-@kernel(_nrt=False)
+@kernel
 def interleave(steps: Steps, count: int, work: Active, ordered: Steps) -> None:
     """Put each step as early as those that share an end allow, so that neighbours need not wait for each other."""
     last, times, offsets = work.hits, work.places, work.queue[:, 0]

@@ -38,7 +38,7 @@ class Scratch(NamedTuple):
     candidates: Array
 
 
-@kernel(_nrt=False)
+@kernel
 def transpose(rows: Sparse, columns: Sparse) -> None:
     """Also add a column -e for each row."""
     first, count = columns.first, len(rows.first) - 1
@@ -51,19 +51,17 @@ def transpose(rows: Sparse, columns: Sparse) -> None:
         columns.places[len(rows.places) + row], columns.values[len(rows.places) + row] = row, -1
         for entry in range(rows.first[row], rows.first[row + 1]):
             first[rows.places[entry]] -= 1
-            columns.places[first[rows.places[entry]]], columns.values[first[rows.places[entry]]] = (
-                row,
-                rows.values[entry],
-            )
+            columns.places[first[rows.places[entry]]] = row
+            columns.values[first[rows.places[entry]]] = rows.values[entry]
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(forceinline=True)
 def _add_column(columns: Sparse, variable: int, amount: float, sides: Array, side: int) -> None:
     for entry in range(columns.first[variable], columns.first[variable + 1]):
         sides[columns.places[entry], side] += amount * columns.values[entry]
 
 
-@kernel(_nrt=False)
+@kernel
 def refactorise(columns: Sparse, state: State, inverse: Inverse, work: Active, steps: Steps) -> bool:
     """From the variables' sides. Dependent columns give way to rows' variables. Return whether there was room."""
     variables, basis, _ = state
@@ -90,7 +88,7 @@ def refactorise(columns: Sparse, state: State, inverse: Inverse, work: Active, s
     return True
 
 
-@kernel(_nrt=False, fastmath=True)
+@kernel(fastmath=True)
 def restart(columns: Sparse, state: State, inverse: Inverse, scratch: Scratch) -> None:
     """Work out all values anew. Reduced costs and unknown weights, which are 0, need fresh factors."""
     variables, basis, basics = state
@@ -121,7 +119,7 @@ def restart(columns: Sparse, state: State, inverse: Inverse, scratch: Scratch) -
         basics[FLOOR, place], basics[CEILING, place] = variables[LOWER, variable], variables[UPPER, variable]
 
 
-@kernel(_nrt=False, fastmath=True)
+@kernel(fastmath=True)
 def _squared_norm(vector: Array) -> float:
     total = 0.0
     for place in range(len(vector)):
@@ -129,7 +127,7 @@ def _squared_norm(vector: Array) -> float:
     return total
 
 
-@kernel(_nrt=False, fastmath=True)
+@kernel(fastmath=True)
 def iterate(
     rows: Sparse, columns: Sparse, state: State, inverse: Inverse, scratch: Scratch, most: int, cutoff: float
 ) -> tuple[int, float]:
@@ -184,7 +182,7 @@ def iterate(
     return status, objective
 
 
-@kernel(_nrt=False, fastmath=True)
+@kernel(fastmath=True)
 def _ratio_test(variables: Array, scratch: Scratch, sign: float, slope: float) -> tuple[int, int]:
     """The entering variable or -1, and how many of the first candidates go to their other bounds."""
     row, candidates, count, flips = scratch.tableau_row, scratch.candidates, 0, 0
@@ -211,7 +209,7 @@ def _ratio_test(variables: Array, scratch: Scratch, sign: float, slope: float) -
     return -1, flips
 
 
-@kernel(_nrt=False, fastmath=True)
+@kernel(fastmath=True)
 def _exchange(
     state: State, inverse: Inverse, scratch: Scratch, place: int, entering: int, flips: int, sign: float
 ) -> None:
@@ -234,14 +232,10 @@ def _exchange(
         basics[_NORM, row] = max(basics[_NORM, row] + share * (share * norm - 2 * solutions[1, row]), 1e-4)
     eta[place], inverse.eta_rows[inverse.counts[ETAS]], basis[place] = 1 - reciprocal, place, entering
     inverse.counts[ETAS] += 1
-    basics[LEVEL, place], basics[_NORM, place] = (
-        variables[VALUE, entering] + miss * reciprocal,
-        max(norm * reciprocal**2, 1e-4),
-    )
+    basics[LEVEL, place] = variables[VALUE, entering] + miss * reciprocal
+    basics[_NORM, place] = max(norm * reciprocal**2, 1e-4)
     basics[FLOOR, place], basics[CEILING, place] = variables[LOWER, entering], variables[UPPER, entering]
     variables[SIDE, entering] = variables[REDUCED, entering] = variables[VALUE, entering] = 0
-    variables[SIDE, leaving], variables[REDUCED, leaving], variables[VALUE, leaving] = (
-        -sign,
-        -dual_step,
-        bound,
-    )
+    variables[SIDE, leaving] = -sign
+    variables[REDUCED, leaving] = -dual_step
+    variables[VALUE, leaving] = bound

@@ -6,7 +6,7 @@ from prsolve.core.errors import InputError
 
 
 def has_memory(bytes_needed: float) -> bool:
-    return bytes_needed <= 0.5 * psutil.virtual_memory().total
+    return bytes_needed < 2**26 or bytes_needed <= 0.5 * psutil.virtual_memory().total
 
 
 def require_memory(bytes_needed: float, method: str) -> None:

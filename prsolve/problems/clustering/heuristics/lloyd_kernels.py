@@ -143,12 +143,10 @@ def _two_least(products: Array, squares: Array, best: Array, second: Array, labe
     for centre in range(len(squares)):
         row, square = products[centre], squares[centre]
         for place in range(len(best)):
-            score, least, runner_up, label = (
-                square - (row[place] + row[place]),
-                best[place],
-                second[place],
-                labels[place],
-            )
+            score = square - (row[place] + row[place])
+            least = best[place]
+            runner_up = second[place]
+            label = labels[place]
             larger = score if score > least else least
             second[place] = larger if larger < runner_up else runner_up
             labels[place] = np.int32(centre) if score < least else label
@@ -164,11 +162,9 @@ def _search_by_products(state: State, due: Array, block: int) -> None:
     single, lengths = np.empty((k, dimensions), np.float32), np.empty(k, np.float32)
     _to_single(centres, np.arange(k), state.origin, scale, single, lengths)
     batch, products = np.zeros((block, dimensions), np.float32), np.empty((k, block), np.float32)
-    squares, best, second = (
-        np.empty(block, np.float32),
-        np.empty(block, np.float32),
-        np.empty(block, np.float32),
-    )
+    squares = np.empty(block, np.float32)
+    best = np.empty(block, np.float32)
+    second = np.empty(block, np.float32)
     labels, error = np.empty(block, np.int32), (dimensions + 8) * 2.0**-24
     for start in range(0, len(due), block):
         rows = due[start : start + block]

@@ -117,10 +117,8 @@ def improved(instance: KMeans, labels: Array, run: Run, effort: float, hints: Ar
 def best_labels(instance: KMeans, run: Run, effort: float = 1.0) -> Array:
     """Work grows with the effort. Large inputs are searched on a sample, then finished on all points."""
     points, k = instance.coordinates, instance.k
-    centres, wanted = (
-        first_centres(instance, run, "k-means++"),
-        round(max(_MIN_SAMPLE, _SAMPLE_PER_CENTRE * k) * max(effort, 1)),
-    )
+    centres = first_centres(instance, run, "k-means++")
+    wanted = round(max(_MIN_SAMPLE, _SAMPLE_PER_CENTRE * k) * max(effort, 1))
     sampled = len(points) > 2 * wanted
     weights = instance.masses
     shares = None if weights is None else weights / weights.sum()

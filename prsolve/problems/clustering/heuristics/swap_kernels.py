@@ -71,13 +71,11 @@ def _screen(matrix: Array, first: int, width: int, state: Medoids, gains: Array,
 @kernel
 def _enter(matrix: Array, column: int, site: int, state: Medoids, losses: Array, enough: float) -> bool:
     """Make the best move that opens the site, if it gains enough."""
-    slots, least, opening, centres, count = (
-        state.slots,
-        state.least,
-        state.opening,
-        state.centres,
-        state.used[0],
-    )
+    slots = state.slots
+    least = state.least
+    opening = state.opening
+    centres = state.centres
+    count = state.used[0]
     gain = opening[site]
     for slot in range(count):
         losses[slot] = -opening[centres[slot]]

@@ -108,11 +108,9 @@ def cut_children(programme: Programme, root: int, cuts: int, costs: Array) -> Ar
     size, first, by_radius = len(costs), root + 1 - len(costs), programme.by_radius
     whole, offered = np.zeros((size, cuts + 1, 1)), np.zeros((size, cuts + 1, 1))
     before, spare = np.zeros((size, cuts + 1, 1)), np.empty(1)
-    heights, offered_heights, before_heights = (
-        np.ones(size, np.int64),
-        np.ones(size, np.int64),
-        np.ones(size, np.int64),
-    )
+    heights = np.ones(size, np.int64)
+    offered_heights = np.ones(size, np.int64)
+    before_heights = np.ones(size, np.int64)
     for own in range(size - 1):
         parent = programme.parents[first + own] - first
         _add_vertex(whole[own], heights[own], costs[own : own + 1], False, by_radius)

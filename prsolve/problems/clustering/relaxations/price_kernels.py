@@ -97,11 +97,9 @@ def shifted(blocks: Blocks, prices: Array, tops: Array, centres: Array) -> Array
     For distances, nearer points count for more, as in Weiszfeld's method.
     """
     axes, weights, moved = blocks.axes, blocks.weights, centres.copy()
-    gaps, costs, pull = (
-        np.empty(len(tops), np.float32),
-        np.empty(BLOCK, np.float32),
-        np.empty(centres.shape[1]),
-    )
+    gaps = np.empty(len(tops), np.float32)
+    costs = np.empty(BLOCK, np.float32)
+    pull = np.empty(centres.shape[1])
     for candidate in range(len(centres)):
         centre, mass = centres[candidate], 0.0
         pull[:] = 0.0

@@ -81,10 +81,8 @@ class NewtonAscent(PriceAscent):
     def _pairs(self) -> tuple[Array, Array, Array]:
         """The candidate, the point or quota, and the cost, in the order of the candidates."""
         parts, step, points = [], 2**18 // len(self.points) + 1, self.points.astype(float)
-        reach, free = (
-            np.r_[self.prices + _REACH * np.maximum(self.prices, 1), np.ones(len(self.tolls))],
-            self._met(self.pool).T,
-        )
+        reach = np.r_[self.prices + _REACH * np.maximum(self.prices, 1), np.ones(len(self.tolls))]
+        free = self._met(self.pool).T
         for start in range(0, len(self.pool), step):
             costs = DISTANCES["sqeuclidean"].matrix(self.pool[start : start + step].astype(float), points)
             costs = np.hstack([costs, np.where(free[start : start + step], 0, np.inf)])
@@ -99,11 +97,9 @@ class NewtonAscent(PriceAscent):
         (rows, columns, costs), k, temperature = self._pairs(), self.k, self._temperature()
         start, demands = np.r_[self.prices, self.tolls], np.r_[self.weights, self.quotas.counts]
         weights, width = np.r_[self.weights + 1e-12, np.ones(len(self.tolls))], 2 * temperature
-        paired, surcharge, inertia = (
-            weights[columns],
-            self.surcharge(self.pool),
-            weights / np.maximum(start, 1),
-        )
+        paired = weights[columns]
+        surcharge = self.surcharge(self.pool)
+        inertia = weights / np.maximum(start, 1)
 
         def loss(prices: Array) -> tuple[float, Array]:
             savings = prices[columns] - costs
@@ -136,10 +132,8 @@ class NewtonAscent(PriceAscent):
             self._caution = np.clip(self._caution * (0.5 if length == 1 else 1 / length), 1e-3, 1)
             prices, (value, shares) = prices + length * step, found
         self.prices, self.tolls = np.split(prices, [len(self.prices)])
-        values, unsettled = (
-            self.values(self.pool),
-            gain + steepness + _STIFFNESS * inertia @ (prices - start) ** 2,
-        )
+        values = self.values(self.pool)
+        unsettled = gain + steepness + _STIFFNESS * inertia @ (prices - start) ** 2
         self.blur = (k * values.max() - shares @ values + unsettled) / self.cost
         self.capacity = max(self.capacity, min(3 * int((shares > 1e-3).sum()), 2 * _MAX_RANK))
         self.shares, self.is_settled = shares, gain < temperature

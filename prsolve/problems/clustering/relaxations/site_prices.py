@@ -43,10 +43,8 @@ def priced(instance: Sited, solution: Solution, run: Run) -> Evidence | None:
     )
     if not instance.cost(solution):
         return None
-    weights, centres = (
-        instance.weights.floats() if instance.weights else None,
-        instance.filled_up(np.unique(solution)),
-    )
+    weights = instance.weights.floats() if instance.weights else None
+    centres = instance.filled_up(np.unique(solution))
     ascent = _SiteAscent(
         points, weights, places[centres], instance.labels(solution), rooted=instance.degree == 1
     )

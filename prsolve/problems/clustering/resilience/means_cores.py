@@ -102,10 +102,8 @@ class MeansCores(ClusteringCores[KMeans]):
         rule, rival = self.uncertainty or Uncertainty(), self.solution.copy()
         clusters = self.instance.clusters(self.solution)
         typical = float(self.ledger.question.objective / self.instance.total_weight) ** 0.5 or 1.0
-        top, bottom = (
-            float(rule.stretch + rule.error_abs / typical),
-            max(float(rule.shrink - rule.error_abs / typical), 0),
-        )
+        top = float(rule.stretch + rule.error_abs / typical)
+        bottom = max(float(rule.shrink - rule.error_abs / typical), 0)
         for part, joining, staying, gain in single_move_terms(clusters):
             lead = top**2 * gain - bottom**2 * np.nan_to_num(joining + staying, posinf=1e300)
             lead[np.arange(len(part)), self.solution[part]] = 0

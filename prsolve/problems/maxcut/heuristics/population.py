@@ -140,10 +140,8 @@ def anneal_for(best: Incumbent, run: Run, effort: Effort, enough: float = math.i
             for (sides, value, _), start in zip(results, starts):
                 tournament.enter((sides, value), length, fresh=start is None)
             if tournament.agreed <= agreed:
-                whole, left = (
-                    min(sweep_rate * budget.seconds, effort.sweeps),
-                    min(sweep_rate * budget.remaining, effort.sweeps - done),
-                )
+                whole = min(sweep_rate * budget.seconds, effort.sweeps)
+                left = min(sweep_rate * budget.remaining, effort.sweeps - done)
                 sweeps = _longer(sweeps, tournament, whole * min(run.threads, 3), left)
                 patchy, size = tournament.patchy, best.graph.size
                 stuck = size > _ALWAYS_MANY and patchy is not None and not tournament.agreed

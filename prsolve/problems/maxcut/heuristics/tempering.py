@@ -104,10 +104,8 @@ class Tempering:
         """A sweep for each factor, by which it multiplies the ladder's temperatures. Returns the sweeps made."""
         batch, done = max(1, WORK_PER_CALL // (4 * self.graph.size + len(self.lists.head))), 0
         while len(now := factors[done : done + batch]) and not budget.expired:
-            offsets, leeways = (
-                rng.integers(0, _SPARE_DRAWS, len(now)),
-                rng.standard_exponential((len(now), REPLICAS)),
-            )
+            offsets = rng.integers(0, _SPARE_DRAWS, len(now))
+            leeways = rng.standard_exponential((len(now), REPLICAS))
             _sweep(self.narrow, state, ladder, now, draws, offsets, leeways, done)
             done += len(now)
         return done

@@ -94,10 +94,8 @@ def _worst_triangles(
             shared, here, there = gram[one, other], gram[one, other + 1 :], gram[other, other + 1 :]
             found = 0
             for offset in range(len(here)):
-                plain, negated = (
-                    abs(here[offset] + there[offset]) - shared,
-                    abs(here[offset] - there[offset]) + shared,
-                )
+                plain = abs(here[offset] + there[offset]) - shared
+                negated = abs(here[offset] - there[offset]) + shared
                 found += max(plain, negated) > np.float32(1 + least)
             worst = least
             for offset in range(len(here) if found else 0):

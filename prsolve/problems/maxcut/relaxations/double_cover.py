@@ -55,10 +55,8 @@ def shortest_walk(
         for arc in range(graph.first[node >> 1], graph.first[(node >> 1) + 1]):
             work += 1
             for mark in range(2):
-                other, length = (
-                    2 * graph.head[arc] + ((node & 1) ^ mark),
-                    reached + lengths[graph.edge[arc], mark],
-                )
+                other = 2 * graph.head[arc] + ((node & 1) ^ mark)
+                length = reached + lengths[graph.edge[arc], mark]
                 if length < distance[other] and length < limit:
                     if distance[other] == np.inf:
                         touched[count] = other

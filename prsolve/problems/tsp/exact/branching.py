@@ -30,6 +30,8 @@ from prsolve.search.branch_and_bound import BranchAndBound, Node
 
 _MAX_NUMBERS = 1_200_000
 """In a certificate, which keeps it near 20 MB."""
+_MAX_OPEN_CITIES = 1_000_000
+"""Each open node holds an LP, of about 500 bytes a city."""
 _MIN_SWEPT = 12
 _MAX_SWEPT_PER_CITY = 12
 _SWEEPS = (6, quick_sweep), (14, quick_sweep), (40, quick_sweep), (100, thorough_sweep)
@@ -55,11 +57,9 @@ class BranchAndCut(BranchAndBound[Case, Dual | None]):
     ) -> None:
         self.goal, self.run, self._improve = goal, run, improve
         self.planes = CuttingPlanes(goal, run, meet)
-        self.lp, self.edges, self.tours = (
-            self.planes.first_lp(*first_edges),
-            self.planes.edges,
-            self.planes.tours,
-        )
+        self.lp = self.planes.first_lp(*first_edges)
+        self.edges = self.planes.edges
+        self.tours = self.planes.tours
         self.subtour_bound: tuple[int, bool] | None = None
         """What subtours alone prove in the goal's weights, and whether that is their LP's fractional optimum."""
         self._reported, self._next_improvement = -math.inf, 0.0
@@ -148,6 +148,7 @@ class BranchAndCut(BranchAndBound[Case, Dual | None]):
             if not (split := best_split(node.case, self.planes.cutoff, self.planes.budget)):
                 return []
         node.branch = split.branch
+        self.order = "plunging" if self.open_count * self.edges.size < _MAX_OPEN_CITIES else "depth-first"
         return [
             Node(case, node.reason, node.bound, preferred=side == split.easier)
             for side, case in enumerate(split.cases)

@@ -94,7 +94,7 @@ def _strung(links: Array, order: Array) -> Array:
     return tour
 
 
-@kernel(_nrt=False)
+@kernel
 def _join(links: Array, other_end: Array, tails: Array, heads: Array) -> None:
     """Add each edge that joins the ends of two paths."""
     for edge in range(len(tails)):
@@ -106,7 +106,7 @@ def _join(links: Array, other_end: Array, tails: Array, heads: Array) -> None:
             other_end[first], other_end[last] = last, first
 
 
-@kernel(_nrt=False)
+@kernel
 def _string(links: Array, order: Array, seen: Array, tour: Array) -> None:
     """The paths one after another, as their ends come in `order`."""
     done = 0
@@ -119,7 +119,7 @@ def _string(links: Array, order: Array, seen: Array, tour: Array) -> None:
                 previous, city = city, links[city, int(links[city, 0] == previous)]
 
 
-@kernel(_nrt=False)
+@kernel
 def _go_to_nearest(geometry: Geometry, candidates: Candidates, tour: Array, place: Array, done: int) -> int:
     """The cities not yet visited stand after the first `done`."""
     work = 0
@@ -141,7 +141,7 @@ def _go_to_nearest(geometry: Geometry, candidates: Candidates, tour: Array, plac
     return done
 
 
-@kernel(_nrt=False)
+@kernel
 def _insert(geometry: Geometry, tour: Array, spans: Array, done: int) -> int:
     """`spans` holds the length of the edge into each of the first `done` places."""
     work = 0

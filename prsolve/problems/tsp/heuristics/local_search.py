@@ -13,7 +13,7 @@ from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
 from prsolve.problems.tsp import schedule
 from prsolve.problems.tsp.arrays import Candidates, Geometry, SpatialIndex, candidates_of, lengths_of
-from prsolve.problems.tsp.heuristics import edge_assembly, lin_kernighan
+from prsolve.problems.tsp.heuristics import chains, edge_assembly, lin_kernighan
 from prsolve.problems.tsp.heuristics.construction import greedy, nearest_neighbour, with_fixed_edges
 from prsolve.problems.tsp.heuristics.tours import Tour, random_state, tour_of
 
@@ -41,7 +41,7 @@ class Improver:
         self.geometry = space.geometry if geometry is None else geometry
         self.steps = 0
         self._threads = max(1, min(run.threads, space.size // _CITIES_PER_THREAD))
-        self._work = [lin_kernighan.workspace(space.size) for _ in range(self._threads)]
+        self._work = [chains.workspace(space.size) for _ in range(self._threads)]
         self._reported = -math.inf
         self._report()
 
@@ -89,15 +89,15 @@ class Improver:
         work, again = self._work[0], True
         while again:
             before = self.steps
-            lin_kernighan.wake_all(work, self.tour.order)
-            while work.counts[lin_kernighan.WAITING]:
+            chains.wake_all(work, self.tour.order)
+            while work.counts[chains.WAITING]:
                 if not (moves := self._allowed(_TRIES_PER_SLICE)):
                     return self.space.size < 4
-                work.counts[lin_kernighan.MOVES] = 0
+                work.counts[chains.MOVES] = 0
                 lin_kernighan.descend(
                     self.geometry, self.candidates, self.tour, work, depth, _TRIES_PER_SLICE, moves
                 )
-                self.steps += int(work.counts[lin_kernighan.MOVES])
+                self.steps += int(work.counts[chains.MOVES])
             self._report()
             again = thorough and self.steps > before
         return True
@@ -105,7 +105,7 @@ class Improver:
     def polish(self, cities: Array, kicks: int) -> None:
         """Descend from some cities only, and kick near them."""
         work, rng = self._work[0], self.run.rng
-        lin_kernighan.wake_all(work, np.unique(cities))
+        chains.wake_all(work, np.unique(cities))
         work.random[:] = random_state(rng)
         lin_kernighan.descend(
             self.geometry, self.candidates, self.tour, work, DEPTH, _TRIES_PER_SLICE, _TRIES_PER_SLICE
@@ -120,12 +120,12 @@ class Improver:
 
     def _descended(self, order: Array, budget: Budget, thread: int) -> Array | None:
         tour, work = tour_of(with_fixed_edges(self.space, order)), self._work[thread]
-        lin_kernighan.wake_all(work, tour.order)
-        while work.counts[lin_kernighan.WAITING] and not budget.expired:
+        chains.wake_all(work, tour.order)
+        while work.counts[chains.WAITING] and not budget.expired:
             lin_kernighan.descend(
                 self.geometry, self.candidates, tour, work, DEPTH, _TRIES_PER_SLICE, _TRIES_PER_SLICE
             )
-        return None if work.counts[lin_kernighan.WAITING] else tour.order
+        return None if work.counts[chains.WAITING] else tour.order
 
     def evolve(self, size: int | None = None) -> bool:
         """Cross up to `size` tours until they agree. Return whether the time allowed for all of them."""

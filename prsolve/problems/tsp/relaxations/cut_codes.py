@@ -12,7 +12,7 @@ HANDLE = 1 << 2 * MAX_DOMINOES
 _FIRST_HALVES = HANDLE // 3
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(forceinline=True)
 def count_bits(word: int) -> int:
     """The compiler turns this into one instruction."""
     bits = np.uint64(word)
@@ -22,24 +22,24 @@ def count_bits(word: int) -> int:
     return wide(bits * np.uint64(0x0101010101010101) >> np.uint64(56))
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(forceinline=True)
 def lowest_bit(word: int) -> int:
     return count_bits((word & -word) - 1)
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(forceinline=True)
 def dominoes_in(code: int) -> int:
     """The lower bit of each domino in which the code is not 0."""
     return (code | code >> 1) & _FIRST_HALVES
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(forceinline=True)
 def is_odd(difference: int) -> int:
     """Whether an edge crosses the handle and the dominoes' middles an odd number of times."""
     return count_bits(difference & difference >> 1 & _FIRST_HALVES | difference & HANDLE) & 1
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(forceinline=True)
 def coefficient(difference: int) -> int:
     """Of an edge, from the exclusive or of its ends' codes."""
     return count_bits(dominoes_in(difference)) + is_odd(difference)

@@ -89,7 +89,7 @@ class CutPool(Sequence[Cut]):
         return codes[:, :-1]
 
 
-@kernel(_nrt=False)
+@kernel
 def _compress(row: Array, cities: Array, codes: Array) -> tuple[int, int]:
     """The handle's complement serves as well, if it is smaller. Return how many cities and dominoes there are."""
     inside = present = count = 0
@@ -103,7 +103,7 @@ def _compress(row: Array, cities: Array, codes: Array) -> tuple[int, int]:
     return count, count_bits(dominoes_in(present))
 
 
-@kernel(_nrt=False)
+@kernel
 def _visit(
     stored: Stored,
     numbers: Array,
@@ -133,7 +133,7 @@ def _visit(
         by_cut[row] -= total / 2
 
 
-@kernel(_nrt=False)
+@kernel
 def _unshift(stored: Stored, numbers: Array, multipliers: Array, potentials: Array) -> None:
     for row in range(len(numbers)):
         for entry in range(
@@ -142,7 +142,7 @@ def _unshift(stored: Stored, numbers: Array, multipliers: Array, potentials: Arr
             potentials[stored.cities[entry]] -= stored.shifts[entry] * multipliers[row]
 
 
-@kernel(_nrt=False)
+@kernel
 def _scatter(stored: Stored, numbers: Array, vertices: Array, codes: Array) -> None:
     for row in range(len(numbers)):
         for entry in range(stored.first[numbers[row]], stored.first[numbers[row] + 1]):

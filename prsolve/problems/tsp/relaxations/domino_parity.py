@@ -65,10 +65,8 @@ class DominoSearch:
         chords = np.setdiff1d(np.arange(count), graph.edge[self._via[1:]], assume_unique=True)
         words, positions = (len(chords) + 63) // 64, np.arange(len(chords))
         vectors = np.zeros((words + 1, count), np.int64)
-        vectors[positions // 64, chords], vectors[words, chords] = (
-            1 << positions % 64,
-            rng.integers(2**63, size=len(chords)),
-        )
+        vectors[positions // 64, chords] = 1 << positions % 64
+        vectors[words, chords] = rng.integers(2**63, size=len(chords))
         _balance(graph, self._order, self._via, vectors)
         dominoes = light_dominoes(graph, values, vectors[words], orders)
         weights = np.concatenate([values, np.maximum(1 - values, 0), dominoes.excess])
@@ -77,11 +75,9 @@ class DominoSearch:
             *(np.zeros(each, np.int64) for each in (len(weights) + 1, 8 * len(weights), len(weights))),
         )
         listed = _list_edges(graph, dominoes, np.argsort(orders), terms)
-        codes, sizes, made = (
-            np.zeros((passes * most, self.support.size), np.int64),
-            np.zeros(passes * most, np.int64),
-            0,
-        )
+        codes = np.zeros((passes * most, self.support.size), np.int64)
+        sizes = np.zeros(passes * most, np.int64)
+        made = 0
         for _ in range(passes):
             ranking = np.argsort(
                 weights[:listed]
@@ -115,7 +111,7 @@ class DominoSearch:
         return codes[:made], sizes[:made]
 
 
-@kernel(_nrt=False)
+@kernel
 def _span(graph: Adjacency, order: Array, via: Array) -> int:
     """A breadth-first tree from vertex 0, with the arc by which it reaches each other one. Return its size."""
     done, reached = 0, 1
@@ -128,7 +124,7 @@ def _span(graph: Adjacency, order: Array, via: Array) -> int:
     return reached
 
 
-@kernel(_nrt=False)
+@kernel
 def _balance(graph: Adjacency, order: Array, via: Array, vectors: Array) -> None:
     """Give the tree's edges the vectors with which those at each vertex add up to 0."""
     for place in range(len(order) - 1, 0, -1):
@@ -140,7 +136,7 @@ def _balance(graph: Adjacency, order: Array, via: Array, vectors: Array) -> None
             vectors[word, graph.edge[via[vertex]]] = total
 
 
-@kernel(_nrt=False)
+@kernel
 def _list_edges(graph: Adjacency, dominoes: Dominoes, places: Array, terms: _Terms) -> int:
     """Return how many terms there was room for."""
     count, size = 2 * len(graph.arc), places.shape[1]
@@ -163,7 +159,7 @@ def _list_edges(graph: Adjacency, dominoes: Dominoes, places: Array, terms: _Ter
     return len(terms.weights)
 
 
-@kernel(_nrt=False)
+@kernel
 def _eliminate(terms: _Terms, ranking: Array, basis: _Basis, circuits: _Circuits) -> int:
     """Each term enters the basis, or closes a circuit with lighter ones. Return how many circuits were kept."""
     vectors, kept = basis.vectors, 0
@@ -204,7 +200,7 @@ def _eliminate(terms: _Terms, ranking: Array, basis: _Basis, circuits: _Circuits
     return kept
 
 
-@kernel(_nrt=False)
+@kernel
 def _assemble(
     support: Support,
     graph: Adjacency,

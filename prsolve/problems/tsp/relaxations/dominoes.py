@@ -51,7 +51,7 @@ def light_dominoes(graph: Adjacency, values: Array, signatures: Array, orders: A
     return Dominoes(orders, found.bounds[used], found.excess[used])
 
 
-@kernel(_nrt=False)
+@kernel
 def _collect(
     graph: Adjacency,
     values: Array,
@@ -70,11 +70,9 @@ def _collect(
             for start in range(end):
                 borders[start] += 2
             for arc in range(graph.first[vertex], graph.first[vertex + 1]):
-                place, value, sign = (
-                    places[row, graph.head[arc]],
-                    values[graph.edge[arc]],
-                    signatures[graph.edge[arc]],
-                )
+                place = places[row, graph.head[arc]]
+                value = values[graph.edge[arc]]
+                sign = signatures[graph.edge[arc]]
                 for start in range(place + 1 if place < end else 0):
                     borders[start] -= 2 * value
                     signs[start] ^= sign

@@ -64,11 +64,9 @@ def _domino_parity(
     orders = [np.argsort(np.unique(group[guide], return_index=True)[1])] if guide is not None else []
     orders += [clustered_order(small, graph, rng) for _ in range(2 * effort)]
     codes, dominoes = search.cuts(np.array(orders), 2 * effort, most // 2, rng)
-    near, cities, vertices = (
-        rng.permutation(near)[: effort * most // 2],
-        rng.permutation(len(group)),
-        0 * group - 1,
-    )
+    near = rng.permutation(near)[: effort * most // 2]
+    cities = rng.permutation(len(group))
+    vertices = 0 * group - 1
     vertices[cities[np.unique(group[cities], return_index=True)[1]]] = np.arange(small.size)
     codes = np.concatenate([codes, pool.projected(near, vertices, small.size)])
     dominoes = np.append(dominoes, pool.dominoes[near])
@@ -79,23 +77,19 @@ def _domino_parity(
     return codes[best].take(group, axis=1), violations[best]
 
 
-@kernel(_nrt=False)
+@kernel
 def _keep_diverse(support: Support, codes: Array, ranking: Array, uses: Array, shares: Array) -> int:
     """Move to the front the cuts whose fractional edges few earlier ones have, and return how many."""
     kept, last = 0, -1.0
     for row in ranking:
         total = overlap = signature = 0.0
         for edge in range(len(uses)):
-            count, value = (
-                coefficient(codes[row, support.tails[edge]] ^ codes[row, support.heads[edge]]),
-                support.values[edge],
-            )
+            count = coefficient(codes[row, support.tails[edge]] ^ codes[row, support.heads[edge]])
+            value = support.values[edge]
             shares[edge] = count * value * (1 - value) > 1e-6
-            total, overlap, signature = (
-                total + shares[edge],
-                overlap + shares[edge] * uses[edge],
-                signature + count * edge,
-            )
+            total = total + shares[edge]
+            overlap = overlap + shares[edge] * uses[edge]
+            signature = signature + count * edge
         if overlap <= _MAX_OVERLAP * total and signature != last:
             ranking[kept], kept, last = row, kept + 1, signature
             for edge in range(len(uses)):

@@ -64,7 +64,7 @@ def clustered_order(support: Support, graph: Adjacency, rng: np.random.Generator
     return order
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(forceinline=True)
 def _leader(leader: Array, vertex: int) -> int:
     while leader[vertex] != vertex:
         leader[vertex] = leader[leader[vertex]]
@@ -72,7 +72,7 @@ def _leader(leader: Array, vertex: int) -> int:
     return vertex
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(forceinline=True)
 def _edge_between(clusters: _Clusters, one: int, other: int) -> int:
     edge = clusters.first[min(one, other)]
     while edge >= 0 and clusters.heads[edge] != max(one, other):
@@ -80,7 +80,7 @@ def _edge_between(clusters: _Clusters, one: int, other: int) -> int:
     return edge
 
 
-@kernel(_nrt=False)
+@kernel
 def _gather(clusters: _Clusters, count: int) -> int:
     """Drop the edges within clusters, add up parallel ones, and return how many are left."""
     leader, tails, heads, values, first, following = clusters
@@ -103,7 +103,7 @@ def _gather(clusters: _Clusters, count: int) -> int:
     return kept
 
 
-@kernel(_nrt=False)
+@kernel
 def _shrink(clusters: _Clusters, for_subtours: bool, partners: Array) -> int:
     """A vertex has at most two partners, by edges of value 1. They are -2 once it has merged in this pass."""
     leader, tails, heads, values, _, _ = clusters
@@ -134,7 +134,7 @@ def _shrink(clusters: _Clusters, for_subtours: bool, partners: Array) -> int:
     return count
 
 
-@kernel(_nrt=False)
+@kernel
 def _agglomerate(
     clusters: _Clusters,
     graph: Adjacency,
@@ -174,7 +174,7 @@ def _agglomerate(
         order[place], previous, vertex = vertex, vertex, (links[vertex] ^ previous + 1) - 1
 
 
-@kernel(_nrt=False)
+@kernel
 def _closer_end(graph: Adjacency, weights: Array, leader: Array, ends: Array, own: int, other: int) -> int:
     """The end of a cluster that sends more to another one, and less to the rest."""
     lead = 0.0

@@ -42,7 +42,7 @@ def sparse_rows(stored: Stored, numbers: Array, graph: Adjacency) -> Rows:
     return rows._replace(columns=rows.columns[: rows.starts[-1]], values=rows.values[: rows.starts[-1]])
 
 
-@kernel(_nrt=False)
+@kernel
 def _write(stored: Stored, numbers: Array, graph: Adjacency, code: Array, shift: Array, rows: Rows) -> None:
     count, shifts = 0, stored.shifts
     for row in range(len(numbers)):
@@ -75,7 +75,7 @@ def _write(stored: Stored, numbers: Array, graph: Adjacency, code: Array, shift:
             code[city] = shift[city] = 0
 
 
-@kernel(_nrt=False)
+@kernel
 def _descend(graph: Adjacency, cities: Array, code: Array, shift: Array) -> int:
     """Change single shifts by 1 while that saves entries. Return twice the number left."""
     changed, entries = True, 0

@@ -37,7 +37,7 @@ def subtours(support: Support, rng: np.random.Generator, passes: int) -> Iterato
             yield (labels == label) * HANDLE
 
 
-@kernel(_nrt=False)
+@kernel
 def _cut_off(graph: Adjacency, search: _Search, source: int, sinks: Array, wanted: float) -> int:
     """Push a flow to the vertices marked in `sinks`. If it falls short, the queue's first entries are the
     source's side of a least cut: return their number, and else 0.
@@ -70,7 +70,7 @@ def _cut_off(graph: Adjacency, search: _Search, source: int, sinks: Array, wante
     return 0
 
 
-@kernel(_nrt=False)
+@kernel
 def _light_sets(graph: Adjacency, search: _Search, root: int, order: Array, labels: Array) -> int:
     """Each vertex in turn sends 2 to those before it, and then joins them. Light sets get labels from 2."""
     size, count, listed = len(labels), 0, 1
@@ -90,9 +90,7 @@ def _light_sets(graph: Adjacency, search: _Search, root: int, order: Array, labe
                 members = _cut_off(graph, search, vertex, labels, 2 - 10 * TINY)
                 count += members > 0
                 for member in range(max(members, 1)):
-                    order[listed], labels[search.queue[member]] = (
-                        search.queue[member],
-                        count + 1 if members else 1,
-                    )
+                    order[listed] = search.queue[member]
+                    labels[search.queue[member]] = count + 1 if members else 1
                     listed += 1
     return count

@@ -49,7 +49,7 @@ def tighten(
     return violations
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(forceinline=True)
 def _recount(sizes: Array, old: int, new: int) -> bool:
     """Move a vertex between two codes. Return whether the parts that it leaves still have others."""
     changed, filled = dominoes_in(old ^ new), True
@@ -61,7 +61,7 @@ def _recount(sizes: Array, old: int, new: int) -> bool:
     return filled
 
 
-@kernel(_nrt=False)
+@kernel
 def _tighten(
     graph: Adjacency, values: Array, codes: Array, dominoes: Array, scratch: _Scratch, violations: Array
 ) -> None:
@@ -83,12 +83,10 @@ def _tighten(
         least, made, kept = total, 0, 0
         for _ in range(min(_MOVES_PER_BORDER_VERTEX * count, len(log))):
             vertex = border[draw(random, count)]
-            old, first, last, chance = (
-                code[vertex],
-                graph.first[vertex],
-                graph.first[vertex + 1],
-                draw(random, 2**20),
-            )
+            old = code[vertex]
+            first = graph.first[vertex]
+            last = graph.first[vertex + 1]
+            chance = draw(random, 2**20)
             change = old ^ code[graph.head[first + ((chance >> 10) * (last - first) >> 10)]]
             if not change:
                 continue

@@ -65,7 +65,7 @@ class Paths:
         return None
 
 
-@kernel(_nrt=False)
+@kernel
 def _shortest(arcs: Array, costs: Array, distances: Array, via: Array, used: Array) -> None:
     distances[0] = 0
     for arc in range(len(arcs)):
