@@ -45,8 +45,6 @@ _IN_TREE = Patience(1.5, 0.15, 1)
 class BranchAndCut(BranchAndBound[Case, Dual | None]):
     """`improve` gets the edges and values of a fractional tour. It may lower the goal, and returns the best tour."""
 
-    order = "plunging"
-
     def __init__(
         self,
         goal: Goal,
