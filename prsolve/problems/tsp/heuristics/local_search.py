@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from typing import TypeVar
 
@@ -11,6 +10,7 @@ import numpy as np
 from prsolve.core.budget import Budget
 from prsolve.core.numbers import Array
 from prsolve.core.solver import Run
+from prsolve.core.threads import side_by_side
 from prsolve.problems.tsp import schedule
 from prsolve.problems.tsp.arrays import Candidates, Geometry, SpatialIndex, candidates_of, lengths_of
 from prsolve.problems.tsp.heuristics import chains, edge_assembly, lin_kernighan
@@ -74,14 +74,11 @@ class Improver:
 
     def _in_parallel(self, task: Callable[[int, Item], Output], items: Sequence[Item]) -> list[Output]:
         """`task(thread, item)` for each item, in order."""
-        if self._threads == 1:
-            return [task(0, item) for item in items]
 
         def share(thread: int) -> list[Output]:
             return [task(thread, item) for item in items[thread :: self._threads]]
 
-        with ThreadPoolExecutor(self._threads) as pool:
-            shares = list(pool.map(share, range(self._threads)))
+        shares = side_by_side(share, [(thread,) for thread in range(self._threads)], self._threads)
         return [shares[place % self._threads][place // self._threads] for place in range(len(items))]
 
     def descend(self, depth: int = DEPTH, *, thorough: bool = False) -> bool:
