@@ -37,7 +37,6 @@ class _Borrow(compiler_machinery.FunctionPass):
         steps = (step for block in state.func_ir.blocks.values() for step in block.body)
         if not counted(state.return_type) and not any(map(may_allocate, steps)):
             state.targetctx = state.targetctx.subtarget(enable_nrt=False)
-            state.library._optimize_functions = lambda module: None  # it only prepares for pruning the counts
         return False
 
 
