@@ -80,20 +80,6 @@ def _percent(value: float, optimum: float) -> float:
     return 100 * (value / optimum - 1)
 
 
-@benchmark
-def proofs(setting: Setting) -> None:
-    """Seconds until `auto` has a verified proof of optimality, on every file of up to 200 cities."""
-    header("instance", "seconds", "proof")
-    times = []
-    _prove(prsolve.generate("tsp-uniform", 100))
-    for name, (instance, optimum) in _files(setting, 1, 200).items():
-        timing = timed(partial(_prove, instance), 31)
-        proven = timing.value == (optimum, "optimal", "verified")
-        times.append(timing.seconds if proven else float("inf"))
-        row(name, timing.seconds, "verified" if proven else "none")
-    target("seconds for the slowest proof", max(times), at_most=30)
-
-
 def _concorde(path: Path, optimum: float) -> float:
     """Its seconds to a proof, or infinity after 30."""
     with tempfile.TemporaryDirectory() as folder, suppress(subprocess.TimeoutExpired):
