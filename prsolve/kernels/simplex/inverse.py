@@ -9,6 +9,7 @@ from numba.extending import intrinsic
 from prsolve.core.numbers import Array
 from prsolve.kernels.jit import kernel
 from prsolve.kernels.simplex.lu import Steps
+from prsolve.kernels.vectors import address, repeated
 
 SIDES = 4
 STEPS, ETAS = range(2)
@@ -29,12 +30,9 @@ def _subtract_row(_: Any, table: Any, target: Any, source: Any, factor: Any) -> 
 
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
         vector = ir.VectorType(ir.DoubleType(), SIDES)
-        data = builder.bitcast(
-            context.make_array(table)(context, builder, values[0]).data, vector.as_pointer()
-        )
+        data = address(context, builder, table, values[0], values[1].type(0), vector)
         into, out_of = (builder.gep(data, [row]) for row in values[1:3])
-        single = builder.insert_element(vector(None), values[3], ir.IntType(32)(0))
-        factors = builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), SIDES)(None))
+        factors = repeated(builder, vector, values[3])
         product = builder.fmul(factors, builder.load(out_of, align=8), flags=["contract"])
         builder.store(builder.fsub(builder.load(into, align=8), product, flags=["contract"]), into, align=8)
 

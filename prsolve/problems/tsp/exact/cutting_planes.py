@@ -125,8 +125,8 @@ class CuttingPlanes:
         whole_way = not patience.effort and goal.factor is None  # the subtour LP's value is reported
         self._bounds(case)
         while True:
-            while lp.banned < len(self.tours):
-                lp.ban(following_in(self.tours[lp.banned]))
+            while len(lp.banned) < len(self.tours):
+                lp.ban(following_in(self.tours[len(lp.banned)]))
             solution = lp.solve(self.budget, cutoff := math.inf if whole_way else self.cutoff)
             if solution.status == "stopped":
                 self._stop()

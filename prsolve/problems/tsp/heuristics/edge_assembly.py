@@ -11,6 +11,7 @@ import numpy as np
 from prsolve.core.numbers import Array
 from prsolve.kernels.casts import index, wide
 from prsolve.kernels.jit import kernel
+from prsolve.kernels.union_find import root_of
 from prsolve.problems.tsp.arrays import Candidates, Geometry, length
 from prsolve.problems.tsp.heuristics.tours import Tour, draw, wrapped
 
@@ -120,18 +121,10 @@ def _stretch_of(cuts: Array, count: int, place: int) -> int:
     return 0 if low == count else low
 
 
-@kernel(_nrt=False, forceinline=True)
-def _leader(leaders: Array, stretch: int) -> int:
-    while leaders[stretch] != stretch:
-        leaders[stretch] = leaders[leaders[stretch]]
-        stretch = wide(leaders[stretch])
-    return stretch
-
-
 @kernel(_nrt=False)
 def _unite(tour: Tour, work: Scratch, stretches: int, one: int, other: int) -> None:
-    first = _leader(work.leaders, _stretch_of(work.cuts, stretches, tour.place[one]))
-    second = _leader(work.leaders, _stretch_of(work.cuts, stretches, tour.place[other]))
+    first = root_of(work.leaders, _stretch_of(work.cuts, stretches, tour.place[one]))
+    second = root_of(work.leaders, _stretch_of(work.cuts, stretches, tour.place[other]))
     if first != second:
         work.leaders[first] = second
         work.sizes[second] += work.sizes[first]
@@ -183,7 +176,7 @@ def _join_subtours(
     """The smallest first, each by its cheapest 2-opt move. Return the changes, negated if it fails."""
     size, stretches = len(links), changed // 2
     while True:
-        smallest = _leader(work.leaders, wide(0))
+        smallest = root_of(work.leaders, wide(0))
         for stretch in range(stretches):
             if work.leaders[stretch] == stretch and work.sizes[stretch] < work.sizes[smallest]:
                 smallest = stretch
@@ -192,7 +185,7 @@ def _join_subtours(
         work.counts[_STAMP] += 1
         stamp, members = work.counts[_STAMP], 0
         for stretch in range(stretches):
-            if _leader(work.leaders, stretch) == smallest:
+            if root_of(work.leaders, stretch) == smallest:
                 before = work.cuts[wrapped(stretch - 1, stretches)]
                 for ahead in range(wrapped(work.cuts[stretch] - before, size)):
                     city = tour.order[wrapped(before + ahead + 1, size)]

@@ -8,6 +8,7 @@ from prsolve.core.numbers import Array
 from prsolve.kernels.adjacency import Adjacency
 from prsolve.kernels.casts import wide
 from prsolve.kernels.jit import kernel
+from prsolve.kernels.union_find import root_of
 from prsolve.problems.tsp.heuristics.tours import draw, random_state
 
 TINY = 1e-7
@@ -65,14 +66,6 @@ def clustered_order(support: Support, graph: Adjacency, rng: np.random.Generator
 
 
 @kernel(forceinline=True)
-def _leader(leader: Array, vertex: int) -> int:
-    while leader[vertex] != vertex:
-        leader[vertex] = leader[leader[vertex]]
-        vertex = leader[vertex]
-    return vertex
-
-
-@kernel(forceinline=True)
 def _edge_between(clusters: _Clusters, one: int, other: int) -> int:
     edge = clusters.first[min(one, other)]
     while edge >= 0 and clusters.heads[edge] != max(one, other):
@@ -85,7 +78,7 @@ def _gather(clusters: _Clusters, count: int) -> int:
     """Drop the edges within clusters, add up parallel ones, and return how many are left."""
     leader, tails, heads, values, first, following = clusters
     for edge in range(count):
-        one, other = _leader(leader, tails[edge]), _leader(leader, heads[edge])
+        one, other = root_of(leader, tails[edge]), root_of(leader, heads[edge])
         tails[edge], heads[edge] = min(one, other), max(one, other)
         first[one] = first[other] = -1
     kept = 0
@@ -130,7 +123,7 @@ def _shrink(clusters: _Clusters, for_subtours: bool, partners: Array) -> int:
                 for slot in range(2):
                     partners[vertex, slot] = partners[partner, slot] = -2
     for vertex in range(len(leader)):
-        leader[vertex] = _leader(leader, vertex)
+        leader[vertex] = root_of(leader, vertex)
     return count
 
 
@@ -169,7 +162,7 @@ def _agglomerate(
                 ends[one], leader[head] = ends[other ^ 1], tail
                 borders[tail] += borders[head] - 2 * values[edge]
                 best[tail] = best[head] = -1
-    previous, vertex = -1, ends[2 * _leader(leader, 0)]
+    previous, vertex = -1, ends[2 * root_of(leader, 0)]
     for place in range(len(order)):
         order[place], previous, vertex = vertex, vertex, (links[vertex] ^ previous + 1) - 1
 
@@ -180,7 +173,7 @@ def _closer_end(graph: Adjacency, weights: Array, leader: Array, ends: Array, ow
     lead = 0.0
     for side in range(2):
         for arc in range(graph.first[ends[2 * own + side]], graph.first[ends[2 * own + side] + 1]):
-            reached = _leader(leader, wide(graph.head[arc]))
+            reached = root_of(leader, wide(graph.head[arc]))
             lead += (
                 (2 * side - 1)
                 * weights[graph.edge[arc]]

@@ -80,9 +80,9 @@ class TourLp:
         engine: Callable[[LinearModel], DualSimplex] = DualSimplex,
     ) -> None:
         self.size, self.tails, self.heads, self.costs = size, tails, heads, costs
-        self.cuts, self.banned = CutPool(size), 0
+        self.cuts = CutPool(size)
         self.rows, self._idle = np.empty((2, 0), np.int64)
-        self._tours: list[Array] = []
+        self.banned: list[Array] = []
         self.borders: dict[int, bool] = {}
         """The sets that have been branched on, as the checker knows them."""
         self.engine = engine(degree_model(size, tails, heads, costs, fixed, np.ndarray.tolist))
@@ -145,10 +145,10 @@ class TourLp:
         self.rows, self._idle = np.append(self.rows, numbers), np.append(self._idle, 0 * numbers)
 
     def ban(self, following: Array) -> None:
-        self._tours, self.banned = [*self._tours, following], self.banned + 1
+        self.banned = [*self.banned, following]
         columns = np.flatnonzero(in_tour(following, self.tails, self.heads))
         entries = np.array([0, len(columns)]), columns, np.full(len(columns), -1.0)
-        self._add_rows(np.array([-self.banned]), np.array([2.0 - self.size]), *entries)
+        self._add_rows(np.array([-len(self.banned)]), np.array([2.0 - self.size]), *entries)
 
     def retire(self) -> None:
         """After a solve, drop the cuts that have been slack for a while."""
@@ -170,7 +170,7 @@ class TourLp:
         parts = [(ends, np.arange(count), np.ones(count)) for ends in (tails, heads)]
         parts.append((self.size + own.repeat(np.diff(starts)), columns, values))
         for row in np.flatnonzero(self.rows < 0):
-            shared = np.flatnonzero(in_tour(self._tours[~self.rows[row]], tails, heads))
+            shared = np.flatnonzero(in_tour(self.banned[~self.rows[row]], tails, heads))
             parts.append((np.full(len(shared), self.size + row), shared, np.full(len(shared), -1.0)))
         rows, columns, values = map(np.concatenate, zip(*parts))
         order = np.argsort(columns, kind="stable")
